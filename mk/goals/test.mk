@@ -1,0 +1,14 @@
+# One GoogleTest program holds every test. `make test ONLY='Recipe*'` runs some of them.
+
+.PHONY: test
+
+TESTS := $(HOST_DIR)/run_tests
+$(TESTS): $(call objects,$(HOST_DIR),tests/*.cpp tests/*/*.cpp) $(LAB) $(CORE)
+	$(Q)$(call link_host,$^ -lgtest,$@)
+
+# Tests and command lines spend their time in the compiler, not in running.
+$(HOST_DIR)/tests/%.o: EXTRA_FLAGS := -O0 -Itests
+$(HOST_DIR)/src/lab/%.o: EXTRA_FLAGS := -O1
+
+test: all $(TESTS)
+	$(TESTS) --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')

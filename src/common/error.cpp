@@ -1,0 +1,29 @@
+#include "common/error.hpp"
+
+#include <cstdio>
+#include <new>
+
+namespace toy {
+
+int exit_status_of(const char* program, const std::function<int()>& body) {
+  const auto fail = [program](const char* message, int status) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "%s: %s\n", program, message);
+    return status;
+  };
+  try {
+    const int status = body();
+    if (std::fflush(stdout) != 0) throw InputError("cannot write to standard output");
+    return status;
+  } catch (const Error& error) {
+    return fail(error.what(), error.status());
+  } catch (const std::bad_alloc&) {
+    return fail("out of host memory: use a smaller input, or ask for more memory", exit_bad_input);
+  } catch (const std::exception& error) {
+    return fail(error.what(), exit_bad_input);
+  }
+}
+
+void warn(const std::string& message) { std::fprintf(stderr, "warning: %s\n", message.c_str()); }
+
+}  // namespace toy

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "common/arithmetic.hpp"
+
+namespace toy {
+
+// The cores that this process may use, which on a cluster is fewer than the node has.
+int usable_cores();
+
+// Calls body(begin, end) on pieces of [0, count), each `grain` long but the last, from up to
+// `threads` threads. The first exception is thrown again here, once all threads have stopped.
+void parallel_for(Index count, Index grain, const std::function<void(Index, Index)>& body,
+                  int threads = usable_cores());
+
+}  // namespace toy

@@ -1,0 +1,45 @@
+// Runs other programs. No shell is involved, so every argument arrives as it was given.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace toy {
+
+struct Command {
+  std::vector<std::string> words;
+  std::filesystem::path directory = {};       // empty: the current one
+  std::vector<std::string> environment = {};  // "NAME=value" sets, "NAME" unsets
+  double timeout_s = 0;                       // 0: none
+  std::size_t max_output_bytes = 16 << 20;    // both streams together; more ends the process
+  std::size_t max_data_bytes = 0;             // RLIMIT_DATA; 0: none
+  std::size_t max_file_bytes = 0;             // RLIMIT_FSIZE; 0: none
+};
+
+struct Finished {
+  enum class How { exited, signalled, timed_out, flooded };
+  How how = How::exited;
+  int status = 0;  // the exit status (127: not found), or 128 + the signal
+  std::string out;
+  std::string err;
+
+  bool ok() const { return how == How::exited && status == 0; }
+};
+
+// Waits for the command, then ends whatever it left running in its process group.
+// Safe to call from several threads. Throws Interrupted: see below.
+Finished run_process(const Command& command);
+
+// After this call, SIGINT, SIGTERM and SIGHUP end the running commands and make run_process throw,
+// so that the caller can save its work.
+void catch_interrupts();
+struct Interrupted : std::exception {
+  const char* what() const noexcept override { return "interrupted"; }
+};
+
+// The words as one would type them into a shell.
+std::string shell_text(const std::vector<std::string>& words);
+
+}  // namespace toy

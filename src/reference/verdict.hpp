@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/arithmetic.hpp"
+
+namespace toy {
+
+struct WrongEntry {
+  Index row = 0;  // from 1, as in the file
+  Index column = 0;
+  double expected = 0;
+  double found = 0;
+  std::string pattern;  // "never touched", "done twice"...; empty where none fits
+};
+
+struct Verdict {
+  Index total = 0;
+  Index checked = 0;  // fewer than `total` in a sample
+  Index wrong = 0;
+  std::uint64_t allowed_ulps = 0;
+  bool proves_little = false;  // most results would be the same with one operation fewer
+  std::vector<WrongEntry> first_wrong;
+  std::string pattern;  // the commonest among the wrong entries
+  std::string hint;     // what usually causes it
+  std::string fault;    // a failure that is not about one value, such as a write out of bounds
+
+  bool passed() const { return wrong == 0 && fault.empty(); }
+};
+
+// "PASS: ..." or "FAIL: ...", in lines without a final newline. `subject` says where the values
+// were, as in "in out.txt".
+std::string describe(const Verdict& verdict, const std::string& subject);
+
+}  // namespace toy

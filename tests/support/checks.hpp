@@ -1,0 +1,35 @@
+// Helpers for every test. Tests run in the project's root.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <string>
+
+#include "common/error.hpp"
+
+namespace toy::test {
+
+// EXPECT_TRUE(contains(text, "part")) shows the text when it fails.
+inline testing::AssertionResult contains(const std::string& text, const std::string& part) {
+  const bool found = text.find(part) != std::string::npos;
+  return testing::AssertionResult(found) << "looked for \"" << part << "\" in:\n" << text;
+}
+
+// The message of the Error that `action` throws, or "no error".
+template <typename Action>
+std::string error_of(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+inline std::string save(const std::string& path, const std::string& text) {
+  std::ofstream(path, std::ios::binary) << text;
+  return path;
+}
+
+}  // namespace toy::test
