@@ -1,8 +1,9 @@
-// Numbers as people read them.
+// Numbers and lists as people read them.
 #pragma once
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/arithmetic.hpp"
 
@@ -14,5 +15,9 @@ std::string three_digits(double number);                   // 0.0291; 5.61; 2,99
 std::string format_ms(double milliseconds);                // 0.0150 ms; 5.61 ms; 1.20 s
 std::string format_bytes(double bytes);                    // 320 kB; 1.07 GB
 std::string format_percent(double share);                  // 0.98 gives "98 %"
+
+// Empty pieces are left out.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
 }  // namespace toy

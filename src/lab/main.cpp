@@ -1,6 +1,4 @@
-#include <CLI/CLI.hpp>
-
-#include "common/error.hpp"
+#include "common/options.hpp"
 #include "lab/commands.hpp"
 
 int main(int argc, char** argv) {
@@ -9,12 +7,10 @@ int main(int argc, char** argv) {
     int status = toy::exit_fine;
     toy::lab::add_matrix_commands(app, status);
     app.require_subcommand(0, 1);
-    try {
-      app.parse(argc, argv);
-    } catch (const CLI::ParseError& error) {
-      return app.exit(error) == 0 ? toy::exit_fine : toy::exit_bad_input;
+    const char* advice = "mylab --help lists the commands, and mylab COMMAND --help explains one.";
+    if (toy::parse_command_line(app, argc, argv, advice) && app.get_subcommands().empty()) {
+      throw toy::InputError("name a command.\n" + app.help());
     }
-    if (app.get_subcommands().empty()) throw toy::InputError("name a command.\n" + app.help());
     return status;
   });
 }

@@ -2,14 +2,31 @@
 
 #include <Eigen/SparseCore>
 #include <string>
+#include <utility>
 
 #include "common/arithmetic.hpp"
 
 namespace toy {
 
+// Of rows, of columns and of nonzeros. As floats, that many nonzeros are 4 TB.
+constexpr Index max_count = 1'000'000'000'000;
+
 enum class Symmetry { general, symmetric, skew };
 
-using Entries = Eigen::SparseMatrix<double, Eigen::ColMajor, Index>;
+constexpr std::string_view name_of(Symmetry symmetry) {
+  return std::array{"general", "symmetric", "skew"}[static_cast<std::size_t>(symmetry)];
+}
+
+// Eigen 3.4 copies a sparse matrix where one expects a move, which doubles the memory needed.
+struct Entries : Eigen::SparseMatrix<double, Eigen::ColMajor, toy::Index> {
+  Entries() = default;
+  Entries(Entries&& other) noexcept { swap(other); }
+  Entries& operator=(Entries&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Entries() = default;
+};
 
 // The entries that a file stores, with nothing mirrored: compressed, sorted by column and then
 // row, without duplicates, and with explicit zeros kept.
@@ -17,7 +34,33 @@ struct Matrix {
   Entries entries;
   Symmetry symmetry = Symmetry::general;
   std::string title;
+  std::string source;  // the format and value type that it was read from, or "recipe"
   Index duplicates_summed = 0;
+
+  Index rows() const { return entries.rows(); }
+  Index columns() const { return entries.cols(); }
+  Index nonzeros() const { return entries.nonZeros(); }
+  const Index* column_start() const { return entries.outerIndexPtr(); }
+  const Index* row_of() const { return entries.innerIndexPtr(); }
+  const double* values() const { return entries.valuePtr(); }
 };
+
+// The column that holds the entry at `position`.
+Index column_of(const Matrix& matrix, Index position);
+
+// Sorts each column by row, and sums duplicates in the order in which they stand.
+void sort_and_sum(Matrix& matrix);
+
+double matrix_bytes(Index columns, Index nonzeros);
+double host_memory_bytes();
+
+// Column lengths decide how a matrix is best launched.
+struct ColumnLengths {
+  Index empty = 0;
+  Index shortest = 0;
+  Index median = 0;
+  Index longest = 0;
+};
+ColumnLengths column_lengths(const Matrix& matrix);
 
 }  // namespace toy

@@ -4,7 +4,7 @@
 
 #include <Eigen/Core>
 #include <cstdint>
-#include <optional>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -23,22 +23,31 @@ std::vector<std::string> conversion_warnings(const Matrix& matrix, Type type);
 double expected_result(double entry, const Arithmetic& arithmetic);
 
 // Steps between two values, in doubles or floats; for ints, their difference. Two NaNs are 0 apart,
-// +0 and -0 are 1 apart, and NaN is as far as can be from any number, as is a value that `type`
-// cannot hold.
+// and +0 and -0 are 1 apart. NaN and a number are `unrelated`, as is a value that `type` cannot
+// hold.
+constexpr std::uint64_t unrelated = std::numeric_limits<std::uint64_t>::max();
 std::uint64_t ulps_between(double a, double b, Type type);
 
 enum class Coverage { automatic, all, sample };
 
+inline Coverage coverage_named(const std::string& name) {
+  return name == "all" ? Coverage::all : name == "sample" ? Coverage::sample : Coverage::automatic;
+}
+
 // The expected results of all entries, or of a sample.
 struct Reference {
   Arithmetic arithmetic;
-  bool sampled = false;
   std::vector<Index> positions;  // of the sample, ascending; empty when all are covered
   Eigen::ArrayXd expected;
   Index insensitive = 0;  // results that would be the same with one operation fewer
+
+  Index position(Index i) const { return positions.empty() ? i : positions[i]; }
 };
 
 // Coverage::automatic samples when all entries would take more than a few seconds.
 Reference compute_reference(const Matrix& matrix, const Arithmetic& arithmetic, Coverage coverage);
+
+// Makes a sample cover these entries too.
+void extend_sample(Reference& reference, const Matrix& matrix, const std::vector<Index>& positions);
 
 }  // namespace toy

@@ -1,0 +1,88 @@
+// Hands out a text line by line, holding little of it at a time, and knows where it is.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/arithmetic.hpp"
+
+namespace toy {
+
+constexpr std::size_t max_line_bytes = 16 << 20;
+// Blank lines and comments in a row. The limit ends a stream that never becomes a matrix.
+constexpr std::size_t max_skipped_bytes = 16 << 20;
+
+struct TextSource {
+  std::string name;
+  std::function<std::size_t(char*, std::size_t)> read;  // fills the buffer, unless the text ends
+  double most_bytes = std::numeric_limits<double>::infinity();    // that the text can hold
+  double memory_bytes = std::numeric_limits<double>::infinity();  // that the matrix may take
+};
+
+class Lines {
+ public:
+  explicit Lines(TextSource source);
+
+  // Moves to the next line that is neither blank nor, if `comment` is given, starts with it.
+  bool next(char comment = '\0');
+  // The same line comes again on the next call of next().
+  void put_back() { again_ = true; }
+
+  // Without its trailing blanks. Valid until next().
+  std::string_view line() const { return line_; }
+  // True when the text stops right after this line's last character, as a file cut short does.
+  bool stops_abruptly() const { return abrupt_; }
+  // The beginning of the text. Valid until the first call of next().
+  std::string_view beginning() const { return {buffer_.data(), end_}; }
+  const TextSource& source() const { return source_; }
+
+  // Throws InputError with the file's name, the line and the cause.
+  [[noreturn]] void refuse(const std::string& cause) const;
+
+ private:
+  bool next_raw();
+  void refill();
+
+  TextSource source_;
+  std::vector<char> buffer_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::string_view line_;
+  Index number_ = 0;
+  char line_end_ = '\n';
+  bool exhausted_ = false;
+  bool abrupt_ = false;
+  bool again_ = false;
+};
+
+constexpr bool is_blank(char letter) {
+  return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\f';
+}
+
+constexpr std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Removes the first blank-separated word from `text` and returns it; empty when there is none.
+constexpr std::string_view take_word(std::string_view& text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  std::size_t size = 0;
+  while (size < text.size() && !is_blank(text[size])) ++size;
+  const std::string_view word = text.substr(0, size);
+  text.remove_prefix(size);
+  return word;
+}
+
+std::string lower_case(std::string_view text);
+// Control characters become '?', so that a file's text cannot steer the terminal.
+std::string printable(std::string_view text);
+// The start of `text` in quotes, for a message.
+std::string excerpt(std::string_view text);
+
+}  // namespace toy

@@ -1,0 +1,30 @@
+// Matrices made in memory from a line such as skewed:columns=4000,nonzeros=64M,seed=1.
+// Only integer arithmetic is used, so a recipe gives the same matrix everywhere. Records and
+// handouts name recipes: what an existing one gives must never change.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "matrix/matrix.hpp"
+
+namespace toy {
+
+struct Recipe {
+  enum class Kind { uniform, banded, skewed };
+  std::string text;
+  Kind kind = Kind::uniform;
+  Index columns = 1000;
+  Index nonzeros = 100'000;
+  Index rows = 0;   // 0: as many as the columns, or as the longest column needs
+  Index empty = 0;  // columns without entries
+  Index seed = 1;
+};
+
+// True for "word:..." or the bare name of a kind, unless a file has that name.
+bool is_recipe(const std::string& input);
+
+Recipe parse_recipe(const std::string& text);  // throws InputError
+Matrix generate(const Recipe& recipe);
+
+}  // namespace toy
