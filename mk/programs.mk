@@ -15,8 +15,46 @@ $(LAB): $(filter-out %/main.o,$(call objects,$(HOST_DIR),src/lab/*.cpp src/lab/*
 $(HOST_DIR)/mylab: $(HOST_DIR)/src/lab/main.o $(LAB) $(CORE)
 	$(Q)$(call link_host,$^,$@)
 
+$(HOST_DIR)/translate: $(HOST_DIR)/src/emulator/translate/main.o
+	$(Q)$(call link_host,$^,$@)
+
+# What every CUDA program here links: on a GPU, NVIDIA's runtime is wrapped; on a CPU, replaced.
+RUNTIME := $(call objects,$(CUDA_DIR),src/gpu/*.cpp src/gpu/*.cu src/tally/tally.cpp \
+             $(if $(CUDA_ARCH),src/tally/wrap_runtime.cpp,src/emulator/*.cpp)) $(CORE)
+HARNESS := $(HOST_DIR)/src/harness/options.o \
+           $(filter-out %/options.o,$(call objects,$(CUDA_DIR),src/harness/*.cpp)) $(RUNTIME)
+
+$(CUDA_DIR)/probe: $(CUDA_DIR)/src/probe/main.o $(RUNTIME)
+	$(Q)$(call link_cuda,$^,$@)
+
+compile_toy = $(call compile_cu,"$$TOY",$(1),$(SWITCH_FLAGS) $(2))
+
+# The student's file is compiled again when its name, its text or a switch has changed.
+$(CUDA_DIR)/toy.settings: FORCE
+	@[ -f "$$TOY" ] || { echo "TOY=$$TOY: there is no such file" >&2; exit 2; }
+	@$(call remember,"$$TOY" "$$(cksum <"$$TOY")" '$(SWITCH_FLAGS)')
+
+$(CUDA_DIR)/toy.o: $(CUDA_DIR)/toy.settings $(CUDA_DIR)/flags $(CU_TOOLS)
+	@echo "  compile $$TOY $(SWITCH_FLAGS:-D%=%)" >&2
+	$(Q)$(call compile_toy,$@,-MMD -MP)
+
+$(CUDA_DIR)/mytoy: $(CUDA_DIR)/toy.o $(HARNESS)
+	$(Q)$(call link_cuda,$^,$@)
+
+# For mylab. `make harness` comes first, once; after it, any number of `make variant` can run
+# side by side, each in a VARIANT_DIR of its own. It prints the folder that holds the probe.
+harness: $(HARNESS) $(CU_TOOLS) $(CUDA_DIR)/probe
+	@echo $(CUDA_DIR)
+
+variant:
+	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o)
+	$(Q)$(call link_cuda,"$$VARIANT_DIR"/toy.o $(HARNESS),"$$VARIANT_DIR"/mytoy)
+
 # The copy is renamed into place, so that it works while the old program is running.
 publish = cmp -s $< $@ || { cp $< build/$@.new && mv -f build/$@.new $@; }
+
+mytoy: $(CUDA_DIR)/mytoy
+	@$(publish)
 
 # mylab builds its variants with what build/config names.
 mylab: $(HOST_DIR)/mylab build/config

@@ -47,7 +47,7 @@ INCLUDES := -Isrc $(foreach dir,$(PREFIXES),-isystem $(dir)/include -isystem $(d
 LIBRARIES := $(PREFIXES:%=-L%/lib) -lz -lpthread \
              $(foreach dir,$(filter /%,$(PREFIXES)),-Xlinker -rpath -Xlinker $(dir)/lib)
 
-WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
+WARNINGS := -Wall -Wextra
 # Contraction would fuse a multiplication with an addition, and change the bits.
 HOST_FLAGS := -std=c++17 -O2 -ffp-contract=off -DFMT_HEADER_ONLY $(WARNINGS) $(INCLUDES)
 HOST_DIR := build/host

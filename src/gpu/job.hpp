@@ -1,0 +1,67 @@
+// The contract between a student's file and the harness.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <type_traits>
+
+#include "common/settings.hpp"
+
+namespace toy {
+
+// The harness owns all of this. The pointers stay the same for the whole run, and the buffers are
+// aligned to 256 bytes; what they hold changes between repetitions.
+template <typename T>
+struct Job {
+  Index columns;
+  Index filled_columns;  // those that are not empty
+  Index nonzeros;
+  const Index* column_start;  // on the host: column j is [column_start[j], column_start[j + 1])
+  int operations;
+  T factor;             // what mul, div and fma multiply or divide by
+  T* device_values;     // operated on in place
+  const T* host_input;  // pinned
+  T* host_output;       // pinned
+};
+
+template <typename T>
+constexpr Type type_of = std::is_same_v<T, double>  ? Type::float64
+                         : std::is_same_v<T, float> ? Type::float32
+                                                    : Type::int32;
+
+template <typename T>
+constexpr T factor_for = std::is_integral_v<T> ? T(3) : T(1 + 0x1p-16);
+
+// A job as the harness sees it, which learns the type only at run time.
+using AnyJob = Job<char>;
+
+struct Steps {
+  std::function<void()> launch;
+  std::function<void()> complete;
+};
+
+struct Toy {
+  template <typename T, typename Plan, typename Launch, typename Complete>
+  Toy(Settings settings, Plan (*prepare_step)(const Job<T>&), Launch launch, Complete complete)
+      : settings(settings), type(type_of<T>) {
+    static_assert(std::is_same_v<T, double> || std::is_same_v<T, float> || std::is_same_v<T, int>,
+                  "the data type must be double, float or int");
+    prepare = [=](const AnyJob& any) {
+      const auto job = std::make_shared<const Job<T>>(Job<T>{
+          any.columns, any.filled_columns, any.nonzeros, any.column_start, any.operations,
+          factor_for<T>, reinterpret_cast<T*>(any.device_values),
+          reinterpret_cast<const T*>(any.host_input), reinterpret_cast<T*>(any.host_output)});
+      const std::shared_ptr<Plan> plan(new Plan(prepare_step(*job)));
+      return Steps{[=] { launch(*job, *plan); }, [=] { complete(*job, *plan); }};
+    };
+  }
+
+  Settings settings;
+  Type type;
+  std::function<Steps(const AnyJob&)> prepare;
+};
+
+}  // namespace toy
+
+// Defined by the student's file.
+toy::Toy mytoy();

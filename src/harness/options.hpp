@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace toy::harness {
+
+struct Options {
+  int device = 0;
+  int operations = 0;
+  std::string input;
+  std::string output;
+  std::string json;
+  std::string trace;
+  std::string check;  // all, sample, off, or empty for all that a few seconds allow
+  int repeat = 0;     // 0: as many as there is time for
+  std::uint64_t ulps = 0;
+};
+
+// Nothing, when the user asked for help. Throws InputError.
+std::optional<Options> parse_options(int argc, char** argv);
+
+}  // namespace toy::harness

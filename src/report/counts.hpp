@@ -1,0 +1,22 @@
+#pragma once
+
+#include "common/arithmetic.hpp"
+
+namespace toy {
+
+// What one call of a step asked the device to do.
+struct Counts {
+  Index launches = 0;  // kernels, those inside graphs included
+  Index graph_launches = 0;
+  Index blocks = 0;
+  Index threads = 0;
+  Index streams = 0;  // that ran a kernel
+  Index copies_in = 0;
+  Index copies_out = 0;
+  Index bytes_in = 0;
+  Index bytes_out = 0;
+  // The largest share that one stream has of the threads, of the bytes in or of the bytes out.
+  double busiest_stream_share = 0;
+};
+
+}  // namespace toy

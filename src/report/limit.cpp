@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include "common/text.hpp"
+#include "report/result.hpp"
+
+namespace toy {
+
+Limit find_limit(const RunResult& result) {
+  const double kernels_ms = median(result.kernels.samples_ms);
+  const Counts& counts = result.kernels.counts;
+  const Yardsticks& yardsticks = result.yardsticks;
+  const double memory_share =
+      result.bytes_moved() / kernels_ms / 1e6 / result.device.peak_memory_gbs;
+  const double arithmetic_share =
+      result.operations() / kernels_ms * 1e3 / yardsticks.operations_per_s;
+  const std::string memory =
+      fmt::format("{} of the memory's peak of {} GB/s", format_percent(memory_share),
+                  three_digits(result.device.peak_memory_gbs));
+  const std::string arithmetic =
+      fmt::format("{} of this GPU's measured rate for {} {}", format_percent(arithmetic_share),
+                  name_of(result.arithmetic.type), name_of(result.arithmetic.op));
+
+  if (memory_share >= 0.7 && memory_share >= 0.9 * arithmetic_share)
+    return {"memory", "the kernels reach " + memory};
+  if (arithmetic_share >= 0.7) return {"arithmetic", "the kernels reach " + arithmetic};
+
+  // A host also stalls in its launches when slow kernels have filled the queue. It is the limit
+  // only if empty kernels would have taken much of the time too.
+  const double issue_share = median(result.kernels.issue_samples_ms) / kernels_ms;
+  const bool launches_cost_it =
+      counts.launches > 1 && counts.launches * yardsticks.launch_ms >= 0.4 * kernels_ms;
+  if (launches_cost_it && counts.graph_launches > 0) {
+    return {"launches",
+            fmt::format("even from a graph, each of {} takes {} microseconds (see MU4, MU5)",
+                        counted(counts.launches, "kernel"),
+                        three_digits(1e3 * kernels_ms / counts.launches))};
+  }
+  if (launches_cost_it && issue_share >= 0.7) {
+    return {"launches", "the host spent " + format_percent(issue_share) +
+                            " of the time issuing them (see MU4, MU5)"};
+  }
+  if (kernels_ms < 3 * yardsticks.latency_ms) {
+    return {"latency", "an empty kernel takes " + format_ms(yardsticks.latency_ms) +
+                           " too: use a larger input or more OPERATIONS"};
+  }
+  const double room =
+      1.0 * result.device.multiprocessors * result.device.threads_per_multiprocessor;
+  const double values_per_kernel =
+      1.0 * result.matrix.nonzeros / std::max<Index>(counts.launches, 1);
+  if (values_per_kernel < room) {
+    return {
+        "small kernels",
+        fmt::format(
+            "a kernel has {} values on average, and the GPU has room for {} threads (see MU4, MU5)",
+            with_commas(static_cast<Index>(values_per_kernel)),
+            with_commas(static_cast<Index>(room)))};
+  }
+  return {"neither", fmt::format("{}, and {}. Too little work is in flight (see MU3, MU5, UNROLL)",
+                                 memory, arithmetic)};
+}
+
+std::string find_impossibility(const RunResult& result) {
+  // One instruction can add three integers. The rest allows for a GPU that others share.
+  const double allowance = result.arithmetic.type == Type::int32 ? 2.5 : 1.5;
+  const double rate = result.operations() / median(result.kernels.samples_ms) * 1e3;
+  if (rate <= allowance * result.yardsticks.operations_per_s) return "";
+  return fmt::format(
+      "the kernels ran {} times as fast as this GPU can do {} {}. The results are right, so the "
+      "code or the compiler found a shortcut, and the rates count work that was not done",
+      three_digits(rate / result.yardsticks.operations_per_s), name_of(result.arithmetic.type),
+      name_of(result.arithmetic.op));
+}
+
+}  // namespace toy

@@ -1,0 +1,88 @@
+// Everything that one run of mytoy found. The text report and the JSON are both made from it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/settings.hpp"
+#include "common/statistics.hpp"
+#include "reference/verdict.hpp"
+#include "report/counts.hpp"
+#include "report/device_facts.hpp"
+
+namespace toy {
+
+struct MatrixFacts {
+  std::string name;
+  std::string symmetry;
+  Index rows = 0;
+  Index columns = 0;
+  Index nonzeros = 0;
+  Index empty_columns = 0;
+  Index shortest_column = 0;  // of those that are not empty
+  Index median_column = 0;
+  Index longest_column = 0;
+};
+
+// One of the two timing boundaries. There are no samples on the CPU back end or after a failure.
+struct Boundary {
+  Counts counts;
+  int warm_ups = 0;
+  std::vector<double> samples_ms;
+  std::vector<double> issue_samples_ms;  // until the step returned
+};
+
+struct OneTimeCosts {
+  double read_ms = 0;
+  double context_ms = 0;
+  double buffers_ms = 0;
+  double prepare_ms = 0;
+  double first_launch_ms = 0;
+  double write_ms = 0;
+  double check_ms = 0;
+};
+
+// Measured after the run, to say what limits it.
+struct Yardsticks {
+  double operations_per_s = 0;
+  double launch_ms = 0;
+  double latency_ms = 0;
+};
+
+struct RunResult {
+  std::vector<std::string> command;
+  std::string started;  // UTC
+  Settings settings;
+  Arithmetic arithmetic;
+  DeviceFacts device;
+  MatrixFacts matrix;
+  Boundary kernels;
+  Boundary complete;
+  OneTimeCosts once;
+  Yardsticks yardsticks;
+  std::optional<Verdict> verdict;  // none with --check off
+  std::string subject;             // where the verdict's values were: "in out.txt"
+  std::string circumstance;        // of a failure: which step, and which repetition
+
+  bool failed() const { return verdict && !verdict->passed(); }
+  bool is_timed() const { return !kernels.samples_ms.empty(); }
+  double operations() const { return 1.0 * matrix.nonzeros * arithmetic.operations; }
+  double flops() const { return operations() * flops_per_operation(arithmetic.op); }
+  double data_bytes() const { return 1.0 * matrix.nonzeros * bytes_per_value(arithmetic.type); }
+  double bytes_moved() const { return 2 * data_bytes(); }
+};
+
+struct Limit {
+  std::string kind;  // launches, latency, memory, arithmetic, small kernels or neither
+  std::string text;
+};
+
+// These need is_timed().
+Limit find_limit(const RunResult& result);
+// A reason why no GPU could have done the work in the time measured, or nothing.
+std::string find_impossibility(const RunResult& result);
+
+std::string text_report(const RunResult& result);
+
+}  // namespace toy

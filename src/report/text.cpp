@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "common/text.hpp"
+#include "report/result.hpp"
+
+namespace toy {
+namespace {
+
+// Later lines of `text` are indented like its first.
+std::string labelled(const char* label, const std::string& text) {
+  return fmt::format("{:<10}{}\n", label, join(split(text, '\n'), "\n          "));
+}
+
+std::string describe_settings(const RunResult& result) {
+  const Settings& settings = result.settings;
+  std::vector<std::string> parts{fmt::format("{} {} x{}", name_of(result.arithmetic.type),
+                                             name_of(settings.op), result.arithmetic.operations)};
+  if (settings.block_size) parts.push_back(fmt::format("block {}", *settings.block_size));
+  if (settings.streams && settings.launches != Launches::whole) {
+    const Counts& counts = result.kernels.counts;
+    const bool reused = counts.streams == max_streams && counts.launches > max_streams;
+    parts.push_back(settings.streams != per_kernel ? counted(*settings.streams, "stream")
+                    : reused ? "a stream per kernel (stops at " + with_commas(max_streams) +
+                                   " and reuses them)"
+                             : "a stream per kernel");
+  }
+  if (settings.launches) {
+    parts.emplace_back(settings.launches == Launches::column  ? "a kernel per column"
+                       : settings.launches == Launches::graph ? "a graph of a kernel per column"
+                                                              : "one kernel");
+  }
+  if (settings.unroll.value_or(automatic) != automatic)
+    parts.push_back(fmt::format("unroll {}", *settings.unroll));
+  return join(parts, ", ");
+}
+
+std::string describe_matrix(const RunResult& result) {
+  const MatrixFacts& matrix = result.matrix;
+  const char* cache = result.device.emulated                          ? ""
+                      : result.data_bytes() <= result.device.l2_bytes ? " (fits in L2)"
+                                                                      : " (larger than L2)";
+  return fmt::format("{}: {} x {}, {}, {}{}",
+                     std::filesystem::path(matrix.name).filename().string(),
+                     with_commas(matrix.rows), with_commas(matrix.columns),
+                     counted(matrix.nonzeros, "nonzero"), format_bytes(result.data_bytes()), cache);
+}
+
+std::string describe_launches(const RunResult& result) {
+  const Counts& counts = result.kernels.counts;
+  return fmt::format(
+      "{} on {}: {}, {} ({} per nonzero)", counted(counts.launches, "kernel"),
+      counted(counts.streams, "stream"), counted(counts.blocks, "block"),
+      counted(counts.threads, "thread"),
+      three_digits(1.0 * counts.threads / std::max<Index>(result.matrix.nonzeros, 1)));
+}
+
+std::string describe_copies(const Counts& counts) {
+  return fmt::format("{} in and {} out, around {} on {}; the busiest stream has {}",
+                     with_commas(counts.copies_in), with_commas(counts.copies_out),
+                     counted(counts.launches, "kernel"), counted(counts.streams, "stream"),
+                     format_percent(counts.busiest_stream_share));
+}
+
+std::string timing_row(const char* label, const Boundary& boundary, const RunResult& result) {
+  const std::vector<double>& samples = boundary.samples_ms;
+  return fmt::format("{:<9}{:>11}{:>9}{:>6}{:>10}", label, format_ms(median(samples)),
+                     samples.size() < 3 ? "-" : format_percent(spread(samples)), samples.size(),
+                     three_digits(result.flops() / median(samples) / 1e6));
+}
+
+std::string describe_times(const RunResult& result) {
+  const OneTimeCosts& once = result.once;
+  const Limit limit = find_limit(result);
+  const char* unit = result.arithmetic.type == Type::int32 ? "OP" : "FLOP";
+  std::string text = fmt::format("{:>20}{:>9}{:>6}{:>10}{:>10}{:>11}\n", "median", "spread", "runs",
+                                 fmt::format("G{}/s", unit), "GB/s", fmt::format("{}/byte", unit));
+  text += timing_row("kernels", result.kernels, result);
+  text += fmt::format("{:>10}{:>11}\n",
+                      three_digits(result.bytes_moved() / median(result.kernels.samples_ms) / 1e6),
+                      three_digits(result.flops() / std::max(result.bytes_moved(), 1.0)));
+  text += timing_row("complete", result.complete, result) + "\n";
+  text += labelled(
+      "once",
+      fmt::format(
+          "read {}, context {}, buffers {}, prepare {},\nfirst launch {}, write {}, check {}",
+          format_ms(once.read_ms), format_ms(once.context_ms), format_ms(once.buffers_ms),
+          format_ms(once.prepare_ms), format_ms(once.first_launch_ms), format_ms(once.write_ms),
+          format_ms(once.check_ms)));
+  return text + "\n" + labelled("limit", limit.kind + ": " + limit.text);
+}
+
+}  // namespace
+
+std::string describe(const DeviceFacts& device) {
+  if (device.emulated)
+    return device.name + ": it checks results and counts launches, and gives no times";
+  return fmt::format("{} ({}, {} SMs), CUDA {}", device.name, device.architecture,
+                     device.multiprocessors, device.runtime);
+}
+
+std::string text_report(const RunResult& result) {
+  std::string text =
+      labelled("mytoy", describe_settings(result)) + labelled("device", describe(result.device)) +
+      labelled("matrix", describe_matrix(result)) + labelled("launches", describe_launches(result));
+  if (result.complete.warm_ups > 0)
+    text += labelled("copies", describe_copies(result.complete.counts));
+  text += "\n";
+  if (result.is_timed()) text += describe_times(result);
+  if (!result.verdict)
+    return text + labelled("check", "OFF: nothing shows that the results are right");
+  text += labelled("check", describe(*result.verdict, result.subject));
+  if (result.failed() && !result.circumstance.empty())
+    text += labelled("when", result.circumstance);
+  return text;
+}
+
+}  // namespace toy

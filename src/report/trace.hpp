@@ -1,0 +1,35 @@
+// What the GPU did and when, in the Trace Event format that Perfetto opens.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/json.hpp"
+
+namespace toy {
+
+struct Activity {
+  std::string kind;  // kernel, copy in, copy out, or copy
+  std::string name;
+  Index stream = 0;
+  double start_us = 0;
+  double duration_us = 0;
+  Index blocks = 0;
+  Index block_size = 0;
+  Index bytes = 0;
+};
+
+struct Overlap {
+  double span_us = 0;    // from the first start to the last end
+  double busy_us = 0;    // with something running
+  double summed_us = 0;  // of all durations: what they would take one after another
+  double copy_beside_kernel_us = 0;
+  int most_kernels_at_once = 0;
+};
+
+Overlap overlap_of(const std::vector<Activity>& activities);
+
+// Times start at 0, and streams are numbered in the order of their first use.
+Json trace_json(std::vector<Activity> activities, const std::string& device);
+
+}  // namespace toy
