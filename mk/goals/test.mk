@@ -12,3 +12,12 @@ $(HOST_DIR)/src/lab/%.o: EXTRA_FLAGS := -O1
 
 test: all $(TESTS)
 	$(TESTS) --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')
+
+# A test above builds and runs this once for each back end.
+.PHONY: test-runtime
+$(CUDA_DIR)/tests/%.o: EXTRA_FLAGS := -Itests $(if $(CUDA_ARCH),,-O0)
+$(CUDA_DIR)/runtime_tests: $(CUDA_DIR)/tests/runtime/runtime_test.o $(HOST_DIR)/tests/main.o $(RUNTIME)
+	$(Q)$(call link_cuda,$^ -lgtest,$@)
+
+test-runtime: $(CUDA_DIR)/runtime_tests
+	$< --gtest_brief=1

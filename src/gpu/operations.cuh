@@ -23,9 +23,12 @@ __device__ __forceinline__ T apply(T v, [[maybe_unused]] T x, [[maybe_unused]] T
     return v / factor;
   } else if constexpr (std::is_integral_v<T>) {
     const auto wrapping = static_cast<unsigned>(v);  // signed overflow is undefined
-    return opaque(op == Op::add   ? wrapping + x
-                  : op == Op::mul ? wrapping * factor
-                                  : wrapping * factor + x);
+    if (op == Op::add) return opaque(wrapping + x);
+    // The assembler sees through opaque(), and would multiply once by factor * factor in place of
+    // twice by factor. Adding a zero that it cannot foresee stops that, and costs nothing: the
+    // multiply instruction adds anyway.
+    const int zero = factor >> 31;
+    return opaque(wrapping * factor + (op == Op::fma ? x : zero));
   } else {
     return op == Op::add ? v + x : op == Op::mul ? v * factor : std::fma(v, factor, x);
   }

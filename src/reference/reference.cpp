@@ -210,7 +210,7 @@ Reference compute_reference(const Matrix& matrix, const Arithmetic& arithmetic, 
 void extend_sample(Reference& reference, const Matrix& matrix,
                    const std::vector<Index>& positions) {
   if (reference.positions.empty()) return;
-  reference.positions.insert(reference.positions.end(), positions.begin(), positions.end());
+  for (const Index position : positions) reference.positions.push_back(position);
   sort_unique(reference.positions);
   compute_expected(reference, matrix);
 }

@@ -29,13 +29,16 @@ Limit find_limit(const RunResult& result) {
   const double issue_share = median(result.kernels.issue_samples_ms) / kernels_ms;
   const bool launches_cost_it =
       counts.launches > 1 && counts.launches * yardsticks.launch_ms >= 0.4 * kernels_ms;
-  if (launches_cost_it && counts.graph_launches > 0) {
+  // Each operation waits at least four cycles for the one before.
+  const double chain_ms = 4.0 * result.arithmetic.operations / result.device.clock_mhz / 1e3;
+  const bool kernels_are_short = chain_ms < yardsticks.launch_ms;
+  if (counts.graph_launches > 0 && kernels_are_short && launches_cost_it) {
     return {"launches",
             fmt::format("even from a graph, each of {} takes {} microseconds (see MU4, MU5)",
                         counted(counts.launches, "kernel"),
                         three_digits(1e3 * kernels_ms / counts.launches))};
   }
-  if (launches_cost_it && issue_share >= 0.7) {
+  if (counts.graph_launches == 0 && launches_cost_it && issue_share >= 0.7) {
     return {"launches", "the host spent " + format_percent(issue_share) +
                             " of the time issuing them (see MU4, MU5)"};
   }
