@@ -35,8 +35,7 @@ Matrix allocate_matrix(const Lines& lines, const Shape& shape) {
   }
   Matrix matrix;
   matrix.symmetry = shape.symmetry;
-  matrix.entries.resize(shape.rows, shape.columns);
-  matrix.entries.resizeNonZeros(shape.entries);
+  matrix.entries.allocate(shape.rows, shape.columns, shape.entries);
   return matrix;
 }
 

@@ -35,9 +35,12 @@ inline Index checked_index(const Lines& lines, const char* what, Index index, In
 
 // Memory follows what the file has delivered, never what its header claims.
 template <typename T>
-void append(std::vector<T>& list, const T& item, Index declared) {
+inline void append(std::vector<T>& list, const T& item, Index declared) {
   if (list.size() == list.capacity()) {
-    list.reserve(std::min<std::size_t>(declared, 4 * list.size() + 1024));
+    // Growing through declared / 8^k copies a seventh of the list in all.
+    auto size = static_cast<std::size_t>(declared);
+    while (size / 8 > list.size() + 1024) size /= 8;
+    list.reserve(size);
   }
   list.push_back(item);
 }

@@ -1,12 +1,34 @@
 #include "matrix/matrix.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <vector>
 
 namespace toy {
+
+namespace {
+
+// Filling an array costs a page fault for every 4 kB, or with this for every 2 MB.
+void ask_for_large_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 2 << 20;
+  if (std::align(page, page, start, bytes) != nullptr)
+    madvise(start, bytes / page * page, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace
+
+void Entries::allocate(toy::Index rows, toy::Index columns, toy::Index nonzeros) {
+  resize(rows, columns);
+  resizeNonZeros(nonzeros);
+  ask_for_large_pages(innerIndexPtr(), nonzeros * sizeof(toy::Index));
+  ask_for_large_pages(valuePtr(), nonzeros * sizeof(double));
+}
 
 Index column_of(const Matrix& matrix, Index position) {
   const Index* start = matrix.column_start();

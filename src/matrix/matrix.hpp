@@ -26,6 +26,9 @@ struct Entries : Eigen::SparseMatrix<double, Eigen::ColMajor, toy::Index> {
     return *this;
   }
   ~Entries() = default;
+
+  // The column starts are zero, and the rows and values are left to the caller.
+  void allocate(toy::Index rows, toy::Index columns, toy::Index nonzeros);
 };
 
 // The entries that a file stores, with nothing mirrored: compressed, sorted by column and then

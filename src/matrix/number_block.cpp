@@ -6,6 +6,7 @@
 
 #include "common/text.hpp"
 #include "matrix/numbers.hpp"
+#include "matrix/regular_line.hpp"
 
 namespace toy {
 namespace {
@@ -28,6 +29,7 @@ bool NumberBlock::next() {
                               with_commas(done_), with_commas(count_), what_));
   }
   const std::vector<Field>& fields = done_ == 0 ? format_.first_line : format_.later_lines;
+  if (accept_regular(fields)) return true;
   if (layout_ == Layout::blanks || !accept_columns(fields)) {
     const bool readable = read_by_blanks(numbers_, ends_);
     if (!readable || layout_ == Layout::columns) {
@@ -41,6 +43,21 @@ bool NumberBlock::next() {
   }
   refuse_if_cut(fields);
   done_ += static_cast<Index>(numbers_.size());
+  return true;
+}
+
+// A block's first lines go the long way, which learns its layout. A regular line then adds nothing
+// to what is known.
+bool NumberBlock::accept_regular(const std::vector<Field>& fields) {
+  const auto count = static_cast<Index>(fields.size());
+  if (layout_ == Layout::blanks || done_ < 2 * count || count > count_ - done_ ||
+      !ends_follow_format_)
+    return false;
+  numbers_.resize(fields.size());
+  if (!read_regular_line(lines_.line(), fields, whole_, layout_ == Layout::columns,
+                         numbers_.data()))
+    return false;
+  done_ += count;
   return true;
 }
 

@@ -36,6 +36,7 @@ class NumberBlock {
 
   ColumnReading read_by_columns(const std::vector<Field>& fields, std::size_t wanted);
   bool read_by_blanks(std::vector<double>& numbers, std::vector<std::size_t>& ends);
+  bool accept_regular(const std::vector<Field>& fields);
   bool accept_columns(const std::vector<Field>& fields);
   void refuse_if_cut(const std::vector<Field>& fields);
 

@@ -189,9 +189,8 @@ Matrix generate(const Recipe& recipe) {
   Matrix matrix;
   matrix.title = recipe.text;
   matrix.source = "recipe, real";
-  matrix.entries.resize(recipe.rows > 0 ? recipe.rows : std::max(recipe.columns, longest),
-                        recipe.columns);
-  matrix.entries.resizeNonZeros(recipe.nonzeros);
+  matrix.entries.allocate(recipe.rows > 0 ? recipe.rows : std::max(recipe.columns, longest),
+                          recipe.columns, recipe.nonzeros);
   std::partial_sum(lengths.begin(), lengths.end(), matrix.entries.outerIndexPtr() + 1);
   parallel_for(recipe.nonzeros, 1 << 18,
                [&](Index begin, Index end) { fill_entries(recipe, matrix, begin, end); });

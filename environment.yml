@@ -1,0 +1,24 @@
+# conda env create -f environment.yml && conda activate mytoy && make run
+#
+# CUDA 12 also serves cards below sm_75 and drivers from version 525, which CUDA 13 does not.
+# On macOS, remove the lines that start with cuda-.
+name: mytoy
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cuda-version=12.6
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cupti-dev
+  - cxx-compiler
+  - gxx=13  # the newest that this nvcc accepts; remove it on macOS too
+  - make
+  - eigen=3.4
+  - cli11
+  - fmt
+  - nlohmann_json
+  - fast_float
+  - zlib
+  - gtest
+  - matplotlib-base
