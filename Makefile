@@ -17,9 +17,9 @@ run: all
 	./mytoy 0 4 sparsematrices/samplematrix.rua out.txt
 
 clean:
-	rm -rf build mytoy mylab
+	rm -rf build mytoy mylab labs/bin
 
 help:
 	@cat mk/help.txt
 
--include $(shell find build -name '*.d' -not -path 'build/variants/*' 2>/dev/null)
+-include $(shell find build -name '*.d'  2>/dev/null)

@@ -1,7 +1,7 @@
 # The libraries and programs. Everything under build/ is kept per back end; ./mytoy and ./mylab
 # are copies of those last asked for.
 
-.PHONY: mytoy mylab harness variant
+.PHONY: mytoy mylab harness kit variant
 
 CORE := $(HOST_DIR)/libcore.a
 $(CORE): $(call objects,$(HOST_DIR),src/common/*.cpp src/matrix/*.cpp src/reference/*.cpp \
@@ -42,9 +42,21 @@ $(CUDA_DIR)/mytoy: $(CUDA_DIR)/toy.o $(HARNESS)
 	$(Q)$(call link_cuda,$^,$@)
 
 # For mylab. `make harness` comes first, once; after it, any number of `make variant` can run
-# side by side, each in a VARIANT_DIR of its own. It prints the folder that holds the probe.
-harness: $(HARNESS) $(CU_TOOLS) $(CUDA_DIR)/probe
+# side by side, each in a VARIANT_DIR of its own. Variants are cached until the stamp changes.
+KIT_FILES := $(HARNESS) $(CU_TOOLS) $(CUDA_DIR)/probe
+$(CUDA_DIR)/stamp: $(KIT_FILES) $(wildcard src/gpu/*.cuh) $(CUDA_DIR)/flags
+	@rm -rf $(CUDA_DIR)/variants && cat $^ | cksum >$@
+
+harness: $(CUDA_DIR)/stamp
 	@echo $(CUDA_DIR)
+
+# A copy in KIT_DIR of all that `make variant` needs, and nothing else: no solutions.
+kit: harness
+	@mkdir -p "$$KIT_DIR"
+	@tar -cf - Makefile mk src $(KIT_FILES) $(CUDA_DIR)/stamp $(wildcard .deps/usr/lib) | \
+	  tar -xf - -C "$$KIT_DIR"
+	@printf '%s\n' $(CONFIG) >"$$KIT_DIR/build/config"
+	@echo $(CUDA_DIR) >"$$KIT_DIR/prebuilt"
 
 variant:
 	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o)
@@ -57,8 +69,9 @@ mytoy: $(CUDA_DIR)/mytoy
 	@$(publish)
 
 # mylab builds its variants with what build/config names.
+CONFIG := 'BACKEND=$(BACKEND)' 'CUDA_ARCH=$(CUDA_ARCH)' 'CXX=$(CXX)' 'NVCC=$(NVCC)'
 mylab: $(HOST_DIR)/mylab build/config
 	@$(publish)
 
 build/config: FORCE
-	@$(call remember,'BACKEND=$(BACKEND)' 'CUDA_ARCH=$(CUDA_ARCH)' 'CXX=$(CXX)' 'NVCC=$(NVCC)')
+	@$(call remember,$(CONFIG))

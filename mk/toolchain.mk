@@ -44,7 +44,7 @@ PREFIXES := $(if $(wildcard $(CONDA_PREFIX)/include/eigen3),$(CONDA_PREFIX)) \
             $(wildcard /opt/homebrew) .deps/usr
 INCLUDES := -Isrc $(foreach dir,$(PREFIXES),-isystem $(dir)/include -isystem $(dir)/include/eigen3) \
             $(addprefix -isystem ,$(wildcard /usr/local/include/eigen3 /usr/include/eigen3))
-LIBRARIES := $(PREFIXES:%=-L%/lib) -lz -lpthread \
+LIBRARIES := $(PREFIXES:%=-L%/lib) -lz -lpthread -ldl \
              $(foreach dir,$(filter /%,$(PREFIXES)),-Xlinker -rpath -Xlinker $(dir)/lib)
 
 WARNINGS := -Wall -Wextra
@@ -80,7 +80,7 @@ ifeq ($(BACKEND),gpu)
              cudaStreamEndCapture cudaGraphInstantiate cudaGraphInstantiateWithFlags cudaGraphLaunch
   compile_cpp = $(NVCC) $(CUDA_FLAGS) -DMYTOY_ARCH='"$(CUDA_ARCH)"' -DMYTOY_CUDA_ROOT='"$(CUDA_ROOT)"'
   compile_cu = $(NVCC) $(CUDA_FLAGS) $(3) -x cu -c $(1) -o $(2)
-  link_cuda = $(NVCC) $(NVCC_FLAGS) $(1) $(LIBRARIES) -ldl $(COUNTED:%=-Xlinker --wrap=%) -o $(2)
+  link_cuda = $(NVCC) $(NVCC_FLAGS) $(1) $(LIBRARIES) $(COUNTED:%=-Xlinker --wrap=%) -o $(2)
   CU_TOOLS :=
 else
   CUDA_DIR := build/cpu$(if $(SANITIZED),-sanitize)

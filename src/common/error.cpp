@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <new>
 
+#include "common/process.hpp"
+
 namespace toy {
 
 int exit_status_of(const char* program, const std::function<int()>& body) {
@@ -17,6 +19,8 @@ int exit_status_of(const char* program, const std::function<int()>& body) {
     return status;
   } catch (const Error& error) {
     return fail(error.what(), error.status());
+  } catch (const Interrupted& interruption) {
+    return fail(interruption.what(), exit_interrupted);
   } catch (const std::bad_alloc&) {
     return fail("out of host memory: use a smaller input, or ask for more memory", exit_bad_input);
   } catch (const std::exception& error) {

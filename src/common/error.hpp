@@ -11,6 +11,7 @@ constexpr int exit_fine = 0;
 constexpr int exit_check_failed = 1;
 constexpr int exit_bad_input = 2;
 constexpr int exit_gpu_error = 3;
+constexpr int exit_interrupted = 130;
 
 class Error : public std::runtime_error {
  public:

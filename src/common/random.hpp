@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace toy {
 
@@ -12,6 +13,13 @@ constexpr std::uint64_t random_at(std::uint64_t seed, std::uint64_t position) {
   bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
   bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
   return bits ^ (bits >> 31);
+}
+
+// A number that stands for a text, for seeds and for the names of cached files.
+constexpr std::uint64_t hash_of(std::string_view text) {
+  std::uint64_t hash = text.size();
+  for (const char letter : text) hash = random_at(hash, static_cast<unsigned char>(letter));
+  return hash;
 }
 
 class Random {

@@ -46,6 +46,26 @@ std::string format_percent(double share) {
   return fmt::format("{:.{}f} %", 100 * share, std::abs(share) < 0.0995 && share != 0 ? 1 : 0);
 }
 
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = text.find(from); at != text.npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string first_lines(std::string_view text, std::size_t most) {
+  constexpr std::size_t widest = 300;
+  std::vector<std::string> lines = split(text.substr(0, 1 << 20), '\n');
+  if (lines.size() > most) {
+    lines.resize(most);
+    lines.emplace_back("[and more]");
+  }
+  for (std::string& line : lines) {
+    if (line.size() > widest) line = line.substr(0, widest) + "...";
+  }
+  return join(lines, "\n");
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> pieces;
   while (!text.empty()) {

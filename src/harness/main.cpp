@@ -111,7 +111,10 @@ int run(const Options& options, const Toy& toy, RunResult result) {
   write_and_check(outputs.matrix, matrix, judge, result);
 
   fmt::print("{}", text_report(result));
-  if (result.is_timed() && !find_impossibility(result).empty()) warn(find_impossibility(result));
+  std::fflush(stdout);
+  if (result.is_timed()) {
+    for (const std::string& doubt : doubts_about(result)) warn(doubt);
+  }
   if (outputs.json) write_json(*outputs.json, to_json(result));
   return result.failed() ? exit_check_failed : exit_fine;
 }

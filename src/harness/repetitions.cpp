@@ -7,6 +7,7 @@
 #include "common/random.hpp"
 #include "common/stopwatch.hpp"
 #include "gpu/device.hpp"
+#include "gpu/monitor.hpp"
 #include "tally/tally.hpp"
 
 namespace toy::harness {
@@ -75,6 +76,9 @@ class Repeater {
     if (counts != nullptr) tally::start();
     const Lap lap = time_on_device(step == Step::launch ? steps_.launch : steps_.complete, where);
     if (counts != nullptr) *counts = tally::stop();
+    // Asking takes time, so it follows only the first timed repetition and every eighth after it.
+    if (boundary(step).samples_ms.size() % 8 == 0) monitor_.look();
+    result_.conditions = monitor_.conditions();
     if (judge_.accepts(step, offset)) return lap;
     result_.circumstance = where + circumstance;
     throw WrongResult{};
@@ -94,6 +98,7 @@ class Repeater {
   Buffers& buffers_;
   Judge& judge_;
   RunResult& result_;
+  Monitor monitor_{result_.device};
   Random random_{emulated ? 1 : std::random_device()()};
   Index offset_ = 0;
 };

@@ -127,6 +127,19 @@ void fill_entries(const Recipe& recipe, Matrix& matrix, Index begin, Index end) 
   }
 }
 
+Matrix matrix_of(const Recipe& recipe, const std::vector<Index>& lengths) {
+  const Index longest = *std::max_element(lengths.begin(), lengths.end());
+  Matrix matrix;
+  matrix.title = recipe.text;
+  matrix.source = "recipe, real";
+  matrix.entries.allocate(recipe.rows > 0 ? recipe.rows : std::max(recipe.columns, longest),
+                          recipe.columns, recipe.nonzeros);
+  std::partial_sum(lengths.begin(), lengths.end(), matrix.entries.outerIndexPtr() + 1);
+  parallel_for(recipe.nonzeros, 1 << 18,
+               [&](Index begin, Index end) { fill_entries(recipe, matrix, begin, end); });
+  return matrix;
+}
+
 }  // namespace
 
 bool is_recipe(const std::string& input) {
@@ -184,17 +197,17 @@ Matrix generate(const Recipe& recipe) {
     refuse(recipe.text, fmt::format("it needs {} of host memory, and there are {}",
                                     format_bytes(bytes), format_bytes(host_memory_bytes())));
   }
-  const std::vector<Index> lengths = lengths_for(recipe);
-  const Index longest = *std::max_element(lengths.begin(), lengths.end());
-  Matrix matrix;
-  matrix.title = recipe.text;
-  matrix.source = "recipe, real";
-  matrix.entries.allocate(recipe.rows > 0 ? recipe.rows : std::max(recipe.columns, longest),
-                          recipe.columns, recipe.nonzeros);
-  std::partial_sum(lengths.begin(), lengths.end(), matrix.entries.outerIndexPtr() + 1);
-  parallel_for(recipe.nonzeros, 1 << 18,
-               [&](Index begin, Index end) { fill_entries(recipe, matrix, begin, end); });
-  return matrix;
+  return matrix_of(recipe, lengths_for(recipe));
+}
+
+Matrix generate_columns(std::vector<Index> lengths, Index seed) {
+  Random random(seed);
+  shuffle(lengths, random);
+  Recipe recipe;
+  recipe.columns = static_cast<Index>(lengths.size());
+  recipe.nonzeros = std::accumulate(lengths.begin(), lengths.end(), Index{0});
+  recipe.seed = seed;
+  return matrix_of(recipe, lengths);
 }
 
 }  // namespace toy

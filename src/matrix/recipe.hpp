@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "matrix/matrix.hpp"
 
@@ -26,5 +27,8 @@ bool is_recipe(const std::string& input);
 
 Recipe parse_recipe(const std::string& text);  // throws InputError
 Matrix generate(const Recipe& recipe);
+
+// A matrix whose columns have these lengths, in an order that the seed chooses.
+Matrix generate_columns(std::vector<Index> lengths, Index seed);
 
 }  // namespace toy

@@ -5,6 +5,8 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "common/files.hpp"
+
 namespace toy {
 namespace {
 
@@ -69,10 +71,18 @@ Json limit_json(const RunResult& result) {
   const Limit limit = find_limit(result);
   return {{"kind", limit.kind},
           {"text", limit.text},
-          {"impossible", find_impossibility(result)},
+
           {"operations_per_s", result.yardsticks.operations_per_s},
           {"launch_ms", result.yardsticks.launch_ms},
           {"latency_ms", result.yardsticks.latency_ms}};
+}
+
+Json conditions_json(const Conditions& conditions) {
+  const auto known = [](const auto& value) { return value ? Json(*value) : Json("unknown"); };
+  return {{"driver_version", known(conditions.driver_version)},
+          {"other_processes", known(conditions.other_processes)},
+          {"throttling", known(conditions.throttling)},
+          {"lowest_clock_mhz", known(conditions.lowest_clock_mhz)}};
 }
 
 Json check_json(const RunResult& result) {
@@ -151,11 +161,19 @@ Json to_json(const RunResult& result) {
           {"complete", times_json(result.complete, result)},
           {"once_ms", result.is_timed() ? once_json(result.once) : Json()},
           {"limit", result.is_timed() ? limit_json(result) : Json()},
+          {"conditions", conditions_json(result.conditions)},
+          {"doubts", result.is_timed() ? Json(doubts_about(result)) : Json::array()},
           {"check", check_json(result)}};
 }
 
 std::string json_text(const Json& json) {
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json read_json(const std::string& path) {
+  if (!std::filesystem::is_regular_file(path)) return nullptr;
+  Json json = Json::parse(read_text(path), nullptr, false);
+  return json.is_discarded() ? Json() : json;
 }
 
 std::string utc_now() {

@@ -62,16 +62,28 @@ Limit find_limit(const RunResult& result) {
                                  memory, arithmetic)};
 }
 
-std::string find_impossibility(const RunResult& result) {
-  // One instruction can add three integers. The rest allows for a GPU that others share.
-  const double allowance = result.arithmetic.type == Type::int32 ? 2.5 : 1.5;
+std::vector<std::string> doubts_about(const RunResult& result) {
+  std::vector<std::string> doubts;
+  const Conditions& conditions = result.conditions;
+  if (conditions.other_processes.value_or(0) > 0) {
+    doubts.emplace_back("another process was using this GPU, so the times may be too long");
+  }
+  if (conditions.throttling && !conditions.throttling->empty()) {
+    doubts.push_back("the GPU was throttled (" +
+                     join({conditions.throttling->begin(), conditions.throttling->end()}, ", ") +
+                     "), so the times may be too long");
+  }
+  // The margin allows for a yardstick that was measured on a busy GPU.
   const double rate = result.operations() / median(result.kernels.samples_ms) * 1e3;
-  if (rate <= allowance * result.yardsticks.operations_per_s) return "";
-  return fmt::format(
-      "the kernels ran {} times as fast as this GPU can do {} {}. The results are right, so the "
-      "code or the compiler found a shortcut, and the rates count work that was not done",
-      three_digits(rate / result.yardsticks.operations_per_s), name_of(result.arithmetic.type),
-      name_of(result.arithmetic.op));
+  if (rate > 1.5 * result.yardsticks.operations_per_s) {
+    doubts.push_back(
+        fmt::format("the kernels ran {} times as fast as this GPU does {} {}. If the code or the "
+                    "compiler found "
+                    "a shortcut, the rates count work that was not done",
+                    three_digits(rate / result.yardsticks.operations_per_s),
+                    name_of(result.arithmetic.type), name_of(result.arithmetic.op)));
+  }
+  return doubts;
 }
 
 }  // namespace toy

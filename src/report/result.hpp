@@ -8,6 +8,7 @@
 #include "common/settings.hpp"
 #include "common/statistics.hpp"
 #include "reference/verdict.hpp"
+#include "report/conditions.hpp"
 #include "report/counts.hpp"
 #include "report/device_facts.hpp"
 
@@ -61,6 +62,7 @@ struct RunResult {
   Boundary complete;
   OneTimeCosts once;
   Yardsticks yardsticks;
+  Conditions conditions;
   std::optional<Verdict> verdict;  // none with --check off
   std::string subject;             // where the verdict's values were: "in out.txt"
   std::string circumstance;        // of a failure: which step, and which repetition
@@ -80,8 +82,8 @@ struct Limit {
 
 // These need is_timed().
 Limit find_limit(const RunResult& result);
-// A reason why no GPU could have done the work in the time measured, or nothing.
-std::string find_impossibility(const RunResult& result);
+// Reasons to doubt the times: a shared or throttled GPU, or a rate that no GPU reaches.
+std::vector<std::string> doubts_about(const RunResult& result);
 
 std::string text_report(const RunResult& result);
 
