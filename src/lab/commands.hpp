@@ -9,5 +9,7 @@ class App;
 namespace toy::lab {
 
 void add_matrix_commands(CLI::App& app, int& status);
+void add_experiment_commands(CLI::App& app, int& status);
+void add_grade_command(CLI::App& app, int& status);
 
 }  // namespace toy::lab
