@@ -1,0 +1,123 @@
+#include "gpu/demo.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <mutex>
+
+#include "common/error.hpp"
+#include "common/parallel.hpp"
+#include "common/random.hpp"
+#include "common/statistics.hpp"
+#include "common/stopwatch.hpp"
+#include "common/text.hpp"
+#include "matrix/numbers.hpp"
+
+namespace toy {
+
+double Measurement::median_ms() const { return median(samples_ms); }
+
+Demo::Demo(DeviceFacts device, double context_ms, bool show_samples)
+    : device_(std::move(device)),
+      context_ms_(context_ms),
+      show_samples_(show_samples),
+      cache_(device_) {}
+
+int Demo::run(int argc, char** argv, const std::function<void(Demo&)>& body) {
+  return exit_status_of(argv[0], [&] {
+    int number = 0;
+    bool show_samples = false;
+    for (const std::string_view word : std::vector<std::string_view>(argv + 1, argv + argc)) {
+      const Index given = parse_integer(word).value_or(-1);
+      if (word == "--samples") {
+        show_samples = true;
+      } else if (given >= 0 && given <= 9999) {
+        number = static_cast<int>(given);
+      } else {
+        throw InputError("the arguments are [DEVICE] [--samples]");
+      }
+    }
+    const Stopwatch watch;
+    DeviceFacts device = open_device(number);
+    Demo demo(std::move(device), watch.elapsed_ms(), show_samples);
+    fmt::print("device    {}\n", describe(demo.device_));
+    body(demo);
+    fmt::print("\ncheck     {}\n", demo.failed_ ? "FAIL" : "PASS: every result equals the CPU's");
+    return demo.failed_ ? exit_check_failed : exit_fine;
+  });
+}
+
+Index Demo::large_count() const {
+  if (emulated) return 1 << 16;
+  Index count = 1 << 24;
+  while (count < device_.l2_bytes && 64 * count < device_.free_memory_bytes) count *= 2;
+  return count;
+}
+
+Measurement Demo::measure(const std::function<void()>& work, Cache cache) const {
+  time_on_device(work);
+  Measurement measurement;
+  for (int i = 0; i < 21 && !emulated; ++i) {
+    if (cache == Cache::flushed) cache_.flush();
+    measurement.samples_ms.push_back(time_on_device(work).total_ms);
+  }
+  return measurement;
+}
+
+void Demo::heading(const std::string& title, const std::string& rate) const {
+  fmt::print("\n{:<42}{:>10}", title, "max error");
+  fmt::print("{}\n", emulated ? "" : fmt::format("{:>12}{:>8}{:>10}", "median", "spread", rate));
+}
+
+void Demo::row(const std::string& label, const Measurement& measurement, double amount,
+               double max_error) {
+  const bool right = max_error == 0;
+  const std::vector<double>& samples = measurement.samples_ms;
+  failed_ |= !right;
+  fmt::print("  {:<40}{:>10.3g}", label, max_error);
+  if (!right || emulated) {
+    fmt::print("{}\n", right ? "" : "  WRONG");
+    return;
+  }
+  fmt::print("{:>12}{:>8}{:>10}\n", format_ms(median(samples)),
+             samples.size() < 3 ? "-" : format_percent(spread(samples)),
+             three_digits(amount / median(samples) / 1e6));
+  if (!show_samples_) return;
+  fmt::print("    ms:");
+  for (const double sample : samples) fmt::print(" {:.4f}", sample);
+  fmt::print("\n");
+}
+
+std::vector<float> random_floats(Index count, int seed) {
+  std::vector<float> values(count);
+  for (Index i = 0; i < count; ++i)
+    values[i] = 1 + static_cast<float>(random_at(seed, i) >> 41) * 0x1p-23F;
+  return values;
+}
+
+DeviceArray<float> to_device(const std::vector<float>& values) {
+  DeviceArray<float> array(values.size());
+  CUDA_CHECK(
+      cudaMemcpy(array, values.data(), values.size() * sizeof(float), cudaMemcpyHostToDevice));
+  return array;
+}
+
+double max_error(float* results, Index count, const std::function<float(Index)>& expected) {
+  std::vector<float> found(count);
+  CUDA_CHECK(cudaMemcpy(found.data(), results, count * sizeof(float), cudaMemcpyDeviceToHost));
+  CUDA_CHECK(cudaMemset(results, 0xFF, count * sizeof(float)));
+  double largest = 0;
+  std::mutex lock;
+  parallel_for(count, 1 << 14, [&](Index begin, Index end) {
+    double own = 0;
+    for (Index i = begin; i < end; ++i) {
+      const double error = std::abs(static_cast<double>(found[i]) - expected(i));
+      own = std::isnan(error) ? HUGE_VAL : std::max(own, error);
+    }
+    const std::lock_guard guard(lock);
+    largest = std::max(largest, own);
+  });
+  return largest;
+}
+
+}  // namespace toy

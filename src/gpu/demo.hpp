@@ -1,0 +1,60 @@
+// What the short labs' programs in labs/ share: the device, the clock and a table of checked rows.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gpu/clock.hpp"
+#include "gpu/device.hpp"
+
+namespace toy {
+
+struct Measurement {
+  std::vector<double> samples_ms;  // none on the CPU back end
+
+  double median_ms() const;
+};
+
+class Demo {
+ public:
+  // Runs `body`, and returns the exit status: 1 if any row was wrong. The program's arguments are
+  // [DEVICE] [--samples]; the option prints every sample under its row.
+  static int run(int argc, char** argv, const std::function<void(Demo&)>& body);
+
+  const DeviceFacts& device() const { return device_; }
+  double context_ms() const { return context_ms_; }
+
+  // How many floats make an array several times L2, as a power of two. Few on the CPU back end.
+  Index large_count() const;
+
+  enum class Cache { flushed, warm };
+  // A warm-up, then 21 repetitions. `work` must give the same results each time.
+  Measurement measure(const std::function<void()>& work, Cache cache = Cache::flushed) const;
+
+  // Starts a table. `rate` names its last column, such as "GB/s".
+  void heading(const std::string& title, const std::string& rate) const;
+  // `amount` is what the rate counts in one repetition, such as bytes. `max_error` is the largest
+  // difference from the CPU's results: anything but 0 fails the row, which then shows no time.
+  void row(const std::string& label, const Measurement& measurement, double amount,
+           double max_error);
+
+ private:
+  Demo(DeviceFacts device, double context_ms, bool show_samples);
+
+  DeviceFacts device_;
+  double context_ms_;
+  bool show_samples_;
+  CacheFlusher cache_;
+  bool failed_ = false;
+};
+
+// Values from 1 to 2 that use the whole mantissa.
+std::vector<float> random_floats(Index count, int seed);
+DeviceArray<float> to_device(const std::vector<float>& values);
+
+// The largest difference between results[i] and expected(i), over `count` results on the device; a
+// NaN is infinitely wrong. The results are then spoilt, so that the next kernel must write its own.
+double max_error(float* results, Index count, const std::function<float(Index)>& expected);
+
+}  // namespace toy
