@@ -1,4 +1,4 @@
-// Lab 9: a thread keeps 16 values in an array. Where that array lives depends on the unrolling of
+// Lab 9: a thread keeps 32 values in an array. Where that array lives depends on the unrolling of
 // the loop that indexes it.
 //
 //   make labs && labs/bin/registers      the times
@@ -9,7 +9,7 @@
 using namespace toy;
 
 constexpr int block_size = 256;
-constexpr int per_thread = 16;
+constexpr int per_thread = 32;
 constexpr int steps = 32;
 constexpr float factor = 1 + 0x1p-16F;
 
@@ -46,11 +46,11 @@ void compare_unrollings(Demo& demo) {
     demo.row("unroll " + std::to_string(unroll), measurement, 1.0 * count * steps,
              max_error(out, count, expected));
   };
-  demo.heading("A loop over 16 values", "GFLOP/s");
+  demo.heading("A loop over 32 values", "GFLOP/s");
   run(1, scale<1>);
   run(4, scale<4>);
-  run(8, scale<8>);
   run(16, scale<16>);
+  run(32, scale<32>);
 }
 
 int main(int argc, char** argv) { return Demo::run(argc, argv, compare_unrollings); }

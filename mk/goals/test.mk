@@ -7,10 +7,10 @@ $(TESTS): $(call objects,$(HOST_DIR),tests/*.cpp tests/*/*.cpp) $(LAB) $(CORE)
 	$(Q)$(call link_host,$^ -lgtest,$@)
 
 # Tests and command lines spend their time in the compiler, not in running.
-$(HOST_DIR)/tests/%.o: EXTRA_FLAGS := -O0 -Itests
+$(HOST_DIR)/tests/%.o: EXTRA_FLAGS := -O0 -Itests $(if $(SANITIZERS),-DMYTOY_SANITIZE)
 $(HOST_DIR)/src/lab/%.o: EXTRA_FLAGS := -O1
 
-test: all $(TESTS)
+test: all harness $(TESTS)
 	$(TESTS) --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')
 
 # A test above builds and runs this once for each back end.

@@ -8,22 +8,25 @@
 namespace toy {
 namespace {
 
-constexpr int chains = 8;
-constexpr int steps_per_round = 32;
+// A division is many instructions, and too long a loop outgrows the instruction cache.
+template <Op op>
+constexpr int chains_for = op == Op::div ? 4 : 8;
+template <Op op>
+constexpr int steps_for = op == Op::div ? 16 : 32;
 constexpr int block_size = 256;
 
-// Independent chains keep the pipelines full. The sum is stored only under a condition that never
-// holds, which the compiler cannot know.
+// Independent chains keep the pipelines full. The results are stored only under a condition that
+// never holds, which the compiler cannot know.
 template <typename T, Op op>
 __global__ void spin(T* never_written, T seed, T factor, int rounds) {
+  constexpr int chains = chains_for<op>;
   T x[chains];
   T v[chains];
   for (int c = 0; c < chains; ++c) v[c] = x[c] = seed + static_cast<T>(threadIdx.x * chains + c);
 #pragma unroll 1
   for (int round = 0; round < rounds; ++round) {
-    // A division is many instructions, and too long a loop outgrows the instruction cache.
-#pragma unroll(op == Op::div ? 2 : steps_per_round)
-    for (int step = 0; step < steps_per_round; ++step) {
+#pragma unroll
+    for (int step = 0; step < steps_for<op>; ++step) {
       for (int c = 0; c < chains; ++c) v[c] = apply<op>(v[c], x[c], factor);
     }
   }
@@ -41,7 +44,7 @@ double operation_rate(const DeviceFacts& device) {
     spin<T, op><<<blocks, block_size>>>(static_cast<T*>(nullptr), T(1000), factor_for<T>, rounds);
   };
   while (rounds < 4096 && median_ms(1, work) < 1.5) rounds *= 2;
-  const double operations = 1.0 * blocks * block_size * chains * steps_per_round * rounds;
+  const double operations = 1.0 * blocks * block_size * chains_for<op> * steps_for<op> * rounds;
   return operations / (median_ms(3, work) / 1e3);
 }
 

@@ -26,11 +26,12 @@ std::vector<Activity> trace(const std::function<void()>& /*work*/) {
 #include <cxxabi.h>
 #include <dlfcn.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <utility>
+#include <thread>
 
 #include "gpu/errors.hpp"
 
@@ -109,11 +110,14 @@ void CUPTIAPI take_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::s
   std::free(buffer);
 }
 
-std::vector<Activity> take_recorded() {
+// Waits for the device, and returns an instant that is well clear of any work before or after it.
+double quiet_moment_us() {
   finish_checked("while tracing");
-  check(CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
-  const std::lock_guard lock(recorded_lock);
-  return std::exchange(recorded, {});
+  std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  std::uint64_t now_ns = 0;
+  check(CUPTI(cuptiGetTimestamp)(&now_ns));
+  std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  return static_cast<double>(now_ns - origin_ns) / 1e3;
 }
 
 }  // namespace
@@ -125,11 +129,20 @@ std::vector<Activity> trace(const std::function<void()>& work) {
   check(CUPTI(cuptiActivityRegisterCallbacks)(give_buffer, take_buffer));
   for (const auto kind : kinds) check(CUPTI(cuptiActivityEnable)(kind));
   check(CUPTI(cuptiGetTimestamp)(&origin_ns));
-  work();  // CUPTI sets itself up during the first launches
-  take_recorded();
+  // CUPTI stalls the first launch while it sets up its buffers, and does so again after a flush.
+  // So the work runs twice with no flush between, and the first run's records are dropped.
   work();
-  std::vector<Activity> activities = take_recorded();
+  const double start_us = quiet_moment_us();
+  work();
+  finish_checked("while tracing");
+  check(CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
   for (const auto kind : kinds) check(CUPTI(cuptiActivityDisable)(kind));
+
+  const std::lock_guard lock(recorded_lock);
+  std::vector<Activity> activities;
+  for (const Activity& activity : recorded) {
+    if (activity.start_us > start_us) activities.push_back(activity);
+  }
   return activities;
 }
 

@@ -74,18 +74,19 @@ NumberBlock::ColumnReading NumberBlock::read_by_columns(const std::vector<Field>
     const auto begin = static_cast<std::size_t>(text.data() - line.data());
     // Columns that the format skips must be blank, or a sign or a digit would be lost.
     if (field.offset > column && !trimmed(line.substr(column, field.offset - column)).empty()) {
-      return {false, false, false, false, {}};
+      return ColumnReading{};
     }
     if (whole_ || field.integer) {
       const auto number = parse_integer(text);
-      if (!number) return {false, false, false, false, {}};
+      if (!number) return ColumnReading{};
       numbers_.push_back(static_cast<double>(*number));
     } else {
       const auto number = parse_real(text, field.decimals, field.scale);
-      if (!number) return {false, false, false, false, {}};
+      if (!number) return ColumnReading{};
       numbers_.push_back(number->value);
       reading.needs_format |= number->used_decimals || number->used_scale;
     }
+    if (!whole_) reading.lacks_point |= text.find('.') == text.npos;
     column = field.offset + field.width;
     ends_.push_back(begin + text.size());
     reading.touching |= begin > 0 && !is_blank(line[begin - 1]);
@@ -132,9 +133,10 @@ bool NumberBlock::accept_columns(const std::vector<Field>& fields) {
   const ColumnReading reading = read_by_columns(fields, wanted);
   if (!reading.valid) return false;
   const bool full = numbers_.size() == wanted;
-  if ((reading.touching || (!full && layout_ == Layout::undecided)) && !reading.right_aligned) {
-    return false;
-  }
+  // Fields that touch and are not as Fortran writes them need a point each, to be believed.
+  const bool unusual = reading.touching && !reading.right_aligned;
+  if (unusual && (whole_ || !full || reading.lacks_point)) return false;
+  if (!full && layout_ == Layout::undecided && !reading.right_aligned) return false;
 
   // Old programs left stale text after a block's last field. After a short line, though, only
   // the exact count shows that no number is missing.
@@ -144,9 +146,9 @@ bool NumberBlock::accept_columns(const std::vector<Field>& fields) {
   const bool has_label = has_left_over && is_card_label(line, reading.left_over);
   if (has_left_over && !may_be_stale && !has_label) return false;
 
-  // A word that runs on past the last field, or fills a short line's fields, may be one number.
+  // On a line that is too long or too short, a word that spans fields may be one number.
   const bool runs_on = has_left_over && !is_blank(line[ends_.back()]);
-  if (layout_ == Layout::undecided && (runs_on || (reading.touching && !full))) {
+  if (layout_ == Layout::undecided && (runs_on || (reading.touching && (!full || has_left_over)))) {
     std::vector<double> numbers;
     std::vector<std::size_t> ends;
     if (read_by_blanks(numbers, ends) && (!full || numbers.size() == wanted)) return false;

@@ -27,10 +27,11 @@ class NumberBlock {
   enum class Layout { undecided, columns, blanks };
 
   struct ColumnReading {
-    bool valid = true;
-    bool touching = false;       // a field starts in the middle of a word
-    bool right_aligned = true;   // as Fortran writes every field
-    bool needs_format = false;   // a value depends on the format's decimals or scale
+    bool valid = false;
+    bool touching = false;      // a field starts in the middle of a word
+    bool right_aligned = true;  // as Fortran writes every field
+    bool needs_format = false;  // a value depends on the format's decimals or scale
+    bool lacks_point = false;
     std::string_view left_over;  // what follows the last field that was read
   };
 

@@ -186,7 +186,11 @@ double expected_result(double entry, const Arithmetic& arithmetic) {
 
 std::uint64_t ulps_between(double a, double b, Type type) {
   if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == std::isnan(b) ? 0 : unrelated;
-  if (convert(a, type) != a || convert(b, type) != b) return unrelated;
+  const auto is_held = [type](double value) {
+    const double held = convert(value, type);
+    return held == value && std::signbit(held) == std::signbit(value);
+  };
+  if (!is_held(a) || !is_held(b)) return unrelated;
   if (type == Type::int32) return static_cast<std::uint64_t>(std::abs(a - b));
   const auto rank = [type](double value) {
     return type == Type::float64 ? rank_of<std::uint64_t>(value)

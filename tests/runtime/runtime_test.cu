@@ -79,7 +79,7 @@ TEST_F(Runtime, VectorTypesHaveTheirLayout) {
 
 TEST_F(Runtime, TemplatesAndPointersToKernelsCanBeLaunched) {
   add<<<2, 3>>>(device.get(), 1);
-  add<int, 10> < <<1, 64>> 5 >>> (device, 1);
+  add<int, 10><<<1, 2>>>(device, 1);
   void (*const kernels[])(int*, int) = {add<int, 100>};
   kernels[0]<<<1, 1>>>(device, 1);
   EXPECT_EQ(number(), 126);

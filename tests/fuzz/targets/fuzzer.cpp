@@ -1,0 +1,54 @@
+// A libFuzzer target for the parser that PARSER names. Any input must be refused with an
+// InputError, or give a matrix that keeps the promises of matrix.hpp.
+#include <cstdint>
+#include <cstdlib>
+
+#include "common/error.hpp"
+#include "matrix/fortran_format.hpp"
+#include "matrix/recipe.hpp"
+#include "support/matrices.hpp"
+
+namespace {
+
+void require_sound(const toy::Matrix& matrix) {
+  for (toy::Index j = 0; j < matrix.columns(); ++j) {
+    toy::Index previous = -1;
+    for (toy::Entries::InnerIterator entry(matrix.entries, j); entry; ++entry) {
+      if (entry.row() <= previous || entry.row() >= matrix.rows()) std::abort();
+      previous = entry.row();
+    }
+  }
+}
+
+// A start that the fuzzer need not discover leads each target into its own parser.
+[[maybe_unused]] void harwell_boeing(const std::string& text) {
+  require_sound(toy::test::parse_text("title\n1 1 1 1\n" + text, 1e6));
+}
+[[maybe_unused]] void matrix_market(const std::string& text) {
+  require_sound(toy::test::parse_text("%%MatrixMarket " + text, 1e6));
+}
+[[maybe_unused]] void any_file(const std::string& text) {
+  require_sound(toy::test::parse_text(text, 1e6));
+}
+[[maybe_unused]] void fortran_format(const std::string& text) {
+  toy::parse_format("(" + text + ")");
+}
+
+[[maybe_unused]] void recipe(const std::string& text) {
+  const toy::Recipe parsed = toy::parse_recipe(text);
+  if (parsed.columns > 2000 || parsed.nonzeros > 100'000) return;
+  const toy::Matrix matrix = toy::generate(parsed);
+  require_sound(matrix);
+  if (matrix.nonzeros() != parsed.nonzeros) std::abort();
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  try {
+    PARSER(std::string(data, data + size));
+  } catch (const toy::InputError&) {
+    // A refusal is a right answer.
+  }
+  return 0;
+}

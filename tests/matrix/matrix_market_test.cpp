@@ -1,0 +1,65 @@
+#include <cmath>
+
+#include "common/text.hpp"
+#include "support/checks.hpp"
+#include "support/matrices.hpp"
+
+namespace toy::test {
+namespace {
+
+const std::string banner = "%%MatrixMarket matrix ";
+const std::string clean =
+    banner + "coordinate real general\n% año\n2 3 3\n2 3 -1.5\n1 3 inf\n2 1 7\n";
+
+TEST(MatrixMarket, ReadsAFileHoweverItWasSaved) {
+  for (const std::string& text :
+       {clean, replaced(clean, "\n", "\r\n"), replaced(clean, "\n", "\r"),
+        replaced(clean, "\n", " \n\n  "), "\xEF\xBB\xBF\n" + clean, replaced(clean, " ", "\t"),
+        replaced(clean, "%%MatrixMarket matrix", "%matrixmarket MATRIX"),
+        replaced(clean, "-1.5", "-.15D+1 % a comment"), clean.substr(0, clean.size() - 1)}) {
+    SCOPED_TRACE(text);
+    EXPECT_EQ(triples_of(parse_text(text)), (Triples{{2, 1, 7}, {1, 3, HUGE_VAL}, {2, 3, -1.5}}));
+  }
+}
+
+TEST(MatrixMarket, ArraysAndPatternsHoldWhatTheFileStores) {
+  EXPECT_EQ(triples_of(parse_text(banner + "array integer general\n1 2\n0\n5\n")),
+            (Triples{{1, 1, 0}, {1, 2, 5}}));
+  EXPECT_EQ(triples_of(parse_text(banner + "array real symmetric\n2 2\n1\n2\n3\n")),
+            (Triples{{1, 1, 1}, {2, 1, 2}, {2, 2, 3}}));
+  EXPECT_EQ(triples_of(parse_text(banner + "array real skew-symmetric\n3 3\n1\n2\n3\n")),
+            (Triples{{2, 1, 1}, {3, 1, 2}, {3, 2, 3}}));
+  EXPECT_EQ(triples_of(parse_text(banner + "coordinate pattern symmetric\n2 2 2\n1 2\n2 1\n")),
+            (Triples{{2, 1, 1}, {1, 2, 1}}));
+  EXPECT_EQ(parse_text(banner + "coordinate real general\n3 4 0\n").columns(), 4);
+}
+
+TEST(MatrixMarket, SumsDuplicatesInTheFilesOrder) {
+  EXPECT_EQ(triples_of(parse_text(banner +
+                                  "coordinate real general\n1 1 3\n1 1 1e16\n1 1 -1e16\n1 1 1\n")),
+            (Triples{{1, 1, 1}}));
+}
+
+TEST(MatrixMarket, RefusesWithTheLineAndTheCause) {
+  for (const auto& [from, to, message] : std::vector<std::array<std::string, 3>>{
+           {"real", "complex", "sample, line 1: complex"},
+           {"general", "", "line 1: unknown matrix type"},
+           {"general", "symmetric", "line 3: a symmetric matrix must be square"},
+           {"2 3 3", "2 3 4", "ends after 3 of its 4 entries"},
+           {"2 3 3", "2 3 2", "line 6: there are more entries than the 2 declared"},
+           {"2 3 3", "2 3 900000000000", "line 3: the file is cut short, or its header is wrong"},
+           {"2 3 3", "2 900000000000 3", "of memory"},
+           {"2 1 7", "0 1 7",
+            "line 6: row index 0 is out of range: it must be from 1 to 2. This format counts from "
+            "1"},
+           {"2 1 7", "2 4 7", "line 6: column index 4"},
+           {"2 1 7", "2 1", "line 6: the line is cut short"},
+           {"2 1 7", "2 1 7 0.5", "line 6: the line holds more"},
+           {"-1.5", "-1,5", "line 4: \"-1,5\" is not a number: use a decimal point"}}) {
+    const std::string text = replaced(clean, from, to);
+    EXPECT_TRUE(contains(error_of([&] { parse_text(text); }), message));
+  }
+}
+
+}  // namespace
+}  // namespace toy::test
