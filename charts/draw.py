@@ -112,7 +112,7 @@ def draw_roofline(figure: Figure, record: Record) -> str:
     if not rows:
         return "No run passed its check."
     axes = figure.subplots()
-    gbs, peak, ridge = (summary[key] for key in ("memory_gbs", "peak_gflops", "ridge_flop_per_byte"))
+    gbs, peak, ridge = summary["memory_gbs"], summary["peak_gflops"], summary["ridge_flop_per_byte"]
     intensities = [row["FLOP/byte"] for row in rows]
     rates = [row["GFLOP/s"] for row in rows]
     left, right = min(*intensities, ridge) / 2, max(*intensities, ridge) * 2
@@ -185,7 +185,9 @@ def draw_timeline(figure: Figure, record: Record) -> str:
 def draw_device(figure: Figure, record: Record) -> str:
     for axes, unit in zip(figure.subplots(1, 2), ("GB/s", "G operations/s"), strict=True):
         rows = [row for row in record["table"] if row["unit"] == unit]
-        bars = axes.barh([row["ceiling"] for row in rows], [row["value"] for row in rows], color=BLUE)
+        bars = axes.barh(
+            [row["ceiling"] for row in rows], [row["value"] for row in rows], color=BLUE
+        )
         axes.bar_label(bars, [f" {row['value']:,.0f}" for row in rows])
         axes.invert_yaxis()
         axes.set_xlabel(unit)

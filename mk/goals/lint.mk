@@ -10,7 +10,7 @@ CUDA_INCLUDE := $(if $(NVCC),$(abspath $(dir $(NVCC))../include))
 TIDIED := $(filter-out $(if $(CUDA_INCLUDE),,$(REAL_CUDA)),$(filter %.cpp %.cu,$(SOURCES)))
 TIDY_FLAGS := -std=c++17 -DFMT_HEADER_ONLY $(WARNINGS) $(INCLUDES) -Itests -Ibench -I. $(RBIO_FLAGS)
 TIDY_CUDA := -Isrc/emulator/include
-$(REAL_CUDA:%=build/lint/%.ok): TIDY_CUDA := -isystem $(CUDA_INCLUDE) -DMYTOY_CUDA_ROOT='""'
+$(REAL_CUDA:%=build/lint/%.ok): TIDY_CUDA := -isystem $(CUDA_INCLUDE) -DMYTOY_CUDA_ROOT='"."'
 build/lint/tests/fuzz/%: TIDY_FLAGS += -DPARSER=any_file
 build/lint/bench/toy_entry.cu.ok: TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"build/lint/mytoy.cu.cpp"'
 build/lint/bench/toy_entry.cu.ok: build/lint/mytoy.cu.ok

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "common/arithmetic.hpp"
 #include "common/random.hpp"
 #include "lab/ratio.hpp"
 

@@ -46,15 +46,14 @@ std::size_t start_of_kernel(const string& code, std::size_t chevrons) {
   const bool parenthesised = at > 0 && code[at - 1] == ')';
   for (int depth = 0; at > 0; --at) {
     const char letter = code[at - 1];
-    if (at > 1 && code.compare(at - 2, 2, "->") == 0) {
+    if (at > 1 && (code.compare(at - 2, 2, "->") == 0 || code.compare(at - 2, 2, "::") == 0)) {
       --at;
     } else if (letter == '>' || letter == ']' || (letter == ')' && (depth > 0 || parenthesised))) {
       ++depth;
     } else if (depth > 0) {
       depth -= letter == '<' || letter == '[' || letter == '(';
       if (depth == 0 && letter == '(') return at - 1;
-    } else if (at > 1 && code.compare(at - 2, 2, "::") == 0) {
-      --at;
+
     } else if (!is_name(letter) && letter != '.') {
       break;
     }

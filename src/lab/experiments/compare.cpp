@@ -70,7 +70,7 @@ void analyse(Json& record) {
                        {"confidence", confidence},   {"a_ms", pairs.a_ms},
                        {"b_ms", pairs.b_ms}};
   record["findings"].push_back(
-      fmt::format("B takes {:.4g} times as long as A ({} interval: {:.4g} to {:.4g}).",
+      fmt::format("B takes {:#.4g} times as long as A ({} interval: {:#.4g} to {:#.4g}).",
                   ratio.estimate, format_percent(confidence), ratio.low, ratio.high));
   record["findings"].push_back(
       ratio.shows_difference()

@@ -14,7 +14,7 @@ namespace toy::lab {
 // its setup asks for, keeps no time.
 void add_outcome(Json& run, const Finished& finished, Json report);
 
-inline bool succeeded(const Json& run) { return run.at("failure") == ""; }
+inline bool succeeded(const Json& run) { return run.at("failure").get<std::string>().empty(); }
 bool is_timed(const Json& run);
 // At the record's boundary.
 const Json& times_of(const Json& record, const Json& run);

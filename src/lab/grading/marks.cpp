@@ -36,7 +36,8 @@ std::string headline(const Json& grade) {
   const auto is_ungraded = [](const Json& test) { return test["status"] == "not graded"; };
   if (score && std::any_of(grade["tests"].begin(), grade["tests"].end(), is_ungraded))
     text += ", over the parts that were graded";
-  return grade["review"] == "" ? text : text + "\nMarked for review: " + cell_text(grade["review"]);
+  const std::string review = cell_text(grade["review"]);
+  return review.empty() ? text : text + "\nMarked for review: " + review;
 }
 
 }  // namespace
