@@ -41,7 +41,7 @@ TEST(HarwellBoeing, ReadsValuesInEveryLayout) {
            {"(5E4.1)", "0.15e1\n-2.25 4\t-.5\n+8\n"},
            {"(2E8.2)", fmt::format("{:<72}CARD0001\n{:<72}CARD0002\n    8.00\n", "    1.50   -2.25",
                                    "    4.00   -0.50")}}) {
-    SCOPED_TRACE(format + "\n" + values);
+    SCOPED_TRACE(file_with(format, values));
     EXPECT_EQ(triples_of(parse_text(file_with(format, values))), expected);
   }
 }
