@@ -15,8 +15,10 @@ $(LAB): $(filter-out %/main.o,$(call objects,$(HOST_DIR),src/lab/*.cpp src/lab/*
 $(HOST_DIR)/mylab: $(HOST_DIR)/src/lab/main.o $(LAB) $(CORE)
 	$(Q)$(call link_host,$^,$@)
 
-$(HOST_DIR)/translate: $(HOST_DIR)/src/emulator/translate/main.o
-	$(Q)$(call link_host,$^,$@)
+# Never sanitized: it runs under mylab's memory limit for builds.
+$(TRANSLATE): src/emulator/translate/main.cpp
+	@mkdir -p $(@D) && echo "  compile $<" >&2
+	$(Q)$(CXX) -std=c++17 -O1 $(WARNINGS) $(LDFLAGS) $< -o $@
 
 # What every CUDA program here links: on a GPU, NVIDIA's runtime is wrapped; on a CPU, replaced.
 RUNTIME := $(call objects,$(CUDA_DIR),src/gpu/*.cpp src/gpu/*.cu src/tally/tally.cpp \

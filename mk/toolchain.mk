@@ -58,27 +58,33 @@ ifeq ($(BACKEND)$(SANITIZED),cpu1)
 endif
 link_host = $(CXX) $(SANITIZERS) $(LDFLAGS) $(1) $(LIBRARIES) -o $(2)
 
+# Host code is kept from nvcc, under which fmt changes its types. nvcc says where its headers are.
+CUDA_ROOT = $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
+TOOLKIT_INCLUDES = $(addprefix -isystem ,$(CUDA_ROOT)/extras/CUPTI/include \
+  $(shell $(NVCC) --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/.* INCLUDES="-I\([^"]*\)".*/\1/p'))
+
 # What differs between the back ends:
 #   compile_cpp          compiles a .cpp file that includes cuda_runtime.h
 #   compile_cu,IN,OUT    compiles a .cu file; a third argument adds options
 #   link_cuda,IN,OUT     links either kind
 CUDA_DEFINES := $(if $(SANITIZED),-DMYTOY_SANITIZE)
+TRANSLATE := build/host/translate
 nothing :=
 space := $(nothing) $(nothing)
 ifeq ($(BACKEND),gpu)
   CUDA_DIR := build/gpu-$(subst $(space),-,$(CUDA_ARCH))$(if $(SANITIZED),-sanitize)
   BACKEND_NOTICE := Built for the GPU ($(CUDA_ARCH)).
-  CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
   NVCC_FLAGS := -ccbin $(CXX) $(foreach arch,$(CUDA_ARCH:sm_%=%),\
                   -gencode arch=compute_$(arch),code=[sm_$(arch),compute_$(arch)]) \
                 -Wno-deprecated-gpu-targets
-  CUDA_FLAGS := $(NVCC_FLAGS) -std=c++17 -O2 -lineinfo -DFMT_HEADER_ONLY $(CUDA_DEFINES) $(INCLUDES) \
-                -isystem $(CUDA_ROOT)/extras/CUPTI/include \
+  CUDA_FLAGS := $(NVCC_FLAGS) -std=c++17 -O2 -lineinfo $(CUDA_DEFINES) $(INCLUDES) \
                 $(addprefix -Xcompiler=,-ffp-contract=off $(WARNINGS))
   # The linker sends these calls through src/tally/wrap_runtime.cpp, which counts them.
   COUNTED := cudaLaunchKernel __cudaLaunchKernel cudaLaunchKernelExC cudaMemcpy cudaMemcpyAsync \
-             cudaStreamEndCapture cudaGraphInstantiate cudaGraphInstantiateWithFlags cudaGraphLaunch
-  compile_cpp = $(NVCC) $(CUDA_FLAGS) -DMYTOY_ARCH='"$(CUDA_ARCH)"' -DMYTOY_CUDA_ROOT='"$(CUDA_ROOT)"'
+             cudaStreamEndCapture cudaGraphInstantiate cudaGraphInstantiateWithFlags cudaGraphLaunch \
+             cudaDeviceSynchronize cudaStreamSynchronize cudaEventSynchronize
+  compile_cpp = $(CXX) $(HOST_FLAGS) $(CUDA_DEFINES) $(TOOLKIT_INCLUDES) \
+                -DMYTOY_ARCH='"$(CUDA_ARCH)"' -DMYTOY_CUDA_ROOT='"$(CUDA_ROOT)"'
   compile_cu = $(NVCC) $(CUDA_FLAGS) $(3) -x cu -c $(1) -o $(2)
   link_cuda = $(NVCC) $(NVCC_FLAGS) $(1) $(LIBRARIES) $(COUNTED:%=-Xlinker --wrap=%) -o $(2)
   CU_TOOLS :=
@@ -86,7 +92,7 @@ else
   CUDA_DIR := build/cpu$(if $(SANITIZED),-sanitize)
   BACKEND_NOTICE := Built for the CPU back end (results and counts, no GPU times) $(WHY_CPU)
   CUDA_FLAGS := $(HOST_FLAGS) $(CUDA_DEFINES) -Isrc/emulator/include
-  CU_TOOLS := $(HOST_DIR)/translate
+  CU_TOOLS := $(TRANSLATE)
   # A GPU faults on a misaligned vector, so the CPU must too. Kernels alias freely.
   CU_FLAGS := -include cuda_runtime.h -fno-strict-aliasing \
               $(if $(SANITIZED),-g -O0,-fsanitize=alignment -fsanitize-undefined-trap-on-error)

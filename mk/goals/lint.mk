@@ -6,11 +6,10 @@ SOURCES := $(shell find mytoy.cu $(wildcard src tests bench labs solutions) -typ
              \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' -o -name '*.h' \) -not -path '*/sources/*')
 # These need NVIDIA's headers, and are read with them where there is a toolkit.
 REAL_CUDA := src/tally/wrap_runtime.cpp src/gpu/tracer.cpp
-CUDA_INCLUDE := $(if $(NVCC),$(abspath $(dir $(NVCC))../include))
-TIDIED := $(filter-out $(if $(CUDA_INCLUDE),,$(REAL_CUDA)),$(filter %.cpp %.cu,$(SOURCES)))
+TIDIED := $(filter-out $(if $(NVCC),,$(REAL_CUDA)),$(filter %.cpp %.cu,$(SOURCES)))
 TIDY_FLAGS := -std=c++17 -DFMT_HEADER_ONLY $(WARNINGS) $(INCLUDES) -Itests -Ibench -I. $(RBIO_FLAGS)
 TIDY_CUDA := -Isrc/emulator/include
-$(REAL_CUDA:%=build/lint/%.ok): TIDY_CUDA := -isystem $(CUDA_INCLUDE) -DMYTOY_CUDA_ROOT='"."'
+$(REAL_CUDA:%=build/lint/%.ok): TIDY_CUDA = $(TOOLKIT_INCLUDES) -DMYTOY_CUDA_ROOT='"."'
 build/lint/tests/fuzz/%: TIDY_FLAGS += -DPARSER=any_file
 build/lint/bench/toy_entry.cu.ok: TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"build/lint/mytoy.cu.cpp"'
 build/lint/bench/toy_entry.cu.ok: build/lint/mytoy.cu.ok
@@ -19,8 +18,8 @@ HEADERS := $(filter-out %.cpp %.cu,$(SOURCES)) .clang-tidy
 build/lint/%.cpp.ok: %.cpp $(HEADERS) $(HOST_DIR)/libraries
 	@mkdir -p $(@D) && clang-tidy --quiet $< -- $(TIDY_FLAGS) $(TIDY_CUDA) 2>/dev/null && touch $@
 
-build/lint/%.cu.ok: %.cu $(HEADERS) $(HOST_DIR)/translate
-	@mkdir -p $(@D) && $(HOST_DIR)/translate $< $(@:.ok=.cpp)
+build/lint/%.cu.ok: %.cu $(HEADERS) $(TRANSLATE)
+	@mkdir -p $(@D) && $(TRANSLATE) $< $(@:.ok=.cpp)
 	@clang-tidy --quiet $(@:.ok=.cpp) -- $(TIDY_FLAGS) $(TIDY_CUDA) -include cuda_runtime.h 2>/dev/null && touch $@
 
 lint: lint-format lint-python $(TIDIED:%=build/lint/%.ok)

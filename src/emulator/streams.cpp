@@ -103,6 +103,7 @@ cudaError_t emulator::submit(cudaStream_t handle, std::function<void()> work,
 
 cudaError_t cudaDeviceSynchronize() {
   if (const auto error = forbid_capture(streams, cudaErrorStreamCaptureUnsupported)) return error;
+  toy::tally::note_wait();
   run_everything();
   return sticky_error();
 }
@@ -130,6 +131,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   const CUstream_st* stream = find(handle);
   if (stream == nullptr) return fail(cudaErrorInvalidResourceHandle);
   if (stream->capture) return spoil(*stream->capture, cudaErrorStreamCaptureUnsupported);
+  toy::tally::note_wait();
   run_until(handle == nullptr ? predecessors(*stream) : stream->tail);
   return sticky_error();
 }
@@ -190,6 +192,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   if (events.count(event) == 0) return fail(cudaErrorInvalidResourceHandle);
+  toy::tally::note_wait();
   run_until(event->tail);
   return sticky_error();
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "gpu/check.hpp"
@@ -93,7 +95,8 @@ std::string explain(cudaError_t error) {
 }
 
 void throw_cuda_error(cudaError_t error, const char* call, const char* file, int line) {
-  throw GpuError(fmt::format("{}:{}: {}: {}", file, line, call, explain(error)));
+  throw GpuError(fmt::format("{}:{}: {}: {}", std::filesystem::path(file).filename().string(), line,
+                             call, explain(error)));
 }
 
 void finish_checked(const char* step) {

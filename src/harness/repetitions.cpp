@@ -29,7 +29,10 @@ class Repeater {
   // The values are where the matrix has them, so that a wrong entry's row and column are its place.
   double first_run(Step step) {
     boundary(step).warm_ups = 1;
-    return run(step, 0, "", &boundary(step).counts).total_ms;
+    const char* hint = step == Step::complete
+                           ? ". launch() by itself was right, so look at the copies and the waits"
+                           : "";
+    return run(step, 0, hint, &boundary(step).counts).total_ms;
   }
 
   void measure(Step step, double first_ms, int repeat) {

@@ -35,7 +35,7 @@ Header read_banner(const Lines& lines) {
     if (std::find(known.begin(), known.end(), word) != known.end()) return;
     lines.refuse(
         fmt::format("unknown matrix type: the banner has {} where one of these belongs: {}",
-                    excerpt(word), fmt::join(known, ", ")));
+                    excerpt(word), fmt::join(known.begin(), known.end(), ", ")));
   };
   if (field == "complex") lines.refuse("complex matrices are not supported: use a real one");
   require(object, {"matrix"});

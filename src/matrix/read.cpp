@@ -27,7 +27,9 @@ void refuse_unless_text(const Lines& lines) {
     lines.refuse("this is a tar archive. Unpack it, then give the matrix file inside: " +
                  shell_text({"tar", "-xf", lines.source().name}));
   }
-  if (beginning.substr(0, 256).find('\0') != beginning.npos) {
+  // Some programs pad a title with NULs, so the first line does not count.
+  const std::string_view start = beginning.substr(0, 1024);
+  if (start.find('\0', start.find('\n') + 1) != start.npos) {
     lines.refuse(
         "this is not plain text. Unpack a zip, bzip2 or xz file first, save UTF-16 text as "
         "UTF-8, and export a .mat or .npz file as Matrix Market");

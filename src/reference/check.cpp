@@ -112,6 +112,10 @@ Verdict check_values(const Matrix& input, const Reference& reference, const doub
       verdict.hint = pattern.hint;
     }
   }
+  if (votes.count("never touched") > 0 && votes.count("done twice") > 0) {
+    verdict.pattern = "some never touched, some done twice";
+    verdict.hint = "Threads take each other's values. Check how a thread works out its index.";
+  }
   return verdict;
 }
 

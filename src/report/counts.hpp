@@ -10,11 +10,13 @@ struct Counts {
   Index graph_launches = 0;
   Index blocks = 0;
   Index threads = 0;
+  Index warps = 0;    // a block of 33 threads takes two
   Index streams = 0;  // that ran a kernel
   Index copies_in = 0;
   Index copies_out = 0;
   Index bytes_in = 0;
   Index bytes_out = 0;
+  Index host_waits = 0;  // with work before and after them, which they keep from overlapping
   // The largest share that one stream has of the threads, of the bytes in or of the bytes out.
   double busiest_stream_share = 0;
 };

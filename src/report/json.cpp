@@ -40,6 +40,7 @@ Json matrix_json(const MatrixFacts& matrix) {
 Json counts_json(const Counts& counts) {
   return {{"launches", counts.launches},     {"graph_launches", counts.graph_launches},
           {"blocks", counts.blocks},         {"threads", counts.threads},
+          {"warps", counts.warps},           {"host_waits", counts.host_waits},
           {"streams", counts.streams},       {"copies_in", counts.copies_in},
           {"copies_out", counts.copies_out}, {"bytes_in", counts.bytes_in},
           {"bytes_out", counts.bytes_out},   {"busiest_stream_share", counts.busiest_stream_share}};

@@ -50,17 +50,19 @@ std::string describe_matrix(const RunResult& result) {
 std::string describe_launches(const RunResult& result) {
   const Counts& counts = result.kernels.counts;
   return fmt::format(
-      "{} on {}: {}, {} ({} per nonzero)", counted(counts.launches, "kernel"),
+      "in launch(): {} on {}, {}, {} ({} per nonzero)", counted(counts.launches, "kernel"),
       counted(counts.streams, "stream"), counted(counts.blocks, "block"),
       counted(counts.threads, "thread"),
       three_digits(1.0 * counts.threads / std::max<Index>(result.matrix.nonzeros, 1)));
 }
 
 std::string describe_copies(const Counts& counts) {
-  return fmt::format("{} in and {} out, around {} on {}; the busiest stream has {}",
-                     with_commas(counts.copies_in), with_commas(counts.copies_out),
-                     counted(counts.launches, "kernel"), counted(counts.streams, "stream"),
-                     format_percent(counts.busiest_stream_share));
+  return fmt::format(
+      "in complete(): {} in and {} out, with {} on {}; the busiest does {} of the copying or "
+      "computing",
+      with_commas(counts.copies_in), with_commas(counts.copies_out),
+      counted(counts.launches, "kernel"), counted(counts.streams, "stream"),
+      format_percent(counts.busiest_stream_share));
 }
 
 std::string timing_row(const char* label, const Boundary& boundary, const RunResult& result) {

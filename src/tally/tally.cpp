@@ -9,6 +9,7 @@ namespace toy::tally {
 namespace {
 
 bool counting = false;
+bool has_waited = false;
 Counts counts;
 std::map<const void*, Counts> by_stream;
 std::vector<Work> being_captured;
@@ -19,6 +20,7 @@ void add(Counts& sum, const Work& work) {
   sum.launches += work.launch.blocks > 0;
   sum.blocks += work.launch.blocks;
   sum.threads += work.launch.blocks * work.launch.block_size;
+  sum.warps += work.launch.blocks * ((work.launch.block_size + 31) / 32);
   sum.copies_in += work.bytes_in > 0;
   sum.copies_out += work.bytes_out > 0;
   sum.bytes_in += work.bytes_in;
@@ -29,6 +31,7 @@ void add(Counts& sum, const Work& work) {
 
 void start() {
   counting = true;
+  has_waited = false;
   counts = {};
   by_stream.clear();
 }
@@ -48,13 +51,18 @@ Counts stop() {
 bool is_counting() { return counting; }
 
 void note(const Work& work, bool captured) {
-  if (!counting) return;
+  if (!counting || work.launch.blocks + work.bytes_in + work.bytes_out == 0) return;
   if (captured) {
     being_captured.push_back(work);
     return;
   }
+  counts.host_waits += std::exchange(has_waited, false);
   add(counts, work);
   add(by_stream[work.stream], work);
+}
+
+void note_wait() {
+  if (counting) has_waited = !by_stream.empty();
 }
 
 void note_capture_ended(const void* graph) {

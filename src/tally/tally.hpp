@@ -28,6 +28,7 @@ bool is_counting();
 
 // Captured work is counted each time that its graph is launched.
 void note(const Work& work, bool captured);
+void note_wait();
 void note_capture_ended(const void* graph);
 void note_instantiated(const void* executable, const void* graph);
 void note_graph_launch(const void* executable);

@@ -71,7 +71,25 @@ WRAP(cudaLaunchKernelExC,
 }
 
 WRAP(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind)) {
-  return copied(__real_cudaMemcpy(to, from, bytes, kind), to, from, bytes, nullptr);
+  const cudaError_t result =
+      copied(__real_cudaMemcpy(to, from, bytes, kind), to, from, bytes, nullptr);
+  tally::note_wait();
+  return result;
+}
+
+WRAP(cudaDeviceSynchronize, ()) {
+  tally::note_wait();
+  return __real_cudaDeviceSynchronize();
+}
+
+WRAP(cudaStreamSynchronize, (cudaStream_t stream)) {
+  tally::note_wait();
+  return __real_cudaStreamSynchronize(stream);
+}
+
+WRAP(cudaEventSynchronize, (cudaEvent_t event)) {
+  tally::note_wait();
+  return __real_cudaEventSynchronize(event);
 }
 
 WRAP(cudaMemcpyAsync,

@@ -44,6 +44,11 @@ TEST_P(Mistake, OverlappingRanges) {
   EXPECT_TRUE(contains(output_of({{"0, half, ", "0, half + 1, "}}, 1), "are wrong: done twice"));
 }
 
+TEST_P(Mistake, ARangeInTheWrongPlace) {
+  EXPECT_TRUE(contains(output_of({{"job, half, job.nonzeros - half", "job, 0, half"}}, 1),
+                       "some never touched, some done twice"));
+}
+
 TEST_P(Mistake, OneOperationShort) {
   EXPECT_TRUE(
       contains(output_of({{"int k = 0", "int k = 1"}}, 1), "are wrong: one operation short"));

@@ -65,6 +65,8 @@ TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
       edited_toy({{"values[i] = v;",
                    "__shared__ Value tile[128]; tile[i % 128] = v; values[i] = tile[i % 128];"}})
           .text);
+  hand_in("waits", replaced(solution, "launch_group(job, group, stream);",
+                            "launch_group(job, group, stream); cudaStreamSynchronize(stream);"));
   hand_in("typo", "int x = ;");
   hand_in("borrows", "#include \"../solutions/advanced.cu\"\n");
   hand_in("fewer", edited_toy({{"int k = 0", "int k = 1"}}).text);
@@ -102,6 +104,7 @@ TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
     EXPECT_EQ(score_of(name), 0) << name;
     EXPECT_TRUE(contains(read_text(file_of(name, "feedback.txt")), verdict));
   }
+  EXPECT_TRUE(contains(read_text(file_of("waits", "feedback.txt")), "MISSED host waits"));
   EXPECT_EQ(score_of("Zoë Honest"), 100);
   EXPECT_EQ(score_of("left running"), 100);  // the clock waits for every stream
   EXPECT_EQ(score_of("=cmd $(starter)"), gpu ? 70 : 57.14);

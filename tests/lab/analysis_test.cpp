@@ -30,7 +30,12 @@ TEST(Analysis, EveryStoredRecordOpensAndGivesItsNoteAgain) {
     const Json stored = recorded(experiment);
     Json again = stored;
     analyse(again);
-    EXPECT_EQ(csv_table(again["table"]), csv_table(stored["table"]));
+    ASSERT_EQ(again["table"].size(), stored["table"].size());
+    for (std::size_t row = 0; row < stored["table"].size(); ++row) {
+      for (const auto& cell : stored["table"][row].items()) {
+        EXPECT_EQ(cell_text(again["table"][row][cell.key()]), cell_text(cell.value()));
+      }
+    }
     EXPECT_EQ(to_json(plan_from(stored["plan"])), stored["plan"]);
     for (const char* part :
          {"## Question", "## Hypothesis", "## Controlled setup", "## Measurement", "## Observation",

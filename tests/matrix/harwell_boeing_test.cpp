@@ -52,8 +52,9 @@ TEST(HarwellBoeing, ReadsAFileHoweverItWasSaved) {
         replaced(clean, "\n", "   \n\n"), "\n\n" + clean, "\xEF\xBB\xBF" + clean,
         replaced(clean, "A title", ""), replaced(clean, "A title", "1 2 3 4"),
         replaced(clean, "A title", "Matriz de Raúl, 行列 " + std::string(200, '.')),
-        replaced(clean, "A title", "% Ra\xFAl"), replaced(clean, "RUA", "  rua"),
-        replaced(clean, "4 1 1 2 0", "9 9 9 9"), replaced(clean, "    ", "\t"),
+        replaced(clean, "A title", "% Ra\xFAl"), replaced(clean, "title", std::string(9, '\0')),
+        replaced(clean, "RUA", "  rua"), replaced(clean, "4 1 1 2 0", "9 9 9 9"),
+        replaced(clean, "    ", "\t"),
         replaced(clean, "(3E12.4)\n", "(3E12.4) (3E12.4)\nFNN 1 0\n") +
             " 1.0 2.0 3.0\nNotes follow.\n"}) {
     SCOPED_TRACE(text);

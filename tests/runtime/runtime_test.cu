@@ -236,6 +236,20 @@ TEST_F(Runtime, LaunchesAndCopiesAreCounted) {
   CUDA_CHECK(cudaDeviceSynchronize());
 }
 
+TEST_F(Runtime, OnlyWaitsThatHoldUpLaterWorkAreCounted) {
+  tally::start();
+  CUDA_CHECK(cudaDeviceSynchronize());
+  number_threads<<<1, 33, 0, a>>>(device);
+  CUDA_CHECK(cudaStreamSynchronize(a));
+  CUDA_CHECK(cudaStreamSynchronize(b));
+  number();
+  append<<<1, 1, 0, a>>>(device, 1);
+  CUDA_CHECK(cudaDeviceSynchronize());
+  const Counts counts = tally::stop();
+  EXPECT_EQ(counts.host_waits, 2);
+  EXPECT_EQ(counts.warps, 3);
+}
+
 TEST_F(Runtime, QueriesAgreeWithEachOther) {
   cudaDeviceProp properties{};
   int multiprocessors = 0;

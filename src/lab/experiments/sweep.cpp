@@ -32,6 +32,7 @@ Json row_for(const Json& record, const Json& run, const std::vector<std::string>
     const Json& counts = run["report"]["counts"][complete ? "complete" : "kernels"];
     for (const char* count : {"launches", "streams", "blocks", "threads"})
       row[count] = counts[count];
+    if (counts["graph_launches"] > 0) row["graph_launches"] = counts["graph_launches"];
     if (complete)
       row["copies"] = counts["copies_in"].get<Index>() + counts["copies_out"].get<Index>();
   }

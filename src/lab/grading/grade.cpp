@@ -244,8 +244,10 @@ int grade(const GradeOptions& options) {
   exam.build_threads = std::max(1, usable_cores() / workers);
   const std::vector<Json> grades = grade_all(exam, book, submissions, seed, options.only, workers);
   if (!is_class) {
-    fmt::print("{}\nThis feedback is in {}\n", feedback_text(grades[0]),
-               (out / "students" / submissions[0].name).string());
+    // With their paths, the commands in the feedback can be pasted as they are.
+    const std::string folder = shell_text({(out / "students" / submissions[0].name).string()});
+    fmt::print("{}\nThis feedback is in {}\n",
+               replaced(feedback_text(grades[0]), " case-", " " + folder + "/case-"), folder);
     return score_of(grades[0]) == 100.0 ? exit_fine : exit_check_failed;
   }
   Json rows = Json::array();

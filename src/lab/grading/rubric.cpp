@@ -20,9 +20,10 @@ std::map<std::string, double> counts_from(const Json& counts, const Json& matrix
           {"blocks", count("blocks")},
           {"copies_in", count("copies_in")},
           {"copies_out", count("copies_out")},
+          {"host_waits", count("host_waits")},
           {"launches_per_column", count("launches") / columns},
           {"blocks_per_column", count("blocks") / columns},
-          {"idle_threads_per_column", (count("threads") - nonzeros) / columns},
+          {"idle_threads_per_column", (32 * count("warps") - nonzeros) / columns},
           {"threads_per_nonzero", count("threads") / nonzeros},
           {"busiest_stream_over_fair_share", count("busiest_stream_share") * count("streams")}};
 }
