@@ -116,12 +116,12 @@ TEST(CpuBackend, SaysToRebuildBesideAGpu) {
 TEST(GpuBackend, NeverFallsBackToTheCpu) {
   if (!has_gpu() && std::getenv("CI") == nullptr)
     GTEST_SKIP() << "it would build the GPU harness just for this";
-  const lab::Workshop& gpu = workshop_for(
+  const lab::Workshop* gpu = &workshop_for(
       {{"BACKEND", "gpu"}, {"SANITIZE", "0"}, {"CUDA_ARCH", has_gpu() ? "" : "sm_90"}});
   const Finished result =
       run_edited({{"values[i] = v;",
                    "__shared__ Value tile[128]; tile[i % 128] = v; values[i] = tile[i % 128];"}},
-                 gpu, {"CUDA_VISIBLE_DEVICES="});
+                 *gpu, {"CUDA_VISIBLE_DEVICES="});
   EXPECT_EQ(result.status, 3);
   EXPECT_TRUE(contains(result.err, "make BACKEND=cpu"));
 }
