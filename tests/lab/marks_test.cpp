@@ -72,7 +72,7 @@ TEST(Rubric, AMistakeInItIsNamed) {
 TEST(Submissions, AreFoundAsCourseSitesExportThem) {
   const ScratchFolder scratch;
   for (const char* path :
-       {"Ana Núñez.cu", "Ana Núñez.md", "ana núñez/work/v2.CU", "bo/lab/mytoy.cu",
+       {"Ana Núñez.cu", "Ana Núñez.md", "ana núñez/code/v2.CU", "bo/lab/mytoy.cu",
         "bo/lab/labs/x.cu", "bo/note.md", "bo/__MACOSX/mytoy.cu", "cy/a.cu", "cy/b.cu", "di.zip",
         ".DS_Store", "out/grades.csv"}) {
     fs::create_directories(fs::path(scratch / path).parent_path());
