@@ -4,7 +4,7 @@
 #include "gpu/toy.cuh"
 
 namespace {
-#include ENTRY_FILE
+#include ENTRY_FILE  // NOLINT(bugprone-suspicious-include)
 
 const bool entered = (toy::bench::entries().push_back({ENTRY_NAME, mytoy()}), true);
 }  // namespace

@@ -62,7 +62,8 @@ __global__ void operate(Value* values, Split split, int operations, Value factor
     Value x[width];
     Value v[width];
     for (int p = 0; p < packs; ++p) {
-      const Pack pack = mine[p * blockDim.x];  // neighbouring threads read neighbouring packs
+      // Neighbouring threads read neighbouring packs.
+      const Pack pack = mine[p * blockDim.x];  // NOLINT: the product is small
       for (int i = 0; i < pack_size; ++i) x[p * pack_size + i] = pack.value[i];
     }
     for (int i = 0; i < width; ++i) v[i] = x[i];
@@ -70,7 +71,7 @@ __global__ void operate(Value* values, Split split, int operations, Value factor
     for (int p = 0; p < packs; ++p) {
       Pack pack;
       for (int i = 0; i < pack_size; ++i) pack.value[i] = v[p * pack_size + i];
-      mine[p * blockDim.x] = pack;
+      mine[p * blockDim.x] = pack;  // NOLINT
     }
     return;
   }

@@ -18,6 +18,6 @@ $(PARSERS:%=build/fuzz/%): build/fuzz/%: tests/fuzz/targets/fuzzer.cpp $(FUZZED)
 fuzz: $(PARSERS:%=build/fuzz/%)
 	@for parser in $(PARSERS); do \
 	  mkdir -p build/fuzz/corpus/$$parser && echo "fuzzing $$parser" && \
-	  build/fuzz/$$parser -seed=1 -runs=$(FUZZ_RUNS) -max_len=600 -timeout=30 -verbosity=0 \
+	  build/fuzz/$$parser -seed=1 -runs=$(FUZZ_RUNS) -max_len=600 -timeout=30 -verbosity=0 -print_funcs=0 \
 	    -artifact_prefix=build/fuzz/ build/fuzz/corpus/$$parser tests/fuzz/seeds/$$parser || exit; \
 	done
