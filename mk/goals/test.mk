@@ -8,7 +8,7 @@ $(TESTS): $(call objects,$(HOST_DIR),tests/*.cpp tests/*/*.cpp) $(LAB) $(CORE)
 
 # Tests and command lines spend their time in the compiler, not in running.
 $(HOST_DIR)/tests/%.o: EXTRA_FLAGS := -O0 -Itests $(if $(SANITIZERS),-DMYTOY_SANITIZE)
-$(HOST_DIR)/src/lab/%.o: EXTRA_FLAGS := -O1
+$(HOST_DIR)/src/lab/%.o: EXTRA_FLAGS := $(if $(SANITIZERS),-O0,-O1)
 
 test: all harness $(TESTS)
 	$(TESTS) --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')
