@@ -1,19 +1,19 @@
 // Measures solutions/tuned.cu beside CUB, a device copy and the starter, in one run. Every entry's
 // results are compared with the CPU reference, on a sample, before it is timed.
-#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>
 #include <map>
 
 #include "common/error.hpp"
+#include "common/format.hpp"
 #include "common/statistics.hpp"
 #include "common/text.hpp"
 #include "entries.hpp"
-#include "gpu/ceilings.hpp"
-#include "gpu/clock.hpp"
-#include "gpu/device.hpp"
 #include "matrix/read.hpp"
+#include "measure/ceilings.hpp"
+#include "measure/clock.hpp"
+#include "measure/device.hpp"
 #include "reference/reference.hpp"
 
 namespace toy::bench {
@@ -117,15 +117,15 @@ std::map<std::string, double> race(const Arena& arena, const Arithmetic& arithme
 }
 
 std::string recipe_of(Index bytes, Type type) {
-  return fmt::format("uniform:columns=256,nonzeros={}", bytes / bytes_per_value(type));
+  return format("uniform:columns=256,nonzeros={}", bytes / bytes_per_value(type));
 }
 
 void race_kernels(const DeviceFacts& device, Index bytes) {
   const double copy_gbs = measure_memory_gbs(device, bytes);
-  fmt::print("\nKernels on {} ({:.0f} times L2). A device copy moves {} GB/s.\n",
-             format_bytes(bytes), 1.0 * bytes / device.l2_bytes, three_digits(copy_gbs));
-  fmt::print("{:<18}{:>10}{:>8}{:>8}{:>9}{:>8}{:>11}\n", "", "tuned ms", "GB/s", "Top/s", "of roof",
-             "x CUB", "x starter");
+  print("\nKernels on {} ({:.0f} times L2). A device copy moves {} GB/s.\n", format_bytes(bytes),
+        1.0 * bytes / device.l2_bytes, three_digits(copy_gbs));
+  print("{:<18}{:>10}{:>8}{:>8}{:>9}{:>8}{:>11}\n", "", "tuned ms", "GB/s", "Top/s", "of roof",
+        "x CUB", "x starter");
   double log_sum = 0;
   double least_against_cub = HUGE_VAL;
   double least_of_roof = HUGE_VAL;
@@ -141,9 +141,9 @@ void race_kernels(const DeviceFacts& device, Index bytes) {
         const double gbs = 2e-6 * bytes / ms["tuned"];
         const double of_roof = std::max(gbs / copy_gbs, rate / peak);
         const double against_cub = ms.count("cub") > 0 ? ms["cub"] / ms["tuned"] : NAN;
-        fmt::print("{:<7}{} x{:<6}{:10.3f}{:8.0f}{:8.2f}{:9.3f}{:8.3f}{:11.2f}\n", name_of(type),
-                   name_of(op), operations, ms["tuned"], gbs, rate / 1e12, of_roof, against_cub,
-                   ms["starter"] / ms["tuned"]);
+        print("{:<7}{} x{:<6}{:10.3f}{:8.0f}{:8.2f}{:9.3f}{:8.3f}{:11.2f}\n", name_of(type),
+              name_of(op), operations, ms["tuned"], gbs, rate / 1e12, of_roof, against_cub,
+              ms["starter"] / ms["tuned"]);
         log_sum += std::log(against_cub);
         least_against_cub = std::min(least_against_cub, against_cub);
         if (op != Op::div) least_of_roof = std::min(least_of_roof, of_roof);
@@ -153,14 +153,14 @@ void race_kernels(const DeviceFacts& device, Index bytes) {
     }
   }
   if (std::isnan(log_sum)) {
-    fmt::print("This toolkit's CUB has no DeviceTransform.\n");
+    print("This toolkit's CUB has no DeviceTransform.\n");
   } else {
-    fmt::print("Against CUB: at least {:.3f}, geometric mean {:.3f}\n", least_against_cub,
-               std::exp(log_sum / points));
+    print("Against CUB: at least {:.3f}, geometric mean {:.3f}\n", least_against_cub,
+          std::exp(log_sum / points));
   }
-  fmt::print("add, mul and fma: at least {:.3f} of the roof\n", least_of_roof);
-  fmt::print("Highest rate: {:.3f} of the {:.1f} T instructions/s that the chip can issue\n",
-             most_of_issue, device.most_instructions_per_s() / 1e12);
+  print("add, mul and fma: at least {:.3f} of the roof\n", least_of_roof);
+  print("Highest rate: {:.3f} of the {:.1f} T instructions/s that the chip can issue\n",
+        most_of_issue, device.most_instructions_per_s() / 1e12);
 }
 
 void race_complete(const DeviceFacts& device) {
@@ -170,8 +170,8 @@ void race_complete(const DeviceFacts& device) {
     return entry.name == "tuned" && entry.toy.type == Type::float32 &&
            entry.toy.settings.op == Op::add;
   });
-  fmt::print("\nFrom host to host, float add on 256 MiB, in ms\n{:<8}{:>10}{:>18}{:>10}{:>16}\n",
-             "", "kernels", "copies both ways", "complete", "x the larger");
+  print("\nFrom host to host, float add on 256 MiB, in ms\n{:<8}{:>10}{:>18}{:>10}{:>16}\n", "",
+        "kernels", "copies both ways", "complete", "x the larger");
   for (const int operations : {4, 1024, 2048, 2560, 4096, 16384}) {
     std::vector<double> copies_ms;
     const Steps steps = arena.prepare(tuned, operations);
@@ -183,21 +183,21 @@ void race_complete(const DeviceFacts& device) {
       complete_ms.push_back(arena.lap_ms(steps.complete));
     }
     arena.require_right(tuned, operations, true);
-    fmt::print("x{:<7}{:10.2f}{:18.2f}{:10.2f}{:16.3f}\n", operations, median(kernels_ms),
-               median(copies_ms), median(complete_ms),
-               median(complete_ms) / std::max(median(kernels_ms), median(copies_ms)));
+    print("x{:<7}{:10.2f}{:18.2f}{:10.2f}{:16.3f}\n", operations, median(kernels_ms),
+          median(copies_ms), median(complete_ms),
+          median(complete_ms) / std::max(median(kernels_ms), median(copies_ms)));
   }
 }
 
 int run(int device_number) {
   const DeviceFacts device = open_device(device_number);
-  fmt::print("{}\n", describe(device));
+  print("{}\n", describe(device));
   race_kernels(device, std::min<Index>(1 << 30, device.free_memory_bytes / 4) >> 20 << 20);
   race_complete(device);
   auto ms = race(Arena("sparsematrices/samplematrix.rua", Type::float64, device),
                  {Type::float64, Op::add, 4}, 51);
-  fmt::print("\nThe sample matrix, double add x4: starter {}, tuned {}: 1/{:.0f}\n",
-             format_ms(ms["starter"]), format_ms(ms["tuned"]), ms["starter"] / ms["tuned"]);
+  print("\nThe sample matrix, double add x4: starter {}, tuned {}: 1/{:.0f}\n",
+        format_ms(ms["starter"]), format_ms(ms["tuned"]), ms["starter"] / ms["tuned"]);
   return exit_fine;
 }
 

@@ -1,12 +1,14 @@
-// Times reading and writing a Harwell-Boeing file, beside SuiteSparse's RBio where it is installed.
+// Times reading and writing a Harwell-Boeing file, beside SuiteSparse's RBio and Fortran's READ
+// where they are installed.
 //
-// usage: io_bench [NONZEROS]
-#include <fmt/format.h>
+// usage: io_bench NONZEROS MYLAB [FORTRAN_READ]
 #include <sys/resource.h>
 
 #include "common/error.hpp"
 #include "common/files.hpp"
-#include "common/parallel.hpp"
+#include "common/format.hpp"
+#include "common/process.hpp"
+#include "common/resources.hpp"
 #include "common/statistics.hpp"
 #include "common/stopwatch.hpp"
 #include "common/text.hpp"
@@ -53,17 +55,36 @@ void race_rbio(const Matrix& matrix, const ScratchFolder& scratch, double read_m
                      nullptr, nullptr, nullptr, kind, type.data());
   });
   if (status != 0) throw InputError("RBio could not write " + theirs);
-  fmt::print(
+  print(
       "RBio      read {} ({:.1f} times as long), write {} ({:.1f} times); it read the same bits\n",
       format_ms(their_read_ms), their_read_ms / read_ms, format_ms(their_write_ms),
       their_write_ms / write_ms);
 }
 #endif
 
-int run(const std::string& nonzeros) {
+// Whole commands, as a user waits for them. They take turns, so that drift hits both alike.
+void race_fortran(const std::string& mylab, const std::string& fortran, const std::string& path) {
+  const auto command_ms = [](const Command& command) {
+    return time_ms([&] {
+      if (!run_process(command).ok()) throw InputError(command.words[0] + " failed");
+    });
+  };
+  std::vector<double> ours_ms;
+  std::vector<double> theirs_ms;
+  for (int round = 0; round < 5; ++round) {
+    ours_ms.push_back(command_ms({{mylab, "info", path}}));
+    theirs_ms.push_back(command_ms({{fortran, path}}));
+  }
+  print("commands  mylab info {}, Fortran READ {} ({:.1f} times as long)\n",
+        format_ms(median(ours_ms)), format_ms(median(theirs_ms)),
+        median(theirs_ms) / median(ours_ms));
+}
+
+int run(const std::vector<std::string>& arguments) {
+  if (arguments.size() < 2) throw InputError("run it through make bench-io");
   const ScratchFolder scratch;
   const std::string path = scratch / "matrix.rua";
-  const std::string recipe = "uniform:columns=500k,nonzeros=" + nonzeros;
+  const std::string recipe = "uniform:columns=500k,nonzeros=" + arguments[0];
   double write_ms = 0;
   {
     const Matrix matrix = load_matrix(recipe);
@@ -77,17 +98,22 @@ int run(const std::string& nonzeros) {
   const Matrix matrix = read_matrix(path);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  fmt::print("{}, on {}\n", recipe, counted(usable_cores(), "core"));
-  fmt::print("sizes     text {}, matrix {}, peak memory {}\n",
-             format_bytes(std::filesystem::file_size(path)),
-             format_bytes(matrix_bytes(matrix.columns(), matrix.nonzeros())),
-             format_bytes(1024.0 * usage.ru_maxrss));
-  fmt::print("mytoy     read {}, write {}\n", format_ms(read_ms), format_ms(write_ms));
+  print("{}, on {}\n", recipe, counted(usable_cores(), "core"));
+  print("sizes     text {}, matrix {}, peak memory {}\n",
+        format_bytes(std::filesystem::file_size(path)),
+        format_bytes(matrix_bytes(matrix.columns(), matrix.nonzeros())),
+        format_bytes(1024.0 * usage.ru_maxrss));
+  print("mytoy     read {}, write {}\n", format_ms(read_ms), format_ms(write_ms));
 #ifdef WITH_RBIO
   race_rbio(matrix, scratch, read_ms, write_ms);
 #else
-  fmt::print("RBio      is not installed (libsuitesparse-dev)\n");
+  print("RBio      is not installed (libsuitesparse-dev)\n");
 #endif
+  if (arguments.size() > 2) {
+    race_fortran(arguments[1], arguments[2], path);
+  } else {
+    print("Fortran   is not installed (gfortran)\n");
+  }
   return exit_fine;
 }
 
@@ -95,6 +121,5 @@ int run(const std::string& nonzeros) {
 }  // namespace toy::bench
 
 int main(int argc, char** argv) {
-  return toy::exit_status_of("io_bench",
-                             [&] { return toy::bench::run(argc > 1 ? argv[1] : "5M"); });
+  return toy::exit_status_of("io_bench", [&] { return toy::bench::run({argv + 1, argv + argc}); });
 }

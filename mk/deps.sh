@@ -1,6 +1,7 @@
 #!/bin/sh
 # Makes sure that the compiler finds every library. On Debian and Ubuntu, those that are missing
-# are unpacked from the distribution's packages into .deps/, which needs no root.
+# are unpacked from the distribution's packages into .deps/, which needs no root. Debian 12 and
+# Ubuntu 22.04 and 24.04 must all have each of them.
 #
 # usage: deps.sh COMPILER [OPTION...]
 set -eu
@@ -10,11 +11,9 @@ missing_packages() {
     printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$header" |
       "$@" -x c++ -E - >/dev/null 2>&1 || printf ' %s' "$package"
   done <<LIST
-Eigen/SparseCore libeigen3-dev
 CLI/CLI.hpp libcli11-dev
 fmt/format.h libfmt-dev
 nlohmann/json.hpp nlohmann-json3-dev
-fast_float/fast_float.h libfast-float-dev
 zlib.h zlib1g-dev
 gtest/gtest.h libgtest-dev
 LIST
@@ -26,8 +25,8 @@ Missing libraries:$missing. $1
 Install them in one of these ways, then run make again:
   Debian, Ubuntu   sudo apt-get install$missing
   conda            conda env create -f environment.yml && conda activate mytoy
-  Fedora           sudo dnf install eigen3-devel cli11-devel fmt-devel json-devel fast_float-devel zlib-devel gtest-devel
-  macOS            brew install eigen cli11 fmt nlohmann-json fast_float googletest
+  Fedora           sudo dnf install cli11-devel fmt-devel json-devel zlib-devel gtest-devel
+  macOS            brew install cli11 fmt nlohmann-json googletest
   no network       copy .deps/ from a checkout that was built on the same system elsewhere
 TEXT
   exit 2
@@ -45,18 +44,21 @@ missing=$(missing_packages "$@")
 [ -n "$missing" ] || exit 0
 command -v apt-get >/dev/null || give_up ""
 
-echo "  unpack$missing into .deps/" >&2
-work=$PWD/.deps/apt
+echo "unpack$missing into .deps/" >&2
+work=$(mktemp -d "$PWD/.deps/apt-XXXXXX")
 trap 'rm -rf "$work"' EXIT
-mkdir -p "$work/lists/partial" "$work/cache/archives/partial" "$work/root/usr/lib" .deps/usr/lib
+mkdir -p "$work/lists/partial" "$work/cache/archives/partial" "$work/root/usr/lib" .deps/usr/lib \
+  .deps/usr/include
 printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$work/apt.conf"
 # One unreachable source need not matter: the download decides.
 private_apt update || true
 # shellcheck disable=SC2086
 (cd "$work" && private_apt download $missing) || give_up "They could not be downloaded."
 for package in "$work"/*.deb; do dpkg-deb -x "$package" "$work/root"; done
-find "$work/root/usr/lib" -name '*.a' -exec cp {} .deps/usr/lib \;
-cp -R "$work/root/usr/include" .deps/usr
+# Each part appears whole, and a library before its headers, which are what the next make looks for.
+# A move fails harmlessly where another make was quicker.
+find "$work/root/usr/lib" -name '*.a' -exec mv -f {} .deps/usr/lib \;
+for part in "$work/root/usr/include"/*; do mv -f "$part" .deps/usr/include 2>/dev/null || true; done
 
 missing=$(missing_packages "$@")
 [ -z "$missing" ] || give_up "The compiler does not find them in .deps/."

@@ -1,79 +1,80 @@
-# The libraries and programs. Everything under build/ is kept per back end; ./mytoy and ./mylab
-# are copies of those last asked for.
+# The programs. ./mytoy and ./mylab are copies of those under build/ that were last asked for.
 
 .PHONY: mytoy mylab harness kit variant
 
-CORE := $(HOST_DIR)/libcore.a
-$(CORE): $(call objects,$(HOST_DIR),src/common/*.cpp src/matrix/*.cpp src/reference/*.cpp \
-                                    src/report/*.cpp)
-	$(archive)
-
-LAB := $(HOST_DIR)/liblab.a
-$(LAB): $(filter-out %/main.o,$(call objects,$(HOST_DIR),src/lab/*.cpp src/lab/*/*.cpp))
-	$(archive)
-
-$(HOST_DIR)/mylab: $(HOST_DIR)/src/lab/main.o $(LAB) $(CORE)
-	$(Q)$(call link_host,$^,$@)
-
-# Never sanitized: it runs under mylab's memory limit for builds.
-$(TRANSLATE): src/emulator/translate/main.cpp
-	@mkdir -p $(@D) && echo "  compile $<" >&2
-	$(Q)$(CXX) -std=c++17 -O1 $(WARNINGS) $(LDFLAGS) $< -o $@
+# Optimised objects come first, because the linker keeps the first copy of a template that it sees.
+NUMERIC := $(HOST_DIR)/src/matrix.all.o $(HOST_DIR)/src/reference.all.o
+CORE := $(NUMERIC) $(addprefix $(HOST_DIR)/src/common/libraries/,command_line.o json.o format.o) \
+        $(HOST_DIR)/src/common.all.o $(HOST_DIR)/src/report.all.o
 
 # What every CUDA program here links: on a GPU, NVIDIA's runtime is wrapped; on a CPU, replaced.
-RUNTIME := $(call objects,$(CUDA_DIR),src/gpu/*.cpp src/gpu/*.cu src/tally/tally.cpp \
-             $(if $(CUDA_ARCH),src/tally/wrap_runtime.cpp,src/emulator/*.cpp)) $(CORE)
-HARNESS := $(HOST_DIR)/src/harness/options.o \
-           $(filter-out %/options.o,$(call objects,$(CUDA_DIR),src/harness/*.cpp)) $(RUNTIME)
+EMULATOR := $(if $(CUDA_ARCH),,$(CUDA_DIR)/src/emulator/runtime.all.o)
+MEASURE := $(CUDA_DIR)/src/measure.all.o $(CUDA_DIR)/src/measure/ceilings.o
+RUNTIME := $(EMULATOR) $(CORE) $(MEASURE)
+RUNNER := $(RUNTIME) $(CUDA_DIR)/src/harness.all.o
+ELEMENTWISE := $(CUDA_DIR)/src/harness/exercises/elementwise.o
+HARNESS := $(ELEMENTWISE) $(RUNNER)
 
-$(CUDA_DIR)/probe: $(CUDA_DIR)/src/probe/main.o $(RUNTIME)
-	$(Q)$(call link_cuda,$^,$@)
+MYLAB := $(patsubst %,$(HOST_DIR)/src/mylab/%.all.o,experiments grading variants charts)
+
+# On a GPU, the wrappers and the clock in src/measure run inside the times.
+$(EMULATOR) $(ELEMENTWISE) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
+$(NUMERIC): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)
+# The emulator needs nothing else in src/.
+$(EMULATOR): private INCLUDES :=
+
+$(HOST_DIR)/mylab: $(CORE) $(MYLAB) $(HOST_DIR)/src/mylab/commands.all.o
+	$(call link_host_step)
+
+$(CUDA_DIR)/probe: $(RUNTIME) $(CUDA_DIR)/src/measure/probe/main.o
+	$(call link_cuda_step)
 
 compile_toy = $(call compile_cu,"$$TOY",$(1),$(SWITCH_FLAGS) $(2))
 
-# The student's file is compiled again when its name, its text or a switch has changed.
-$(CUDA_DIR)/toy.settings: FORCE
+# The student's file has a folder for each name, text and switches. Old ones are cleared away.
+print_toy = echo $(SWITCH_FLAGS) $(call quoted,$(TOY)); cat $(call quoted,$(TOY))
+TOY_SUM := $(call checksum,$(print_toy))
+TOY_DIR := $(CUDA_DIR)/toys/$(TOY_SUM)
+require_same_toy = [ "$$({ $(print_toy); } | cksum | cut -d ' ' -f 1)" = $(TOY_SUM) ] || \
+                   { echo "$$TOY changed while it was built: run make again" >&2; exit 2; }
+
+$(TOY_DIR)/toy.o: $(RULES) $(CU_TOOLS) | $(CUDA_DIR)/toolkit
 	@[ -f "$$TOY" ] || { echo "TOY=$$TOY: there is no such file" >&2; exit 2; }
-	@$(call remember,"$$TOY" "$$(cksum <"$$TOY")" '$(SWITCH_FLAGS)')
+	@find $(CUDA_DIR)/toys/* -prune -mmin +30 -exec rm -rf {} + 2>/dev/null || true
+	$(call compile_step,$(TOY) $(SWITCH_FLAGS:-D%=%),$(call compile_toy,$$draft,$(LIST_HEADERS)) && \
+	  { $(require_same_toy); })
 
-$(CUDA_DIR)/toy.o: $(CUDA_DIR)/toy.settings $(CUDA_DIR)/flags $(CU_TOOLS)
-	@echo "  compile $$TOY $(SWITCH_FLAGS:-D%=%)" >&2
-	$(Q)$(call compile_toy,$@,-MMD -MP)
+$(TOY_DIR)/mytoy: $(TOY_DIR)/toy.o $(HARNESS)
+	$(call link_cuda_step)
 
-$(CUDA_DIR)/mytoy: $(CUDA_DIR)/toy.o $(HARNESS)
-	$(Q)$(call link_cuda,$^,$@)
+mytoy: $(TOY_DIR)/mytoy
+	@touch $(TOY_DIR)
+	$(publish)
 
-# For mylab. `make harness` comes first, once; after it, any number of `make variant` can run
-# side by side, each in a VARIANT_DIR of its own. Variants are cached until the stamp changes.
-KIT_FILES := $(HARNESS) $(CU_TOOLS) $(CUDA_DIR)/probe
-$(CUDA_DIR)/stamp: $(KIT_FILES) $(wildcard src/gpu/*.cuh) $(CUDA_DIR)/flags
-	@rm -rf $(CUDA_DIR)/variants && cat $^ | cksum >$@
+mylab: $(HOST_DIR)/mylab $(LIST_GPUS) build/config
+	$(publish)
 
-harness: $(CUDA_DIR)/stamp
-	@echo $(CUDA_DIR)
+build/config: FORCE
+	@$(call drafting,printf '%s\n' $(CONFIG) >$$draft)
+
+# For mylab. `make harness` comes first, and prints its folder and a stamp that changes whenever the
+# harness does. After it, any number of `make variant` can run, each in a VARIANT_DIR of its own.
+KIT_FILES := $(HARNESS) $(CU_TOOLS) $(CUDA_DIR)/probe $(LIST_GPUS)
+HARNESS_STAMP = $(call checksum,find mk/*.mk src -path src/mylab -prune -o -type f -print | \
+                                LC_ALL=C sort | xargs cat)
+
+harness: $(KIT_FILES)
+	@echo $(CUDA_DIR) $(HARNESS_STAMP)
 
 # A copy in KIT_DIR of all that `make variant` needs, and nothing else: no solutions.
-kit: harness
+kit: $(KIT_FILES)
 	@mkdir -p "$$KIT_DIR"
-	@tar -cf - Makefile mk src $(KIT_FILES) $(CUDA_DIR)/stamp $(wildcard .deps/usr/lib) | \
+	@tar -cf - --exclude=mk/goals Makefile mk src $(KIT_FILES) $(wildcard .deps/usr/lib) | \
 	  tar -xf - -C "$$KIT_DIR"
 	@printf '%s\n' $(CONFIG) >"$$KIT_DIR/build/config"
-	@echo $(CUDA_DIR) >"$$KIT_DIR/prebuilt"
+	@printf '%s\n' 'HOST_DIR := $(HOST_DIR)' 'CUDA_DIR := $(CUDA_DIR)' >"$$KIT_DIR/build/prebuilt.mk"
+	@echo $(CUDA_DIR) $(HARNESS_STAMP) >"$$KIT_DIR/prebuilt"
 
 variant:
 	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o)
 	$(Q)$(call link_cuda,"$$VARIANT_DIR"/toy.o $(HARNESS),"$$VARIANT_DIR"/mytoy)
-
-# The copy is renamed into place, so that it works while the old program is running.
-publish = cmp -s $< $@ || { cp $< build/$@.new && mv -f build/$@.new $@; }
-
-mytoy: $(CUDA_DIR)/mytoy
-	@$(publish)
-
-# mylab builds its variants with what build/config names.
-CONFIG := 'BACKEND=$(BACKEND)' 'CUDA_ARCH=$(CUDA_ARCH)' 'CXX=$(CXX)' 'NVCC=$(NVCC)'
-mylab: $(HOST_DIR)/mylab build/config
-	@$(publish)
-
-build/config: FORCE
-	@$(call remember,$(CONFIG))

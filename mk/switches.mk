@@ -3,32 +3,29 @@
 
 TOY ?= mytoy.cu
 # Recipes read the name as "$$TOY", so that it may hold spaces and quotes.
-override TOY := $(value TOY)
+override TOY := $(if $(filter -%,$(firstword $(value TOY))),./)$(value TOY)
 export TOY
 
-SWITCHES := MU1 MU2 MU3 MU4 MU5 UNROLL
-BLOCK_SIZES := 32 64 96 128 160 192 224 256 288 320 352 384 416 448 480 512 544 576 608 640 \
-               672 704 736 768 800 832 864 896 928 960 992 1024
+SWITCH_TABLE := src/common/switches.def
+SWITCHES := $(shell sed -n 's/^MYTOY_SWITCH.\([A-Z0-9]*\),.*/\1/p' $(SWITCH_TABLE))
+GIVEN := $(foreach name,$(SWITCHES),$(if $($(name)),$(name)))
 
-# $(call count,VALUE,MOST) is VALUE if that is one of 1 to MOST.
-count = $(if $(1),$(filter $(1),$(shell seq $(2))))
-# $(call require,SWITCH,CHOICES,DESCRIPTION)
-require = $(if $($(1)),$(if $(and $(filter 1,$(words $($(1)))),$(filter $($(1)),$(2))),,\
-            $(error $(1)=$($(1)) is not valid: choose $(strip $(3)))))
+# $(call from_table,SWITCH,AWK): in its line, $$2 is the words, $$3 holds the step, $$4 the choices.
+from_table = $(shell awk -F '"' '/^MYTOY_SWITCH.$(1),/ { $(2) }' $(SWITCH_TABLE))
+PRINT_VALUES := print $$2; step = substr($$3, 2) + 0; for (n = step; step && n <= 1024; n += step) print n
+PRINT_CHOICES := gsub(/,/, " or", $$4); print $$4
 
-$(call require,MU1,double float int,double or float or int)
-$(call require,MU2,add mul div fma,add or mul or div or fma)
-$(call require,MU3,$(BLOCK_SIZES),a multiple of 32 from 32 to 1024)
-$(call require,MU4,per_kernel single $(call count,$(MU4),1024),\
-  per_kernel or single or a count from 1 to 1024)
-$(call require,MU5,column graph whole,column or graph or whole)
-$(call require,UNROLL,automatic $(call count,$(UNROLL),1024),automatic or a count from 1 to 1024)
-$(call require,BACKEND,gpu cpu,gpu or cpu)
-$(call require,SANITIZE,0 1,0 or 1)
+# $(call is_among,NAME,VALUES)
+is_among = $(and $(filter 1,$(words $($(1)))),$(filter $(2),$($(1))))
+refuse = $(error $(1)=$($(1)) is not valid: choose $(2))
+$(foreach name,$(GIVEN),$(if $(call is_among,$(name),$(call from_table,$(name),$(PRINT_VALUES))),,\
+  $(call refuse,$(name),$(call from_table,$(name),$(PRINT_CHOICES)))))
+$(if $(BACKEND),$(if $(call is_among,BACKEND,gpu cpu),,$(call refuse,BACKEND,gpu or cpu)))
+$(if $(SANITIZE),$(if $(call is_among,SANITIZE,0 1),,$(call refuse,SANITIZE,0 or 1)))
 
 # A misspelt switch would otherwise be ignored, and the default measured in its place.
 TYPED := $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 MISSPELT := $(filter-out $(SWITCHES),$(filter MU% Mu% mu% UNROL% unrol% OPERATIONS,$(TYPED)))
 $(if $(MISSPELT),$(error $(MISSPELT) is not a switch: choose from $(SWITCHES)))
 
-SWITCH_FLAGS := $(strip $(foreach name,$(SWITCHES),$(if $($(name)),-D$(name)=$($(name)))))
+SWITCH_FLAGS := $(strip $(foreach name,$(GIVEN),-D$(name)=$($(name))))

@@ -6,12 +6,13 @@
 HANDED_OUT := README.md Makefile mytoy.cu environment.yml ruff.toml .clang-format .clang-tidy .gitignore \
               mk src charts/draw.py grading/rubric.json $(wildcard labs/*.cu) sparsematrices handouts \
               notebooks cluster docs tests
-HELD_BACK := tests/instructor mk/goals/bench.mk
+HELD_BACK := tests/instructor tests/released mk/goals/bench.mk
 
 dist:
-	@rm -rf build/dist && mkdir -p build/dist/mytoy-lab
-	@tar -cf - $(HELD_BACK:%=--exclude=%) $(HANDED_OUT) | tar -xf - -C build/dist/mytoy-lab
-	@tar -czf mytoy-lab.tar.gz -C build/dist mytoy-lab && rm -rf build/dist
+	@work=$$(mktemp -d .draft-XXXXXXXX) && trap 'rm -rf $$work' EXIT && mkdir $$work/mytoy-lab && \
+	  tar -cf $$work/files.tar --exclude=__pycache__ $(HELD_BACK:%=--exclude=%) $(HANDED_OUT) && \
+	  tar -xf $$work/files.tar -C $$work/mytoy-lab && \
+	  tar -czf $$work/archive -C $$work mytoy-lab && mv -f $$work/archive mytoy-lab.tar.gz
 	@echo "mytoy-lab.tar.gz is for the students. It holds your mytoy.cu as it is now."
 
 PREFIX ?= /usr/local
@@ -21,6 +22,7 @@ install: export BIN_DIR = $(DESTDIR)$(INSTALL_ROOT)/bin
 INSTALL_ROOT = $(if $(filter ~/%,$(firstword $(PREFIX))),$(HOME)$(subst ~,,$(PREFIX)),$(PREFIX))
 
 install: all kit
-	@mkdir -p "$$BIN_DIR" && cp mytoy mylab "$$BIN_DIR"
+	@mkdir -p "$$BIN_DIR" && for program in mytoy mylab; do \
+	  cp $$program "$$BIN_DIR/.draft-$$$$" && mv -f "$$BIN_DIR/.draft-$$$$" "$$BIN_DIR/$$program" || exit; done
 	@tar -cf - mytoy.cu charts/draw.py grading/rubric.json sparsematrices | tar -xf - -C "$$KIT_DIR"
 	@echo "Installed mytoy and mylab in $$BIN_DIR."

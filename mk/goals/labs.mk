@@ -3,11 +3,14 @@
 LABS := $(patsubst labs/%.cu,%,$(wildcard labs/*.cu))
 .PHONY: labs lab-report $(LABS:%=labs/bin/%)
 
-$(LABS:%=$(CUDA_DIR)/labs/%): %: %.o $(RUNTIME)
-	$(Q)$(call link_cuda,$^,$@)
+DEMO := $(RUNTIME) $(CUDA_DIR)/src/gpu/demo.o
+$(CUDA_DIR)/src/gpu/demo.o: private OPTIMISE := -O1
+
+$(LABS:%=$(CUDA_DIR)/labs/%): %: %.o $(DEMO)
+	$(call link_cuda_step)
 
 $(LABS:%=labs/bin/%): labs/bin/%: $(CUDA_DIR)/labs/%
-	@mkdir -p $(@D) && rm -f $@ && cp $< $@
+	$(publish)
 
 labs: $(LABS:%=labs/bin/%)
 	@echo "$(BACKEND_NOTICE)" >&2

@@ -1,37 +1,46 @@
-# The formatter and the linters. clang-tidy reads .cu files as the CPU back end compiles them.
+# The formatter and the linters. clang-tidy reads each file alone, which also shows that it includes
+# what it needs. It reads .cu files as the CPU back end compiles them.
 
 .PHONY: lint lint-format lint-python format
 
-SOURCES := $(shell find mytoy.cu $(wildcard src tests bench labs solutions) -type f \
-             \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' -o -name '*.h' \) -not -path '*/sources/*')
-# These need NVIDIA's headers, and are read with them where there is a toolkit.
-REAL_CUDA := src/tally/wrap_runtime.cpp src/gpu/tracer.cpp
-TIDIED := $(filter-out $(if $(NVCC),,$(REAL_CUDA)),$(filter %.cpp %.cu,$(SOURCES)))
-TIDY_FLAGS := -std=c++17 -DFMT_HEADER_ONLY $(WARNINGS) $(INCLUDES) -Itests -Ibench -I. $(RBIO_FLAGS)
+# What a record or a release has stored stays as it is.
+SOURCES = $(shell find $(wildcard mytoy.cu src tests bench labs solutions) -type f \
+            \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' -o -name '*.h' \) \
+            -not -path '*/sources/*' -not -path 'tests/released/*.cu')
+PYTHON_SOURCES := src/mylab/charts charts
+
+# These have a part that needs NVIDIA's headers, and are read with them where there is a toolkit.
+REAL_CUDA := src/measure/count_on_gpu.cpp src/measure/tracer.cpp
+TIDY_FLAGS = -std=c++17 $(WARNINGS) $(INCLUDES) -Itests -Ibench -I. $(RBIO_FLAGS)
 TIDY_CUDA := -Isrc/emulator/include
-$(REAL_CUDA:%=build/lint/%.ok): TIDY_CUDA = $(TOOLKIT_INCLUDES) -DMYTOY_CUDA_ROOT='"."'
+$(REAL_CUDA:%=build/lint/%.ok): TIDY_CUDA = $(if $(NVCC),$(TOOLKIT_INCLUDES) -DMYTOY_CUDA_ROOT='"."',\
+                                                         -Isrc/emulator/include)
 build/lint/tests/fuzz/%: TIDY_FLAGS += -DPARSER=any_file
-build/lint/bench/toy_entry.cu.ok: TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"build/lint/mytoy.cu.cpp"'
+build/lint/bench/toy_entry.cu.ok: private TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"build/lint/mytoy.cu.cpp"'
 build/lint/bench/toy_entry.cu.ok: build/lint/mytoy.cu.ok
 
-HEADERS := $(filter-out %.cpp %.cu,$(SOURCES)) .clang-tidy
-build/lint/%.cpp.ok: %.cpp $(HEADERS) $(HOST_DIR)/libraries
-	@mkdir -p $(@D) && clang-tidy --quiet $< -- $(TIDY_FLAGS) $(TIDY_CUDA) 2>/dev/null && touch $@
+ifneq ($(filter lint,$(MAKECMDGOALS)),)
+  LINTED := $(patsubst %,build/lint/%.ok,$(filter %.cpp %.cu,$(SOURCES)))
+  $(LINTED): $(filter-out %.cpp %.cu,$(SOURCES)) .clang-tidy | $(HOST_DIR)/libraries
+endif
+tidy = clang-tidy --quiet $(1) -- $(TIDY_FLAGS) $(TIDY_CUDA) $(2) 2>/dev/null && touch $$draft
 
-build/lint/%.cu.ok: %.cu $(HEADERS) $(TRANSLATE)
-	@mkdir -p $(@D) && $(TRANSLATE) $< $(@:.ok=.cpp)
-	@clang-tidy --quiet $(@:.ok=.cpp) -- $(TIDY_FLAGS) $(TIDY_CUDA) -include cuda_runtime.h 2>/dev/null && touch $@
+build/lint/%.cpp.ok: %.cpp
+	$(call step,lint $<,$(call tidy,$<))
 
-lint: lint-format lint-python $(TIDIED:%=build/lint/%.ok)
+build/lint/%.cu.ok: %.cu $(TRANSLATE)
+	$(call step,lint $<,$(TRANSLATE) $< $(@:.ok=.cpp) && $(call tidy,$(@:.ok=.cpp),-include cuda_runtime.h))
+
+lint: lint-format lint-python $(LINTED)
 
 lint-format:
 	@clang-format --dry-run --Werror $(SOURCES)
 
 lint-python:
-	ruff check charts tests notebooks
-	ruff format --check charts tests
-	mypy --strict charts
+	ruff check $(PYTHON_SOURCES) tests notebooks
+	ruff format --check $(PYTHON_SOURCES) tests
+	for folder in $(PYTHON_SOURCES); do mypy --strict $$folder || exit; done
 
 format:
 	@clang-format -i $(SOURCES)
-	ruff format charts tests
+	ruff format $(PYTHON_SOURCES) tests

@@ -1,23 +1,27 @@
 # One GoogleTest program holds every test. `make test ONLY='Recipe*'` runs some of them.
 
-.PHONY: test
+.PHONY: test test-runtime everything
 
 TESTS := $(HOST_DIR)/run_tests
-$(TESTS): $(call objects,$(HOST_DIR),tests/*.cpp tests/*/*.cpp) $(LAB) $(CORE)
-	$(Q)$(call link_host,$^ -lgtest,$@)
+TEST_FOLDERS := $(patsubst %/,%,$(sort $(dir $(wildcard tests/*/*.cpp))))
+$(HOST_DIR)/tests/%.o: private EXTRA_FLAGS := -Itests $(if $(SANITIZERS),-DMYTOY_SANITIZE)
+$(TESTS): $(CORE) $(MYLAB) $(TEST_FOLDERS:%=$(HOST_DIR)/%.all.o) $(HOST_DIR)/tests/main.o
+	$(call link_host_step,-lgtest)
 
-# Tests and command lines spend their time in the compiler, not in running.
-$(HOST_DIR)/tests/%.o: EXTRA_FLAGS := -O0 -Itests $(if $(SANITIZERS),-DMYTOY_SANITIZE)
-$(HOST_DIR)/src/lab/%.o: EXTRA_FLAGS := $(if $(SANITIZERS),-O0,-O1)
+# A test builds and runs this once for each back end.
+RUNTIME_TESTS := $(CUDA_DIR)/runtime_tests
+$(CUDA_DIR)/tests/%.o: private EXTRA_FLAGS := -Itests $(if $(CUDA_ARCH),,-O0)
+$(RUNTIME_TESTS): $(RUNTIME) $(CUDA_DIR)/tests/runtime/runtime_test.o $(HOST_DIR)/tests/main.o
+	$(call link_cuda_step,-lgtest)
 
-test: all harness $(TESTS)
-	$(TESTS) --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')
-
-# A test above builds and runs this once for each back end.
-.PHONY: test-runtime
-$(CUDA_DIR)/tests/%.o: EXTRA_FLAGS := -Itests $(if $(CUDA_ARCH),,-O0)
-$(CUDA_DIR)/runtime_tests: $(CUDA_DIR)/tests/runtime/runtime_test.o $(HOST_DIR)/tests/main.o $(RUNTIME)
-	$(Q)$(call link_cuda,$^ -lgtest,$@)
-
-test-runtime: $(CUDA_DIR)/runtime_tests
+test-runtime: $(RUNTIME_TESTS)
 	$< --gtest_brief=1
+
+# Tests that share a GPU would disturb each other's times.
+SHARDS = $(if $(filter gpu,$(shell $(LIST_GPUS))),1,$(or $(JOBS),1))
+test: all $(KIT_FILES) $(TESTS) $(RUNTIME_TESTS)
+	@echo "Running the tests, $(SHARDS) at a time." >&2
+	$(Q)sh tests/run_shards.sh $(SHARDS) $(TESTS) --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')
+
+# Every program of this back end, built but not run.
+everything: all $(KIT_FILES) labs $(RUNTIME_TESTS)

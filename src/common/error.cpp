@@ -1,5 +1,8 @@
 #include "common/error.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <new>
 
@@ -14,8 +17,12 @@ int exit_status_of(const char* program, const std::function<int()>& body) {
     return status;
   };
   try {
+    // If it is closed, the next file to be opened takes its place, and would get the report.
+    if (fcntl(STDOUT_FILENO, F_GETFD) < 0) throw InputError("standard output is closed");
     const int status = body();
-    if (std::fflush(stdout) != 0) throw InputError("cannot write to standard output");
+    // An earlier write may have failed too.
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw InputError("cannot write to standard output: is the disk full?");
     return status;
   } catch (const Error& error) {
     return fail(error.what(), error.status());

@@ -5,6 +5,8 @@
 
 namespace toy {
 
+namespace fs = std::filesystem;
+
 // The whole of a small file. Throws InputError.
 std::string read_text(const std::filesystem::path& path);
 

@@ -13,9 +13,9 @@
 #include <utility>
 
 #include "common/error.hpp"
+#include "common/files.hpp"
 
 namespace toy {
-namespace fs = std::filesystem;
 namespace {
 
 std::atomic<const char*> draft_to_remove{nullptr};

@@ -1,7 +1,5 @@
 #include "common/parallel.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -11,14 +9,6 @@
 #include <vector>
 
 namespace toy {
-
-int usable_cores() {
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
 
 void parallel_for(Index count, Index grain, const std::function<void(Index, Index)>& body,
                   int threads) {

@@ -3,11 +3,9 @@
 #include <functional>
 
 #include "common/arithmetic.hpp"
+#include "common/resources.hpp"
 
 namespace toy {
-
-// The cores that this process may use, which on a cluster is fewer than the node has.
-int usable_cores();
 
 // Calls body(begin, end) on pieces of [0, count), each `grain` long but the last, from up to
 // `threads` threads. The first exception is thrown again here, once all threads have stopped.

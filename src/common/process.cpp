@@ -128,8 +128,12 @@ void stop(pid_t pid) {
 
 }  // namespace
 
-Finished run_process(const Command& command) {
+void throw_if_interrupted() {
   if (interrupted) throw Interrupted();
+}
+
+Finished run_process(const Command& command) {
+  throw_if_interrupted();
   Child child = start(command);
   Finished result;
   const Stopwatch watch;
@@ -148,7 +152,7 @@ Finished run_process(const Command& command) {
   for (const pollfd& pipe : child.pipes) {
     if (pipe.fd >= 0) close(pipe.fd);
   }
-  if (interrupted) throw Interrupted();
+  throw_if_interrupted();
 
   result.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   if (result.how == Finished::How::exited && !WIFEXITED(status)) {
@@ -164,6 +168,10 @@ void catch_interrupts() {
       std::signal(signal, SIG_IGN);
     }
   }
+}
+
+std::string not_an_option(const std::string& path) {
+  return path.rfind('-', 0) == 0 ? "./" + path : path;
 }
 
 std::string shell_text(const std::vector<std::string>& words) {

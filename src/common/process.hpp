@@ -38,6 +38,11 @@ void catch_interrupts();
 struct Interrupted : std::exception {
   const char* what() const noexcept override { return "interrupted"; }
 };
+// For long work between commands.
+void throw_if_interrupted();
+
+// The same file, under a name that no program takes for an option: ./-a.rua for -a.rua.
+std::string not_an_option(const std::string& path);
 
 // The words as one would type them into a shell.
 std::string shell_text(const std::vector<std::string>& words);

@@ -1,9 +1,8 @@
-// Numbers and lists as people read them.
+// Numbers as people read them.
 #pragma once
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "common/arithmetic.hpp"
 
@@ -15,13 +14,5 @@ std::string three_digits(double number);                   // 0.0291; 5.61; 2,99
 std::string format_ms(double milliseconds);                // 0.0150 ms; 5.61 ms; 1.20 s
 std::string format_bytes(double bytes);                    // 320 kB; 1.07 GB
 std::string format_percent(double share);                  // 0.98 gives "98 %"
-
-std::string replaced(std::string text, std::string_view from, std::string_view to);
-// The first `most` lines, with a note if there were more. Long lines are cut too.
-std::string first_lines(std::string_view text, std::size_t most);
-
-// Empty pieces are left out.
-std::vector<std::string> split(std::string_view text, char separator);
-std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
 }  // namespace toy

@@ -1,11 +1,10 @@
 #include "gpu/demo.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <mutex>
 
 #include "common/error.hpp"
+#include "common/format.hpp"
 #include "common/parallel.hpp"
 #include "common/random.hpp"
 #include "common/statistics.hpp"
@@ -40,9 +39,9 @@ int Demo::run(int argc, char** argv, const std::function<void(Demo&)>& body) {
     const Stopwatch watch;
     DeviceFacts device = open_device(number);
     Demo demo(std::move(device), watch.elapsed_ms(), show_samples);
-    fmt::print("device    {}\n", describe(demo.device_));
+    print("device    {}\n", describe(demo.device_));
     body(demo);
-    fmt::print("\ncheck     {}\n", demo.failed_ ? "FAIL" : "PASS: every result equals the CPU's");
+    print("\ncheck     {}\n", demo.failed_ ? "FAIL" : "PASS: every result equals the CPU's");
     return demo.failed_ ? exit_check_failed : exit_fine;
   });
 }
@@ -65,8 +64,8 @@ Measurement Demo::measure(const std::function<void()>& work, Cache cache) const 
 }
 
 void Demo::heading(const std::string& title, const std::string& rate) const {
-  fmt::print("\n{:<42}{:>10}", title, "max error");
-  fmt::print("{}\n", emulated ? "" : fmt::format("{:>12}{:>8}{:>10}", "median", "spread", rate));
+  print("\n{:<42}{:>10}", title, "max error");
+  print("{}\n", emulated ? "" : format("{:>12}{:>8}{:>10}", "median", "spread", rate));
 }
 
 void Demo::row(const std::string& label, const Measurement& measurement, double amount,
@@ -74,18 +73,18 @@ void Demo::row(const std::string& label, const Measurement& measurement, double 
   const bool right = max_error == 0;
   const std::vector<double>& samples = measurement.samples_ms;
   failed_ |= !right;
-  fmt::print("  {:<40}{:>10.3g}", label, max_error);
+  print("  {:<40}{:>10.3g}", label, max_error);
   if (!right || emulated) {
-    fmt::print("{}\n", right ? "" : "  WRONG");
+    print("{}\n", right ? "" : "  WRONG");
     return;
   }
-  fmt::print("{:>12}{:>8}{:>10}\n", format_ms(median(samples)),
-             samples.size() < 3 ? "-" : format_percent(spread(samples)),
-             three_digits(amount / median(samples) / 1e6));
+  print("{:>12}{:>8}{:>10}\n", format_ms(median(samples)),
+        samples.size() < 3 ? "-" : format_percent(spread(samples)),
+        three_digits(amount / median(samples) / 1e6));
   if (!show_samples_) return;
-  fmt::print("    ms:");
-  for (const double sample : samples) fmt::print(" {:.4f}", sample);
-  fmt::print("\n");
+  print("    ms:");
+  for (const double sample : samples) print(" {:.4f}", sample);
+  print("\n");
 }
 
 std::vector<float> random_floats(Index count, int seed) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "gpu/clock.hpp"
-#include "gpu/device.hpp"
+#include "measure/clock.hpp"
+#include "measure/device.hpp"
 
 namespace toy {
 

@@ -1,18 +1,15 @@
-#include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
-
 #include "common/error.hpp"
+#include "common/format.hpp"
 #include "common/stopwatch.hpp"
-#include "gpu/ceilings.hpp"
-#include "gpu/device.hpp"
-#include "gpu/errors.hpp"
-#include "gpu/tracer.hpp"
+#include "harness/exercise.hpp"
 #include "harness/repetitions.hpp"
 #include "matrix/read.hpp"
-#include "matrix/write.hpp"
+#include "measure/ceilings.hpp"
+#include "measure/counter.hpp"
+#include "measure/device.hpp"
+#include "measure/errors.hpp"
+#include "measure/tracer.hpp"
 #include "report/json.hpp"
-#include "tally/tally.hpp"
 
 namespace toy::harness {
 namespace {
@@ -38,7 +35,7 @@ struct Outputs {
 };
 
 void write_json(OutputFile& file, const Json& json) {
-  file.write(json_text(json));
+  file.write(json.indented());
   file.commit();
 }
 
@@ -55,62 +52,58 @@ MatrixFacts facts_of(const Matrix& matrix, const std::string& name) {
           lengths.longest};
 }
 
-Steps prepare(const Toy& toy, const AnyJob& job) {
-  tally::start();  // to learn what its graphs hold
-  Steps steps = toy.prepare(job);
+Steps prepare(Exercise& exercise) {
+  counter().start();  // to learn what its graphs hold
+  Steps steps = exercise.prepare();
   finish_checked("in prepare()");
-  tally::stop();
+  counter().stop();
   return steps;
 }
 
 // Wrong results are written too, so that they can be looked at.
-void write_and_check(OutputFile& file, const Matrix& matrix, Judge& judge, RunResult& result) {
-  if (!file.is_null()) {
-    result.once.write_ms = time_ms(
-        [&] { write_matrix(file, matrix, judge.results().data(), title_of(result.arithmetic)); });
-  }
-  if (file.is_regular()) judge.check_file(file.name());
+void write_and_check(OutputFile& file, const Exercise& exercise, RunResult& result) {
+  if (!file.is_null()) result.once.write_ms = time_ms([&] { exercise.write(file); });
+  if (file.is_regular() && result.verdict && result.verdict->passed())
+    result.once.check_ms += time_ms([&] { result.verdict = exercise.check_file(file.name()); });
   result.subject = file.is_regular() ? "in " + file.name() : "in memory";
-  result.verdict = judge.verdict();
-  result.once.check_ms = judge.spent_ms();
   if (result.failed()) {
     result.kernels.samples_ms.clear();
     result.complete.samples_ms.clear();
   }
 }
 
-int run(const Options& options, const Toy& toy, RunResult result) {
+int run(const Options& options, RunResult result) {
   Outputs outputs(options);
   if (outputs.trace) require_tracing();
-  result.settings = toy.settings;
-  result.arithmetic = {toy.type, toy.settings.op, options.operations};
 
   Matrix matrix;
   result.once.read_ms = time_ms([&] { matrix = load_matrix(options.input); });
   result.matrix = facts_of(matrix, options.input);
-  for (const std::string& loss : conversion_warnings(matrix, toy.type)) warn(loss);
-
   result.once.context_ms = time_ms([&] { result.device = open_device(options.device); });
+
   const Stopwatch allocating;
-  Buffers buffers(matrix, toy.type, result.device);
-  buffers.reset(Step::launch, 0);
+  const CacheFlusher cache(result.device);
+  const std::unique_ptr<Exercise> exercise = exercise_kind.make(matrix, options);
+  exercise->fill(Step::kernels, std::nullopt);
   finish_checked("while making the buffers");
   result.once.buffers_ms = allocating.elapsed_ms();
+  result.settings = exercise->settings();
+  result.arithmetic = exercise->arithmetic();
+  result.work = exercise->work();
 
   Steps steps;
-  const AnyJob job = buffers.job(options.operations);
-  result.once.prepare_ms = time_ms([&] { steps = prepare(toy, job); });
-  Judge judge(matrix, result.arithmetic, options, buffers);
-  run_repetitions(steps, buffers, judge, options.repeat, result);
+  result.once.prepare_ms = time_ms([&] { steps = prepare(*exercise); });
+  run_repetitions(steps, *exercise, cache, options, result);
   if (result.is_timed()) {
-    result.yardsticks = {measure_operation_rate(result.device, toy.type, toy.settings.op),
-                         measure_launch_ms(), measure_latency_ms()};
+    result.yardsticks = {
+        measure_operation_rate(result.device, result.arithmetic.type, result.arithmetic.op),
+        measure_launch_ms(), measure_latency_ms()};
   }
   if (outputs.trace)
     write_json(*outputs.trace, trace_json(trace(steps.complete), result.device.name));
-  write_and_check(outputs.matrix, matrix, judge, result);
+  write_and_check(outputs.matrix, *exercise, result);
 
-  fmt::print("{}", text_report(result));
+  print("{}", text_report(result));
   std::fflush(stdout);
   if (result.is_timed()) {
     for (const std::string& doubt : doubts_about(result)) warn(doubt);
@@ -123,12 +116,14 @@ int run(const Options& options, const Toy& toy, RunResult result) {
 }  // namespace toy::harness
 
 int main(int argc, char** argv) {
-  return toy::exit_status_of("mytoy", [&] {
-    const auto options = toy::harness::parse_options(argc, argv);
+  const toy::harness::Program& program = toy::harness::exercise_kind.program;
+  return toy::exit_status_of(program.name, [&] {
+    const auto options = toy::harness::parse_options(program, argc, argv);
     if (!options) return toy::exit_fine;
     toy::RunResult result;
+    result.program = program.name;
     result.command.assign(argv, argv + argc);
     result.started = toy::utc_now();
-    return toy::harness::run(*options, mytoy(), std::move(result));
+    return toy::harness::run(*options, std::move(result));
   });
 }

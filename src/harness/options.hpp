@@ -6,6 +6,12 @@
 
 namespace toy::harness {
 
+struct Program {
+  const char* name;
+  const char* purpose;
+  bool takes_operations;  // as its second argument
+};
+
 struct Options {
   int device = 0;
   int operations = 0;
@@ -19,6 +25,6 @@ struct Options {
 };
 
 // Nothing, when the user asked for help. Throws InputError.
-std::optional<Options> parse_options(int argc, char** argv);
+std::optional<Options> parse_options(const Program& program, int argc, char** argv);
 
 }  // namespace toy::harness

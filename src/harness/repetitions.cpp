@@ -1,14 +1,18 @@
 #include "harness/repetitions.hpp"
 
-#include <fmt/format.h>
-
 #include <random>
+#include <utility>
 
+#include "common/format.hpp"
 #include "common/random.hpp"
 #include "common/stopwatch.hpp"
-#include "gpu/device.hpp"
-#include "gpu/monitor.hpp"
-#include "tally/tally.hpp"
+#include "measure/counter.hpp"
+#include "measure/device.hpp"
+#include "measure/monitor.hpp"
+
+#ifdef MYTOY_EMULATOR
+#include "emulator/control.hpp"
+#endif
 
 namespace toy::harness {
 namespace {
@@ -23,8 +27,9 @@ struct WrongResult {};
 
 class Repeater {
  public:
-  Repeater(const Steps& steps, Buffers& buffers, Judge& judge, RunResult& result)
-      : steps_(steps), buffers_(buffers), judge_(judge), result_(result) {}
+  Repeater(const Steps& steps, Exercise& exercise, const CacheFlusher& cache,
+           const Options& options, RunResult& result)
+      : steps_(steps), exercise_(exercise), cache_(cache), options_(options), result_(result) {}
 
   // The values are where the matrix has them, so that a wrong entry's row and column are its place.
   double first_run(Step step) {
@@ -32,94 +37,105 @@ class Repeater {
     const char* hint = step == Step::complete
                            ? ". launch() by itself was right, so look at the copies and the waits"
                            : "";
-    return run(step, 0, hint, &boundary(step).counts).total_ms;
+    return run(step, std::nullopt, hint, &boundary(step).counts).total_ms;
   }
 
-  void measure(Step step, double first_ms, int repeat) {
+  void measure(Step step, double first_ms) {
     Boundary& times = boundary(step);
     if (first_ms < 100) {
-      run_rotated(step);
+      run_varied(step);
       ++times.warm_ups;
     }
     const Stopwatch watch;
-    while (repeat > 0 ? static_cast<int>(times.samples_ms.size()) < repeat
-                      : !has_enough(times.samples_ms.size(), watch.elapsed_ms())) {
-      const Lap lap = run_rotated(step);
+    while (options_.repeat > 0 ? static_cast<int>(times.samples_ms.size()) < options_.repeat
+                               : !has_enough(times.samples_ms.size(), watch.elapsed_ms())) {
+      const Lap lap = run_varied(step);
       times.samples_ms.push_back(lap.total_ms);
       times.issue_samples_ms.push_back(lap.issue_ms);
     }
   }
 
 #ifdef MYTOY_EMULATOR
-  void try_other_orders(Step step, double first_ms, int repeat) {
+  void try_other_orders(Step step, double first_ms) {
     using emulator::Order;
     for (const auto& [order, how] : {std::pair{Order::newest_first, "newest first"},
                                      {Order::shuffled, "in a shuffled order"},
                                      {Order::at_once, "as soon as it was queued"}}) {
       emulator::set_order(order);
-      run(step, 0,
-          fmt::format(
-              ", with the queued work run {}.\nCUDA allows that order too: a wait is missing",
-              how));
+      run(step, std::nullopt,
+          format(", with the queued work run {}.\nCUDA allows that order too: a wait is missing",
+                 how));
       if (first_ms > 2000) break;
     }
     emulator::set_order(Order::oldest_first);
-    for (int i = 0; i < std::max(repeat, 1); ++i) run_rotated(step);
+    for (int i = 0; i < std::max(options_.repeat, 1); ++i) run_varied(step);
   }
 #endif
 
  private:
   Boundary& boundary(Step step) {
-    return step == Step::launch ? result_.kernels : result_.complete;
+    return step == Step::kernels ? result_.kernels : result_.complete;
   }
 
-  Lap run(Step step, Index offset, const std::string& circumstance, Counts* counts = nullptr) {
-    const char* where = step == Step::launch ? "in launch()" : "in complete()";
-    buffers_.reset(step, offset);
-    if (counts != nullptr) tally::start();
-    const Lap lap = time_on_device(step == Step::launch ? steps_.launch : steps_.complete, where);
-    if (counts != nullptr) *counts = tally::stop();
+  Lap run(Step step, std::optional<std::uint64_t> variation, const std::string& circumstance,
+          Counts* counts = nullptr) {
+    const char* where = step == Step::kernels ? "in launch()" : "in complete()";
+    exercise_.fill(step, variation);
+    cache_.flush();
+    if (counts != nullptr) counter().start();
+    const Lap lap = time_on_device(step == Step::kernels ? steps_.launch : steps_.complete, where);
+    if (counts != nullptr) *counts = counter().stop();
     // Asking takes time, so it follows only the first timed repetition and every eighth after it.
     if (boundary(step).samples_ms.size() % 8 == 0) monitor_.look();
     result_.conditions = monitor_.conditions();
-    if (judge_.accepts(step, offset)) return lap;
+    if (results_are_right(step)) return lap;
     result_.circumstance = where + circumstance;
     throw WrongResult{};
   }
 
-  // A fresh offset makes any result that was kept from an earlier repetition wrong.
-  Lap run_rotated(Step step) {
-    const Index count = result_.matrix.nonzeros;
-    if (count > 1) offset_ = (offset_ + 1 + random_.below(count - 1)) % count;
-    if (count > 1 && offset_ == 0) offset_ = 1;
-    return run(step, offset_,
-               ", on a repetition, which gets the same values in other places.\nIs something kept "
+  bool results_are_right(Step step) {
+    if (options_.check == "off") {
+      if (!std::exchange(has_fetched_, true)) exercise_.fetch(step);
+      return true;
+    }
+    result_.once.check_ms += time_ms([&] {
+      exercise_.fetch(step);
+      result_.verdict = exercise_.check();
+    });
+    return !result_.failed();
+  }
+
+  // Makes any result that was kept from an earlier repetition wrong.
+  Lap run_varied(Step step) {
+    return run(step, random_.bits(),
+               ", on a repetition, for which the buffers hold other values.\nIs something kept "
                "from an earlier call, or is there a race?");
   }
 
   const Steps& steps_;
-  Buffers& buffers_;
-  Judge& judge_;
+  Exercise& exercise_;
+  const CacheFlusher& cache_;
+  const Options& options_;
   RunResult& result_;
   Monitor monitor_{result_.device};
   Random random_{emulated ? 1 : std::random_device()()};
-  Index offset_ = 0;
+  bool has_fetched_ = false;
 };
 
 }  // namespace
 
-void run_repetitions(const Steps& steps, Buffers& buffers, Judge& judge, int repeat,
-                     RunResult& result) {
-  Repeater repeater(steps, buffers, judge, result);
+void run_repetitions(const Steps& steps, Exercise& exercise, const CacheFlusher& cache,
+                     const Options& options, RunResult& result) {
+  Repeater repeater(steps, exercise, cache, options, result);
   try {
-    result.once.first_launch_ms = repeater.first_run(Step::launch);
+    result.once.first_launch_ms = repeater.first_run(Step::kernels);
     const double first_complete_ms = repeater.first_run(Step::complete);
-    for (const auto& [step, first_ms] : {std::pair{Step::launch, result.once.first_launch_ms},
+    for (const auto& [step, first_ms] : {std::pair{Step::kernels, result.once.first_launch_ms},
                                          {Step::complete, first_complete_ms}}) {
 #ifdef MYTOY_EMULATOR
-      repeater.try_other_orders(step, first_ms, repeat);
+      repeater.try_other_orders(step, first_ms);
 #else
-      repeater.measure(step, first_ms, repeat);
+      repeater.measure(step, first_ms);
 #endif
     }
   } catch (const WrongResult&) {

@@ -1,16 +1,15 @@
 // Runs a student's steps again and again: for times on a GPU, in different orders on the CPU.
 #pragma once
 
-#include <string>
-
-#include "harness/judge.hpp"
+#include "harness/exercise.hpp"
+#include "measure/clock.hpp"
 #include "report/result.hpp"
 
 namespace toy::harness {
 
-// Fills in the boundaries and the cost of the first launch. Stops at the first wrong result, says
-// in `circumstance` when that came, and keeps no time. `repeat` is 0 to let the count adapt.
-void run_repetitions(const Steps& steps, Buffers& buffers, Judge& judge, int repeat,
-                     RunResult& result);
+// Fills in the boundaries, the verdict and the costs of the first launch and of checking. Stops at
+// the first wrong result, says in `circumstance` when that came, and keeps no time.
+void run_repetitions(const Steps& steps, Exercise& exercise, const CacheFlusher& cache,
+                     const Options& options, RunResult& result);
 
 }  // namespace toy::harness

@@ -1,9 +1,6 @@
 // The two parsers, and what they share. Each starts with `lines` on the file's first line of text.
 #pragma once
 
-#include <algorithm>
-#include <vector>
-
 #include "matrix/lines.hpp"
 #include "matrix/matrix.hpp"
 
@@ -23,8 +20,8 @@ struct Shape {
 // file can hold.
 void check_shape(const Lines& lines, const Shape& shape, double least_bytes);
 
-// Call this only once the file has shown that it holds that many entries.
-Matrix allocate_matrix(const Lines& lines, const Shape& shape);
+// Refuses a matrix that is larger than the memory.
+void check_memory(const Lines& lines, const Shape& shape);
 
 // `index` counts from 1. Returns it counted from 0.
 [[noreturn]] void refuse_index(const Lines& lines, const char* what, Index index, Index most);
@@ -35,7 +32,7 @@ inline Index checked_index(const Lines& lines, const char* what, Index index, In
 
 // Memory follows what the file has delivered, never what its header claims.
 template <typename T>
-inline void append(std::vector<T>& list, const T& item, Index declared) {
+inline void append(Array<T>& list, const T& item, Index declared) {
   if (list.size() == list.capacity()) {
     // Growing through declared / 8^k copies a seventh of the list in all.
     auto size = static_cast<std::size_t>(declared);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "matrix/lines.hpp"
+#include "common/strings.hpp"
 
 namespace toy {
 namespace {

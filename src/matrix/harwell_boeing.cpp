@@ -1,7 +1,8 @@
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <cctype>
 
+#include "common/format.hpp"
+#include "common/strings.hpp"
 #include "common/text.hpp"
 #include "matrix/formats.hpp"
 #include "matrix/number_block.hpp"
@@ -16,6 +17,7 @@ struct Header {
   Shape shape;
   bool has_values = true;
   std::vector<FortranFormat> formats;  // of the pointers, the indices and the values
+  Index right_side_lines = 0;          // the most lines of numbers that may follow the matrix
 };
 
 // The whole numbers with which `text` starts.
@@ -61,14 +63,16 @@ void read_type_and_size(Lines& lines, Header& header) {
   header.shape = {size[0], size[1], size[2], symmetry};
   // Every number takes at least one byte.
   check_shape(lines, header.shape, 1.0 * size[1] + (header.has_values ? 2.0 : 1.0) * size[2]);
+  check_memory(lines, header.shape);
 }
 
-void read_formats(Lines& lines, Header& header) {
+// Returns how many numbers a line of right-hand sides holds, or 1 where that is not known.
+Index read_formats(Lines& lines, Header& header) {
   const std::vector<std::string_view> texts = find_formats(lines.line());
   const std::size_t needed = header.shape.entries == 0 ? 1 : header.has_values ? 3 : 2;
   if (texts.size() < needed) {
-    lines.refuse(fmt::format("expected {} Fortran formats such as (16I5), found {}", needed,
-                             excerpt(lines.line())));
+    lines.refuse(format("expected {} Fortran formats such as (16I5), found {}", needed,
+                        excerpt(lines.line())));
   }
   for (std::size_t i = 0; i < needed; ++i) {
     auto format = parse_format(texts[i]);
@@ -76,13 +80,31 @@ void read_formats(Lines& lines, Header& header) {
     header.formats.push_back(std::move(*format));
   }
   header.formats.resize(3);
+  const auto right_side = texts.size() > 3 ? parse_format(texts[3]) : std::nullopt;
+  return right_side ? static_cast<Index>(right_side->later_lines.size()) : 1;
 }
 
-// The card counts are often wrong, so nothing here relies on them.
+// The fifth line has a type such as FGX, and the number of right-hand sides. With F they are full
+// vectors; G adds a guess for each, and X a solution. Any of them may start on a new line.
+Index most_right_side_lines(std::string_view line, const Shape& shape, Index per_line) {
+  const std::string type = lower_case(take_word(line));
+  const std::vector<Index> numbers = leading_integers(line);
+  if (type[0] != 'f' || numbers.empty()) return max_count;
+  const double vectors = (1.0 + (type.find('g') != type.npos) + (type.find('x') != type.npos)) *
+                         static_cast<double>(numbers[0]);
+  const Index length = std::max(shape.rows, shape.columns);
+  const Index lines_each = (length + per_line - 1) / per_line;
+  return static_cast<Index>(std::clamp<double>(vectors * lines_each, 0, max_count));
+}
+
+// The card counts are often wrong, so no file is refused on their word.
 Header read_header(Lines& lines) {
   Header header;
   const std::string first(lines.line());
   next_header_line(lines);
+  const std::vector<Index> cards =
+      leading_integers(is_card_counts(lines.line()) ? lines.line() : first);
+  if (cards.size() > 4) header.right_side_lines = cards[4];
   if (is_card_counts(lines.line())) {
     header.title = printable(trimmed(first));
     next_header_line(lines);
@@ -94,75 +116,84 @@ Header read_header(Lines& lines) {
   }  // Otherwise the title was blank, and this is the third line already.
   read_type_and_size(lines, header);
   next_header_line(lines);
-  read_formats(lines, header);
+  const Index per_line = read_formats(lines, header);
 
   // A fifth line, which starts with a letter, describes right-hand sides.
-  if (lines.next() &&
-      std::isalpha(static_cast<unsigned char>(trimmed(lines.line()).front())) == 0) {
+  if (!lines.next()) return header;
+  if (std::isalpha(static_cast<unsigned char>(trimmed(lines.line()).front())) == 0) {
     lines.put_back();
+  } else {
+    header.right_side_lines = std::max(header.right_side_lines,
+                                       most_right_side_lines(lines.line(), header.shape, per_line));
   }
   return header;
 }
 
-std::vector<Index> read_pointers(Lines& lines, const Header& header) {
+Array<Index> read_pointers(Lines& lines, const Header& header) {
   const Shape& shape = header.shape;
-  std::vector<Index> starts;
+  Array<Index> starts;
   NumberBlock block(lines, header.formats[0], shape.columns + 1, "column pointers", true);
   while (block.next()) {
     for (const double number : block.numbers()) {
       const Index start = static_cast<Index>(number) - 1;
       if (starts.empty() && start != 0) {
-        lines.refuse(fmt::format("the first column pointer is {}: it must be 1", start + 1));
+        lines.refuse(format("the first column pointer is {}: it must be 1", start + 1));
       }
       if (!starts.empty() && start < starts.back()) {
-        lines.refuse(fmt::format("the column pointers go backwards, from {} to {}",
-                                 starts.back() + 1, start + 1));
+        lines.refuse(format("the column pointers go backwards, from {} to {}", starts.back() + 1,
+                            start + 1));
       }
       append(starts, start, shape.columns + 1);
     }
   }
   if (starts.back() != shape.entries) {
-    lines.refuse(fmt::format(
+    lines.refuse(format(
         "the column pointers count {} entries, {} than the {} declared", with_commas(starts.back()),
         starts.back() > shape.entries ? "more" : "fewer", with_commas(shape.entries)));
   }
   return starts;
 }
 
-Matrix read_pattern(Lines& lines, const Header& header) {
+Array<Index> read_rows(Lines& lines, const Header& header) {
   const Shape& shape = header.shape;
-  const std::vector<Index> starts = read_pointers(lines, header);
-  std::vector<Index> rows;
+  Array<Index> rows;
   NumberBlock block(lines, header.formats[1], shape.entries, "row indices", true);
   while (block.next()) {
     for (const double row : block.numbers()) {
       append(rows, checked_index(lines, "row", static_cast<Index>(row), shape.rows), shape.entries);
     }
   }
-  Matrix matrix = allocate_matrix(lines, shape);
-  std::copy(starts.begin(), starts.end(), matrix.entries.outerIndexPtr());
-  std::copy(rows.begin(), rows.end(), matrix.entries.innerIndexPtr());
-  return matrix;
+  if (!header.has_values) block.refuse_further_lines(header.right_side_lines);
+  return rows;
+}
+
+// By now the file has shown that it holds this many entries.
+Array<double> read_values(Lines& lines, const Header& header) {
+  if (!header.has_values) return Array<double>(header.shape.entries, 1.0);
+  Array<double> values(header.shape.entries);
+  double* next = values.data();
+  NumberBlock block(lines, header.formats[2], header.shape.entries, "values", false);
+  while (block.next()) {
+    for (const double value : block.numbers()) *next++ = value;
+  }
+  block.refuse_further_lines(header.right_side_lines);
+  return values;
 }
 
 }  // namespace
 
 Matrix parse_harwell_boeing(Lines& lines) {
   const Header header = read_header(lines);
-  Matrix matrix = read_pattern(lines, header);
-  double* values = matrix.entries.valuePtr();
-  if (header.has_values) {
-    NumberBlock block(lines, header.formats[2], header.shape.entries, "values", false);
-    while (block.next()) {
-      for (const double value : block.numbers()) *values++ = value;
-    }
-  } else {
-    std::fill_n(values, header.shape.entries, 1.0);
-  }
+  Matrix matrix;
+  matrix.symmetry = header.shape.symmetry;
+  matrix.entries.rows = header.shape.rows;
+  matrix.entries.start = read_pointers(lines, header);
+  matrix.entries.row = read_rows(lines, header);
+  matrix.entries.value = read_values(lines, header);
   matrix.title = header.title;
-  matrix.source = fmt::format("Harwell-Boeing, {}", !header.has_values      ? "pattern"
-                                                    : header.type[0] == 'i' ? "integer"
-                                                                            : "real");
+  matrix.source = format("Harwell-Boeing, {}", !header.has_values      ? "pattern"
+                                               : header.type[0] == 'i' ? "integer"
+                                                                       : "real");
   sort_and_sum(matrix);
   return matrix;
 }

@@ -1,11 +1,11 @@
 #include "matrix/lines.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cstring>
 #include <utility>
 
 #include "common/error.hpp"
+#include "common/strings.hpp"
 
 namespace toy {
 
@@ -66,26 +66,6 @@ bool Lines::next(char comment) {
 void Lines::refuse(const std::string& cause) const {
   throw InputError(source_.name + ", line " + std::to_string(std::max<Index>(number_, 1)) + ": " +
                    cause);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
-
-std::string printable(std::string_view text) {
-  std::string safe(text);
-  const auto is_control = [](unsigned char letter) { return letter < ' ' || letter == 0x7F; };
-  std::replace_if(safe.begin(), safe.end(), is_control, '?');
-  return safe;
-}
-
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t most = 60;
-  text = trimmed(text);
-  return '"' + printable(text.substr(0, most)) + (text.size() > most ? "...\"" : "\"");
 }
 
 }  // namespace toy

@@ -59,30 +59,4 @@ class Lines {
   bool again_ = false;
 };
 
-constexpr bool is_blank(char letter) {
-  return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\f';
-}
-
-constexpr std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-// Removes the first blank-separated word from `text` and returns it; empty when there is none.
-constexpr std::string_view take_word(std::string_view& text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  std::size_t size = 0;
-  while (size < text.size() && !is_blank(text[size])) ++size;
-  const std::string_view word = text.substr(0, size);
-  text.remove_prefix(size);
-  return word;
-}
-
-std::string lower_case(std::string_view text);
-// Control characters become '?', so that a file's text cannot steer the terminal.
-std::string printable(std::string_view text);
-// The start of `text` in quotes, for a message.
-std::string excerpt(std::string_view text);
-
 }  // namespace toy

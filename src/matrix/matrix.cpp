@@ -1,33 +1,14 @@
 #include "matrix/matrix.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <functional>
-#include <memory>
+#include <utility>
 #include <vector>
 
 namespace toy {
 
-namespace {
-
-// Filling an array costs a page fault for every 4 kB, or with this for every 2 MB.
-void ask_for_large_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = 2 << 20;
-  if (std::align(page, page, start, bytes) != nullptr)
-    madvise(start, bytes / page * page, MADV_HUGEPAGE);
-#endif
-}
-
-}  // namespace
-
-void Entries::allocate(toy::Index rows, toy::Index columns, toy::Index nonzeros) {
-  resize(rows, columns);
-  resizeNonZeros(nonzeros);
-  ask_for_large_pages(innerIndexPtr(), nonzeros * sizeof(toy::Index));
-  ask_for_large_pages(valuePtr(), nonzeros * sizeof(double));
+Entries allocate_entries(Index rows, Index columns, Index nonzeros) {
+  return {rows, Array<Index>(columns + 1, 0), Array<Index>(nonzeros), Array<double>(nonzeros)};
 }
 
 Index column_of(const Matrix& matrix, Index position) {
@@ -36,9 +17,9 @@ Index column_of(const Matrix& matrix, Index position) {
 }
 
 void sort_and_sum(Matrix& matrix) {
-  Index* start = matrix.entries.outerIndexPtr();
-  Index* rows = matrix.entries.innerIndexPtr();
-  double* values = matrix.entries.valuePtr();
+  Index* start = matrix.entries.start.data();
+  Index* rows = matrix.entries.row.data();
+  double* values = matrix.entries.value.data();
   std::vector<std::pair<Index, double>> column;
   Index kept = 0;
   for (Index j = 0; j < matrix.columns(); ++j) {
@@ -65,14 +46,13 @@ void sort_and_sum(Matrix& matrix) {
     }
   }
   start[matrix.columns()] = kept;
-  matrix.entries.resizeNonZeros(kept);
+  matrix.entries.row.resize(kept);
+  matrix.entries.value.resize(kept);
 }
 
 double matrix_bytes(Index columns, Index nonzeros) {
   return 1.0 * sizeof(Index) * (columns + 1) + 1.0 * (sizeof(Index) + sizeof(double)) * nonzeros;
 }
-
-double host_memory_bytes() { return 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
 
 ColumnLengths column_lengths(const Matrix& matrix) {
   std::vector<Index> lengths;

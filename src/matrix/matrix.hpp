@@ -1,10 +1,9 @@
 #pragma once
 
-#include <Eigen/SparseCore>
 #include <string>
-#include <utility>
 
 #include "common/arithmetic.hpp"
+#include "common/array.hpp"
 
 namespace toy {
 
@@ -17,19 +16,16 @@ constexpr std::string_view name_of(Symmetry symmetry) {
   return std::array{"general", "symmetric", "skew"}[static_cast<std::size_t>(symmetry)];
 }
 
-// Eigen 3.4 copies a sparse matrix where one expects a move, which doubles the memory needed.
-struct Entries : Eigen::SparseMatrix<double, Eigen::ColMajor, toy::Index> {
-  Entries() = default;
-  Entries(Entries&& other) noexcept { swap(other); }
-  Entries& operator=(Entries&& other) noexcept {
-    swap(other);
-    return *this;
-  }
-  ~Entries() = default;
-
-  // The column starts are zero, and the rows and values are left to the caller.
-  void allocate(toy::Index rows, toy::Index columns, toy::Index nonzeros);
+// Compressed columns: column j is from start[j] up to start[j + 1] of `row` and `value`.
+struct Entries {
+  Index rows = 0;
+  Array<Index> start{0};
+  Array<Index> row;
+  Array<double> value;
 };
+
+// The column starts are zero, and the rows and values are left to the caller.
+Entries allocate_entries(Index rows, Index columns, Index nonzeros);
 
 // The entries that a file stores, with nothing mirrored: compressed, sorted by column and then
 // row, without duplicates, and with explicit zeros kept.
@@ -40,12 +36,12 @@ struct Matrix {
   std::string source;  // the format and value type that it was read from, or "recipe"
   Index duplicates_summed = 0;
 
-  Index rows() const { return entries.rows(); }
-  Index columns() const { return entries.cols(); }
-  Index nonzeros() const { return entries.nonZeros(); }
-  const Index* column_start() const { return entries.outerIndexPtr(); }
-  const Index* row_of() const { return entries.innerIndexPtr(); }
-  const double* values() const { return entries.valuePtr(); }
+  Index rows() const { return entries.rows; }
+  Index columns() const { return static_cast<Index>(entries.start.size()) - 1; }
+  Index nonzeros() const { return static_cast<Index>(entries.row.size()); }
+  const Index* column_start() const { return entries.start.data(); }
+  const Index* row_of() const { return entries.row.data(); }
+  const double* values() const { return entries.value.data(); }
 };
 
 // The column that holds the entry at `position`.
@@ -55,7 +51,6 @@ Index column_of(const Matrix& matrix, Index position);
 void sort_and_sum(Matrix& matrix);
 
 double matrix_bytes(Index columns, Index nonzeros);
-double host_memory_bytes();
 
 // Column lengths decide how a matrix is best launched.
 struct ColumnLengths {

@@ -1,8 +1,9 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
+#include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "common/format.hpp"
+#include "common/strings.hpp"
 #include "common/text.hpp"
 #include "matrix/formats.hpp"
 #include "matrix/numbers.hpp"
@@ -10,7 +11,11 @@
 namespace toy {
 namespace {
 
-struct Header {
+// An empty column takes memory but no text, so the entries must justify the columns.
+constexpr Index free_columns = 10'000'000;
+constexpr Index columns_per_entry = 100;
+
+struct MarketHeader {
   bool dense = false;
   std::string field;
   Shape shape;
@@ -22,20 +27,19 @@ struct Entry {
   double value;
 };
 
-Header read_banner(const Lines& lines) {
-  const std::string banner = lower_case(lines.line());
-  std::string_view rest = banner;
-  rest.remove_prefix(banner.find("matrixmarket"));
+MarketHeader read_banner(const Lines& lines) {
+  const std::string text = lower_case(lines.line());
+  std::string_view rest = text;
+  rest.remove_prefix(text.find("matrixmarket"));
   take_word(rest);
   const std::string_view object = take_word(rest);
   const std::string_view layout = take_word(rest);
   const std::string_view field = take_word(rest);
   const std::string_view symmetry = take_word(rest);
-  const auto require = [&](std::string_view word, std::initializer_list<std::string_view> known) {
+  const auto require = [&](std::string_view word, const std::vector<std::string>& known) {
     if (std::find(known.begin(), known.end(), word) != known.end()) return;
-    lines.refuse(
-        fmt::format("unknown matrix type: the banner has {} where one of these belongs: {}",
-                    excerpt(word), fmt::join(known.begin(), known.end(), ", ")));
+    lines.refuse(format("unknown matrix type: the banner has {} where one of these belongs: {}",
+                        excerpt(word), join(known, ", ")));
   };
   if (field == "complex") lines.refuse("complex matrices are not supported: use a real one");
   require(object, {"matrix"});
@@ -44,7 +48,7 @@ Header read_banner(const Lines& lines) {
   require(symmetry, {"general", "symmetric", "skew-symmetric", "hermitian"});
   if (layout == "array" && field == "pattern") lines.refuse("an array cannot be a pattern");
 
-  Header header{layout == "array", std::string(field), {}};
+  MarketHeader header{layout == "array", std::string(field), {}};
   if (symmetry != "general") {
     header.shape.symmetry = symmetry == "skew-symmetric" ? Symmetry::skew : Symmetry::symmetric;
   }
@@ -56,8 +60,8 @@ Index take_integer(const Lines& lines, std::string_view& rest, const char* what)
   const auto number = parse_integer(word);
   if (!number) {
     lines.refuse(word.empty()
-                     ? fmt::format("the line is cut short before the {}", what)
-                     : fmt::format("the {} must be a whole number, not {}", what, excerpt(word)));
+                     ? format("the line is cut short before the {}", what)
+                     : format("the {} must be a whole number, not {}", what, excerpt(word)));
   }
   return *number;
 }
@@ -89,7 +93,7 @@ Index first_stored_row(Symmetry symmetry, Index column) {
   return symmetry == Symmetry::general ? 0 : symmetry == Symmetry::skew ? column + 1 : column;
 }
 
-void read_size(Lines& lines, Header& header) {
+void read_size(Lines& lines, MarketHeader& header) {
   if (!lines.next('%')) lines.refuse("the file is cut short before the line with its size");
   Shape& shape = header.shape;
   std::string_view rest = lines.line();
@@ -106,17 +110,25 @@ void read_size(Lines& lines, Header& header) {
   }
   require_line_end(lines, rest);
   check_shape(lines, shape, (header.dense ? 2.0 : 4.0) * shape.entries);
+  if (shape.columns > free_columns + columns_per_entry * shape.entries) {
+    lines.refuse(format(
+        "the header declares {} columns, which would take {}, for only {} entries. The limit is {} "
+        "columns, and {} more for each entry",
+        with_commas(shape.columns), format_bytes(matrix_bytes(shape.columns, 0)),
+        with_commas(shape.entries), with_commas(free_columns), columns_per_entry));
+  }
+  check_memory(lines, shape);
 }
 
-std::vector<Entry> read_entries(Lines& lines, const Header& header) {
+Array<Entry> read_entries(Lines& lines, const MarketHeader& header) {
   const Shape& shape = header.shape;
   const bool has_values = header.field != "pattern";
-  std::vector<Entry> entries;
+  Array<Entry> entries;
   Entry entry{first_stored_row(shape.symmetry, 0) - 1, 0, 1.0};
   for (Index done = 0; done < shape.entries; ++done) {
     if (!lines.next('%')) {
-      lines.refuse(fmt::format("the file is cut short: it ends after {} of its {} entries",
-                               with_commas(done), with_commas(shape.entries)));
+      lines.refuse(format("the file is cut short: it ends after {} of its {} entries",
+                          with_commas(done), with_commas(shape.entries)));
     }
     std::string_view rest = lines.line();
     if (!header.dense) {
@@ -131,31 +143,33 @@ std::vector<Entry> read_entries(Lines& lines, const Header& header) {
     append(entries, entry, shape.entries);
   }
   if (lines.next('%')) {
-    lines.refuse(fmt::format("there are more entries than the {} declared: {}",
-                             with_commas(shape.entries), excerpt(lines.line())));
+    lines.refuse(format("there are more entries than the {} declared: {}",
+                        with_commas(shape.entries), excerpt(lines.line())));
   }
   return entries;
 }
 
 // A counting sort by column. It keeps the file's order, in which duplicates are summed.
-void place(const std::vector<Entry>& entries, Entries& matrix) {
-  Index* start = matrix.outerIndexPtr();
+void place(const Array<Entry>& entries, Entries& matrix) {
+  Index* start = matrix.start.data();
   for (const Entry& entry : entries) ++start[entry.column];
-  std::partial_sum(start, start + matrix.cols() + 1, start);
+  std::partial_sum(start, start + matrix.start.size(), start);
   for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
     const Index position = --start[entry->column];
-    matrix.innerIndexPtr()[position] = entry->row;
-    matrix.valuePtr()[position] = entry->value;
+    matrix.row[position] = entry->row;
+    matrix.value[position] = entry->value;
   }
 }
 
 }  // namespace
 
 Matrix parse_matrix_market(Lines& lines) {
-  Header header = read_banner(lines);
+  MarketHeader header = read_banner(lines);
   read_size(lines, header);
-  std::vector<Entry> entries = read_entries(lines, header);
-  Matrix matrix = allocate_matrix(lines, header.shape);
+  Array<Entry> entries = read_entries(lines, header);
+  Matrix matrix;
+  matrix.symmetry = header.shape.symmetry;
+  matrix.entries = allocate_entries(header.shape.rows, header.shape.columns, header.shape.entries);
   place(std::exchange(entries, {}), matrix.entries);
   matrix.source = "Matrix Market, " + header.field;
   sort_and_sum(matrix);

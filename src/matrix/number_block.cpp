@@ -1,9 +1,9 @@
 #include "matrix/number_block.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "common/format.hpp"
+#include "common/strings.hpp"
 #include "common/text.hpp"
 #include "matrix/numbers.hpp"
 #include "matrix/regular_line.hpp"
@@ -16,6 +16,32 @@ bool is_card_label(std::string_view line, std::string_view left_over) {
   return line.size() <= 80 && line.size() - trimmed(left_over).size() >= 72;
 }
 
+// Like take_word(), but "1.0D 00" is one number, and "1.5E+120-2.5E+130" is two.
+std::string_view take_number(std::string_view& text) {
+  const char* const end = text.data() + text.size();
+  std::string_view word = take_word(text);
+  if (!word.empty() && std::string_view("EeDd").find(word.back()) != word.npos) {
+    take_word(text);
+    word = std::string_view(word.data(), text.data() - word.data());
+  }
+  const std::size_t exponent = word.find_first_of("EeDd+-", 1);
+  const std::size_t digits = word.find_first_of("0123456789", exponent);
+  const std::size_t after = word.find_first_not_of("0123456789", digits);
+  if (after != word.npos && (word[after] == '-' || word[after] == '+') &&
+      word.find('.') < exponent) {
+    word = word.substr(0, after);
+    text = std::string_view(word.data() + after, end - word.data() - after);
+  }
+  return word;
+}
+
+bool holds_only_numbers(std::string_view text, bool whole) {
+  for (std::string_view word = take_number(text); !word.empty(); word = take_number(text)) {
+    if (whole ? !parse_integer(word) : !parse_real(word)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 NumberBlock::NumberBlock(Lines& lines, const FortranFormat& format, Index count, const char* what,
@@ -25,25 +51,41 @@ NumberBlock::NumberBlock(Lines& lines, const FortranFormat& format, Index count,
 bool NumberBlock::next() {
   if (done_ == count_) return false;
   if (!lines_.next()) {
-    lines_.refuse(fmt::format("the file is cut short: it ends after {} of its {} {}",
-                              with_commas(done_), with_commas(count_), what_));
+    lines_.refuse(format("the file is cut short: it ends after {} of its {} {}", with_commas(done_),
+                         with_commas(count_), what_));
   }
   const std::vector<Field>& fields = done_ == 0 ? format_.first_line : format_.later_lines;
   if (accept_regular(fields)) return true;
   if (layout_ == Layout::blanks || !accept_columns(fields)) {
     const bool readable = read_by_blanks(numbers_, ends_);
     if (!readable || layout_ == Layout::columns) {
-      lines_.refuse(fmt::format(
-          "{}cannot read the {} in the format {}, nor as numbers between blanks: {}",
-          lines_.stops_abruptly() ? "the file may be cut short: " : "", what_, format_.text,
-          readable ? "earlier lines keep to the format's columns, and this one does not"
-                   : problem_));
+      lines_.refuse(
+          format("{}cannot read the {} in the format {}, nor as numbers between blanks: {}",
+                 lines_.stops_abruptly() ? "the file may be cut short: " : "", what_, format_.text,
+                 readable ? "earlier lines keep to the format's columns, and this one does not"
+                          : problem_));
     }
     layout_ = Layout::blanks;
   }
   refuse_if_cut(fields);
   done_ += static_cast<Index>(numbers_.size());
   return true;
+}
+
+// A line that was pasted twice shifts every later number, and shows only here, as a line too many.
+void NumberBlock::refuse_further_lines(Index allowed) {
+  const std::vector<Field>& fields = format_.later_lines;
+  for (Index further = 1; count_ > 0 && lines_.next(); ++further) {
+    const ColumnReading reading = read_by_columns(fields, fields.size());
+    const bool fits_format = reading.valid && (reading.left_over.empty() ||
+                                               is_card_label(lines_.line(), reading.left_over));
+    if (!fits_format && !holds_only_numbers(lines_.line(), whole_)) return;
+    if (further > allowed) {
+      lines_.refuse(format("there are more {} than the {} declared{}. Is an earlier line doubled?",
+                           what_, with_commas(count_),
+                           allowed > 0 ? ", or more right-hand sides" : ""));
+    }
+  }
 }
 
 // A block's first lines go the long way, which learns its layout. A regular line then adds nothing
@@ -107,11 +149,7 @@ bool NumberBlock::read_by_blanks(std::vector<double>& numbers, std::vector<std::
   numbers.clear();
   ends.clear();
   std::string_view rest = lines_.line();
-  for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {
-    if (std::string_view("EeDd").find(word.back()) != word.npos) {  // 1.0D 00
-      take_word(rest);
-      word = std::string_view(word.data(), rest.data() - word.data());
-    }
+  for (std::string_view word = take_number(rest); !word.empty(); word = take_number(rest)) {
     const auto number = parse(word);
     if (!number || number->used_scale) {
       problem_ = excerpt(word) + (number ? " may or may not be meant to be scaled by the format's P"
@@ -123,7 +161,7 @@ bool NumberBlock::read_by_blanks(std::vector<double>& numbers, std::vector<std::
     ends.push_back(lines_.line().size() - rest.size());
   }
   if (static_cast<Index>(numbers.size()) <= count_ - done_) return true;
-  problem_ = fmt::format("there are more than the {} declared", with_commas(count_));
+  problem_ = format("there are more than the {} declared", with_commas(count_));
   return false;
 }
 
@@ -139,10 +177,12 @@ bool NumberBlock::accept_columns(const std::vector<Field>& fields) {
   if (!full && layout_ == Layout::undecided && !reading.right_aligned) return false;
 
   // Old programs left stale text after a block's last field. After a short line, though, only
-  // the exact count shows that no number is missing.
+  // the exact count shows that no number is missing, and no stale value lies beyond the format.
   const std::string_view line = lines_.line();
   const bool has_left_over = !reading.left_over.empty();
-  const bool may_be_stale = numbers_.size() == remaining && !saw_short_line_;
+  const bool value_added =
+      !whole_ && wanted == fields.size() && holds_only_numbers(reading.left_over, false);
+  const bool may_be_stale = numbers_.size() == remaining && !saw_short_line_ && !value_added;
   const bool has_label = has_left_over && is_card_label(line, reading.left_over);
   if (has_left_over && !may_be_stale && !has_label) return false;
 
@@ -169,7 +209,7 @@ void NumberBlock::refuse_if_cut(const std::vector<Field>& fields) {
       const bool aligned = done_ > 0 || i > 0 || is_blank(lines_.line().front());
       if (aligned && ((ends_follow_format_ && ends_[i] < format_end) ||
                       (ends_follow_stride_ && ends_[i] < stride_end))) {
-        lines_.refuse(fmt::format(
+        lines_.refuse(format(
             "the file is cut short inside the last of its {}. If that number is complete, end the "
             "line with a newline",
             what_));

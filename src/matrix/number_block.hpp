@@ -23,6 +23,10 @@ class NumberBlock {
   bool next();
   const std::vector<double>& numbers() const { return numbers_; }
 
+  // After the file's last block: refuses more than `allowed` further lines of numbers. Prose ends
+  // the search.
+  void refuse_further_lines(Index allowed);
+
  private:
   enum class Layout { undecided, columns, blanks };
 

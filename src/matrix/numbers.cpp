@@ -1,21 +1,23 @@
 #include "matrix/numbers.hpp"
 
-#include <fast_float/fast_float.h>
-
 #include <cmath>
+#include <cstdlib>
 #include <string>
 
-#include "matrix/lines.hpp"
+#include "common/strings.hpp"
 
 namespace toy {
 namespace {
 
 std::optional<double> parse_c_number(std::string_view text) {
-  double value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = fast_float::from_chars(text.data(), end, value);
-  if (error == std::errc::invalid_argument || stop != end) return std::nullopt;
-  return value;
+  if (double value = 0; parse_plain_real(text.data(), text.data() + text.size(), value))
+    return value;
+  // strtod also takes what is too large or too small for a double, to infinity or zero.
+  const std::string copy(text);
+  if (copy.find_first_of("xX \t\r\n\f\v") != copy.npos || copy.front() == '+') return std::nullopt;
+  char* stop = nullptr;
+  const double value = std::strtod(copy.c_str(), &stop);
+  return stop == copy.c_str() + copy.size() ? std::optional(value) : std::nullopt;
 }
 
 std::optional<Index> parse_exponent(std::string_view text) {

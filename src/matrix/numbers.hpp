@@ -1,6 +1,7 @@
 // Single numbers as Fortran and C programs write them. The text has no blanks around it.
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string_view>
 
@@ -18,6 +19,18 @@ inline std::optional<Index> parse_integer(std::string_view text) {
     number = 10 * number + (digit - '0');
   }
   return negative ? -number : number;
+}
+
+// The quick way, for a whole text in C's notation. It declines a number beyond a double's range,
+// and with Apple's and older LLVM libraries, which lack this from_chars, it declines them all.
+inline bool parse_plain_real([[maybe_unused]] const char* begin, [[maybe_unused]] const char* end,
+                             [[maybe_unused]] double& value) {
+#ifdef __cpp_lib_to_chars
+  const auto [stop, error] = std::from_chars(begin, end, value);
+  return error == std::errc() && stop == end;
+#else
+  return false;
+#endif
 }
 
 struct Real {

@@ -10,6 +10,8 @@
 #include "common/error.hpp"
 #include "common/process.hpp"
 #include "common/progress.hpp"
+#include "common/resources.hpp"
+#include "common/strings.hpp"
 #include "common/text.hpp"
 #include "matrix/formats.hpp"
 #include "matrix/recipe.hpp"
@@ -86,8 +88,16 @@ Matrix read_matrix(const std::string& path) {
   return matrix;
 }
 
+Matrix load_recipe(const Recipe& recipe) {
+  Matrix matrix = generate(recipe);
+  const std::string warning = empty_columns_warning(recipe, column_lengths(matrix).empty);
+  if (!warning.empty()) warn(warning);
+  return matrix;
+}
+
 Matrix load_matrix(const std::string& input) {
-  Matrix matrix = is_recipe(input) ? generate(parse_recipe(input)) : read_matrix(input);
+  if (is_recipe(input)) return load_recipe(parse_recipe(input));
+  Matrix matrix = read_matrix(input);
   if (matrix.duplicates_summed > 0) {
     warn(input + ": summed " + counted(matrix.duplicates_summed, "duplicate") +
          " into earlier entries at the same row and column");

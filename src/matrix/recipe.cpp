@@ -1,7 +1,5 @@
 #include "matrix/recipe.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
@@ -10,10 +8,11 @@
 #include <vector>
 
 #include "common/error.hpp"
+#include "common/format.hpp"
 #include "common/parallel.hpp"
 #include "common/random.hpp"
+#include "common/strings.hpp"
 #include "common/text.hpp"
-#include "matrix/lines.hpp"
 #include "matrix/numbers.hpp"
 
 namespace toy {
@@ -121,8 +120,8 @@ void fill_entries(const Recipe& recipe, Matrix& matrix, Index begin, Index end) 
                              : Random(row_seed + j).below(slack + 1);
     for (; k < std::min(end, start[j + 1]); ++k) {
       const auto within = static_cast<Index>((Wide{random_at(row_seed, k)} * stretch) >> 64);
-      matrix.entries.innerIndexPtr()[k] = top + (k - start[j]) * stretch + within;
-      matrix.entries.valuePtr()[k] = value_from(random_at(value_seed, k));
+      matrix.entries.row[k] = top + (k - start[j]) * stretch + within;
+      matrix.entries.value[k] = value_from(random_at(value_seed, k));
     }
   }
 }
@@ -132,9 +131,10 @@ Matrix matrix_of(const Recipe& recipe, const std::vector<Index>& lengths) {
   Matrix matrix;
   matrix.title = recipe.text;
   matrix.source = "recipe, real";
-  matrix.entries.allocate(recipe.rows > 0 ? recipe.rows : std::max(recipe.columns, longest),
-                          recipe.columns, recipe.nonzeros);
-  std::partial_sum(lengths.begin(), lengths.end(), matrix.entries.outerIndexPtr() + 1);
+  matrix.entries =
+      allocate_entries(recipe.rows > 0 ? recipe.rows : std::max(recipe.columns, longest),
+                       recipe.columns, recipe.nonzeros);
+  std::partial_sum(lengths.begin(), lengths.end(), matrix.entries.start.data() + 1);
   parallel_for(recipe.nonzeros, 1 << 18,
                [&](Index begin, Index end) { fill_entries(recipe, matrix, begin, end); });
   return matrix;
@@ -194,10 +194,18 @@ Matrix generate(const Recipe& recipe) {
   // Dealing takes three more numbers for each column.
   const double bytes = matrix_bytes(4 * recipe.columns, recipe.nonzeros);
   if (bytes > host_memory_bytes()) {
-    refuse(recipe.text, fmt::format("it needs {} of host memory, and there are {}",
-                                    format_bytes(bytes), format_bytes(host_memory_bytes())));
+    refuse(recipe.text, format("it needs {} of host memory, and there are {}", format_bytes(bytes),
+                               format_bytes(host_memory_bytes())));
   }
   return matrix_of(recipe, lengths_for(recipe));
+}
+
+std::string empty_columns_warning(const Recipe& recipe, Index empty) {
+  if (empty == recipe.empty) return "";
+  return format(
+      "{} has {}, not {}: its nonzeros ran out before every column had one. Ask for more "
+      "nonzeros or fewer columns",
+      printable(recipe.text), counted(empty, "empty column"), with_commas(recipe.empty));
 }
 
 Matrix generate_columns(std::vector<Index> lengths, Index seed) {

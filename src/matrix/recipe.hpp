@@ -18,7 +18,7 @@ struct Recipe {
   Index columns = 1000;
   Index nonzeros = 100'000;
   Index rows = 0;   // 0: as many as the columns, or as the longest column needs
-  Index empty = 0;  // columns without entries
+  Index empty = 0;  // columns that are left without entries on purpose
   Index seed = 1;
 };
 
@@ -27,6 +27,9 @@ bool is_recipe(const std::string& input);
 
 Recipe parse_recipe(const std::string& text);  // throws InputError
 Matrix generate(const Recipe& recipe);
+
+// The matrix has `empty` empty columns. Unless the recipe asks for just as many, this says so.
+std::string empty_columns_warning(const Recipe& recipe, Index empty);
 
 // A matrix whose columns have these lengths, in an order that the seed chooses.
 Matrix generate_columns(std::vector<Index> lengths, Index seed);

@@ -1,9 +1,9 @@
 #include "matrix/regular_line.hpp"
 
-#include <fast_float/fast_float.h>
-
 #include <cstdint>
 #include <cstring>
+
+#include "matrix/numbers.hpp"
 
 namespace toy {
 namespace {
@@ -49,9 +49,9 @@ bool read_real(const char* at, const char* end, int scale, double& number) {
   if (end - at < 5 || (at[0] != '.' && at[1] != '.') || (scale != 0 && end[-4] != 'E'))
     return false;
   if (minuses != (at[-1] == '-')) return false;
-  const auto [stop, error] = fast_float::from_chars(at, end, number);
+  const bool is_number = parse_plain_real(at, end, number);
   number *= 1 - 2 * minuses;
-  return error == std::errc() && stop == end;
+  return is_number;
 }
 
 }  // namespace

@@ -1,16 +1,14 @@
 #include "matrix/write.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <vector>
 
+#include "common/format.hpp"
 #include "common/parallel.hpp"
 #include "common/progress.hpp"
-#include "matrix/lines.hpp"
+#include "common/strings.hpp"
 #include "matrix/numbers.hpp"
 
 namespace toy {
@@ -34,8 +32,8 @@ Block integer_block(Index count, Index largest) {
 
 // Each of these writes a number so that it ends at `end`.
 void put_integer(Index number, char* end) {
-  const fmt::format_int text(number);
-  std::memcpy(end - text.size(), text.data(), text.size());
+  std::array<char, 20> text;
+  std::copy_backward(text.data(), std::to_chars(text.begin(), text.end(), number).ptr, end);
 }
 
 void put_value(double value, char* end) {
@@ -91,16 +89,15 @@ void write_matrix(OutputFile& file, const Matrix& matrix, const double* values,
   const Block indices = integer_block(matrix.nonzeros(), matrix.rows());
   const Block numbers{matrix.nonzeros(), 25, 1};
   const auto format_of = [](const Block& block) {
-    return fmt::format("({}I{})", block.per_line, block.width);
+    return format("({}I{})", block.per_line, block.width);
   };
-  file.write(fmt::format("{:<72.72}MYTOY   \n", title));
-  file.write(fmt::format("{:14}{:14}{:14}{:14}{:14}\n",
-                         pointers.lines() + indices.lines() + numbers.lines(), pointers.lines(),
-                         indices.lines(), numbers.lines(), 0));
-  file.write(fmt::format("{:<14}{:14}{:14}{:14}{:14}\n", type_code(matrix), matrix.rows(),
-                         matrix.columns(), matrix.nonzeros(), 0));
-  file.write(
-      fmt::format("{:<16}{:<16}{:<20}\n", format_of(pointers), format_of(indices), "(1E25.16)"));
+  file.write(format("{:<72.72}MYTOY   \n", title));
+  file.write(format("{:14}{:14}{:14}{:14}{:14}\n",
+                    pointers.lines() + indices.lines() + numbers.lines(), pointers.lines(),
+                    indices.lines(), numbers.lines(), 0));
+  file.write(format("{:<14}{:14}{:14}{:14}{:14}\n", type_code(matrix), matrix.rows(),
+                    matrix.columns(), matrix.nonzeros(), 0));
+  file.write(format("{:<16}{:<16}{:<20}\n", format_of(pointers), format_of(indices), "(1E25.16)"));
 
   write_block(file, pointers, "pointers",
               [&](Index i, char* end) { put_integer(matrix.column_start()[i] + 1, end); });
@@ -111,8 +108,8 @@ void write_matrix(OutputFile& file, const Matrix& matrix, const double* values,
 }
 
 std::string title_of(const Arithmetic& arithmetic) {
-  return fmt::format("mytoy {} {} {}", name_of(arithmetic.type), name_of(arithmetic.op),
-                     arithmetic.operations);
+  return format("mytoy {} {} {}", name_of(arithmetic.type), name_of(arithmetic.op),
+                arithmetic.operations);
 }
 
 std::optional<Arithmetic> arithmetic_in(const std::string& title) {

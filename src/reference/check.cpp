@@ -1,12 +1,11 @@
 #include "reference/check.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <map>
 
+#include "common/format.hpp"
 #include "common/parallel.hpp"
 #include "common/text.hpp"
 
@@ -80,7 +79,7 @@ Verdict check_values(const Matrix& input, const Reference& reference, const doub
   };
   Verdict verdict;
   verdict.total = input.nonzeros();
-  verdict.checked = reference.expected.size();
+  verdict.checked = static_cast<Index>(reference.expected.size());
   verdict.allowed_ulps = allowed_ulps;
   verdict.proves_little = 2 * reference.insensitive > verdict.checked;
   std::atomic<Index> wrong{0};
@@ -122,9 +121,8 @@ Verdict check_values(const Matrix& input, const Reference& reference, const doub
 Verdict check_matrix(const Matrix& input, const Reference& reference, const Matrix& output,
                      std::uint64_t allowed_ulps) {
   const auto describe = [](const Matrix& matrix) {
-    return fmt::format("{} x {}, {}, with {}", matrix.rows(), matrix.columns(),
-                       name_of(matrix.symmetry),
-                       counted(matrix.nonzeros() + matrix.duplicates_summed, "nonzero"));
+    return format("{} x {}, {}, with {}", matrix.rows(), matrix.columns(), name_of(matrix.symmetry),
+                  counted(matrix.nonzeros() + matrix.duplicates_summed, "nonzero"));
   };
   Verdict verdict;
   verdict.total = input.nonzeros();

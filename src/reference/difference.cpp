@@ -8,7 +8,27 @@
 namespace toy {
 namespace {
 
-constexpr std::size_t most_listed = 10;
+constexpr std::size_t most_differences_listed = 10;
+
+class ColumnReader {
+ public:
+  ColumnReader(const Matrix& matrix, Index column)
+      : matrix_(matrix),
+        at_(matrix.column_start()[column]),
+        end_(matrix.column_start()[column + 1]) {}
+
+  // Of the next entry; max_count after the last.
+  Index row() const { return at_ < end_ ? matrix_.row_of()[at_] : max_count; }
+  // The next entry, if it is in that row.
+  std::optional<double> take(Index wanted_row) {
+    return row() == wanted_row ? std::optional(matrix_.values()[at_++]) : std::nullopt;
+  }
+
+ private:
+  const Matrix& matrix_;
+  Index at_;
+  Index end_;
+};
 
 bool is_tolerated(double a, double b, std::uint64_t ulps, const Tolerance& tolerance) {
   if (ulps != unrelated && ulps <= tolerance.ulps) return true;
@@ -16,7 +36,8 @@ bool is_tolerated(double a, double b, std::uint64_t ulps, const Tolerance& toler
          std::abs(a - b) <= tolerance.relative * std::max(std::abs(a), std::abs(b));
 }
 
-void tally(Difference& difference, DifferentEntry entry, Type type, const Tolerance& tolerance) {
+void add_entry(Difference& difference, DifferentEntry entry, Type type,
+               const Tolerance& tolerance) {
   ++difference.compared;
   entry.ulps = unrelated;
   if (entry.a && entry.b) {
@@ -29,7 +50,7 @@ void tally(Difference& difference, DifferentEntry entry, Type type, const Tolera
     }
   }
   ++difference.different;
-  if (difference.first.size() < most_listed) difference.first.push_back(entry);
+  if (difference.first.size() < most_differences_listed) difference.first.push_back(entry);
 }
 
 }  // namespace
@@ -38,18 +59,10 @@ Difference compare_entries(const Matrix& a, const Matrix& b, Type type,
                            const Tolerance& tolerance) {
   Difference difference;
   for (Index j = 0; j < a.columns(); ++j) {
-    Entries::InnerIterator in_a(a.entries, j);
-    Entries::InnerIterator in_b(b.entries, j);
-    while (in_a || in_b) {
-      const Index row = std::min(in_a ? in_a.row() : max_count, in_b ? in_b.row() : max_count);
-      const auto take = [row](Entries::InnerIterator& entry) -> std::optional<double> {
-        if (!entry || entry.row() != row) return std::nullopt;
-        const double value = entry.value();
-        ++entry;
-        return value;
-      };
-      tally(difference, {row + 1, j + 1, take(in_a), take(in_b)}, type, tolerance);
-    }
+    ColumnReader in_a(a, j);
+    ColumnReader in_b(b, j);
+    for (Index row = 0; (row = std::min(in_a.row(), in_b.row())) < max_count;)
+      add_entry(difference, {row + 1, j + 1, in_a.take(row), in_b.take(row)}, type, tolerance);
   }
   return difference;
 }

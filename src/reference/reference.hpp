@@ -2,7 +2,6 @@
 // Values of every type travel as doubles, which hold any float and any int exactly.
 #pragma once
 
-#include <Eigen/Core>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -38,7 +37,7 @@ inline Coverage coverage_named(const std::string& name) {
 struct Reference {
   Arithmetic arithmetic;
   std::vector<Index> positions;  // of the sample, ascending; empty when all are covered
-  Eigen::ArrayXd expected;
+  Array<double> expected;
   Index insensitive = 0;  // results that would be the same with one operation fewer
 
   Index position(Index i) const { return positions.empty() ? i : positions[i]; }

@@ -1,22 +1,19 @@
 #include "reference/verdict.hpp"
 
-#include <fmt/format.h>
-
+#include "common/format.hpp"
 #include "common/text.hpp"
 
 namespace toy {
 namespace {
 
 std::string describe_pass(const Verdict& verdict, const std::string& subject) {
-  const std::string scope =
-      verdict.checked == verdict.total
-          ? "all " + with_commas(verdict.total)
-          : fmt::format("a sample of {} (column ends included) of the {}",
-                        with_commas(verdict.checked), with_commas(verdict.total));
-  std::string text =
-      fmt::format("PASS: {} values {} equal the CPU reference, {}", scope, subject,
-                  verdict.allowed_ulps == 0 ? "bit for bit"
-                                            : fmt::format("within {} ULPs", verdict.allowed_ulps));
+  const std::string scope = verdict.checked == verdict.total
+                                ? "all " + with_commas(verdict.total)
+                                : format("a sample of {} (column ends included) of the {}",
+                                         with_commas(verdict.checked), with_commas(verdict.total));
+  std::string text = format(
+      "PASS: {} values {} equal the CPU reference, {}", scope, subject,
+      verdict.allowed_ulps == 0 ? "bit for bit" : format("within {} ULPs", verdict.allowed_ulps));
   if (verdict.checked < verdict.total) text += "\n--check all compares every one.";
   if (verdict.proves_little) {
     text += "\nThis proves little: most results would be the same with one operation fewer.";
@@ -30,14 +27,13 @@ std::string describe(const Verdict& verdict, const std::string& subject) {
   if (verdict.passed()) return describe_pass(verdict, subject);
   if (verdict.wrong == 0) return "FAIL: " + verdict.fault;
 
-  std::string text = fmt::format("FAIL: {} of {} {}values {} are wrong", with_commas(verdict.wrong),
-                                 with_commas(verdict.checked),
-                                 verdict.checked < verdict.total ? "sampled " : "", subject);
+  std::string text = format("FAIL: {} of {} {}values {} are wrong", with_commas(verdict.wrong),
+                            with_commas(verdict.checked),
+                            verdict.checked < verdict.total ? "sampled " : "", subject);
   if (!verdict.pattern.empty()) text += ": " + verdict.pattern + "\n" + verdict.hint;
-  text += fmt::format("\n{:>8} {:>8} {:>24} {:>24}", "row", "column", "expected", "found");
+  text += format("\n{:>8} {:>8} {:>24} {:>24}", "row", "column", "expected", "found");
   for (const WrongEntry& entry : verdict.first_wrong) {
-    text += fmt::format("\n{:8} {:8} {:24} {:24}", entry.row, entry.column, entry.expected,
-                        entry.found);
+    text += format("\n{:8} {:8} {:24} {:24}", entry.row, entry.column, entry.expected, entry.found);
     if (!entry.pattern.empty()) text += "  " + entry.pattern;
   }
   if (!verdict.fault.empty()) text += "\nAlso, " + verdict.fault;

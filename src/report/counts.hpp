@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <utility>
+
 #include "common/arithmetic.hpp"
 
 namespace toy {
@@ -20,5 +23,20 @@ struct Counts {
   // The largest share that one stream has of the threads, of the bytes in or of the bytes out.
   double busiest_stream_share = 0;
 };
+
+// The whole numbers above, by the names under which the JSON holds them and a rubric cites them.
+constexpr std::array<std::pair<const char*, Index Counts::*>, 11> named_counts{{
+    {"launches", &Counts::launches},
+    {"graph_launches", &Counts::graph_launches},
+    {"blocks", &Counts::blocks},
+    {"threads", &Counts::threads},
+    {"warps", &Counts::warps},
+    {"host_waits", &Counts::host_waits},
+    {"streams", &Counts::streams},
+    {"copies_in", &Counts::copies_in},
+    {"copies_out", &Counts::copies_out},
+    {"bytes_in", &Counts::bytes_in},
+    {"bytes_out", &Counts::bytes_out},
+}};
 
 }  // namespace toy

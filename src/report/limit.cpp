@@ -1,5 +1,5 @@
-#include <fmt/format.h>
-
+#include "common/format.hpp"
+#include "common/strings.hpp"
 #include "common/text.hpp"
 #include "report/result.hpp"
 
@@ -10,15 +10,15 @@ Limit find_limit(const RunResult& result) {
   const Counts& counts = result.kernels.counts;
   const Yardsticks& yardsticks = result.yardsticks;
   const double memory_share =
-      result.bytes_moved() / kernels_ms / 1e6 / result.device.peak_memory_gbs;
+      result.work.bytes_moved / kernels_ms / 1e6 / result.device.peak_memory_gbs;
   const double arithmetic_share =
-      result.operations() / kernels_ms * 1e3 / yardsticks.operations_per_s;
+      result.work.operations / kernels_ms * 1e3 / yardsticks.operations_per_s;
   const std::string memory =
-      fmt::format("{} of the memory's peak of {} GB/s", format_percent(memory_share),
-                  three_digits(result.device.peak_memory_gbs));
+      format("{} of the memory's peak of {} GB/s", format_percent(memory_share),
+             three_digits(result.device.peak_memory_gbs));
   const std::string arithmetic =
-      fmt::format("{} of this GPU's measured rate for {} {}", format_percent(arithmetic_share),
-                  name_of(result.arithmetic.type), name_of(result.arithmetic.op));
+      format("{} of this GPU's measured rate for {} {}", format_percent(arithmetic_share),
+             name_of(result.arithmetic.type), name_of(result.arithmetic.op));
 
   if (memory_share >= 0.7 && memory_share >= 0.9 * arithmetic_share)
     return {"memory", "the kernels reach " + memory};
@@ -33,10 +33,9 @@ Limit find_limit(const RunResult& result) {
   const double chain_ms = 4.0 * result.arithmetic.operations / result.device.clock_mhz / 1e3;
   const bool kernels_are_short = chain_ms < yardsticks.launch_ms;
   if (counts.graph_launches > 0 && kernels_are_short && launches_cost_it) {
-    return {"launches",
-            fmt::format("even from a graph, each of {} takes {} microseconds (see MU4, MU5)",
-                        counted(counts.launches, "kernel"),
-                        three_digits(1e3 * kernels_ms / counts.launches))};
+    return {"launches", format("even from a graph, each of {} takes {} microseconds (see MU4, MU5)",
+                               counted(counts.launches, "kernel"),
+                               three_digits(1e3 * kernels_ms / counts.launches))};
   }
   if (counts.graph_launches == 0 && launches_cost_it && issue_share >= 0.7) {
     return {"launches", "the host spent " + format_percent(issue_share) +
@@ -53,13 +52,13 @@ Limit find_limit(const RunResult& result) {
   if (values_per_kernel < room) {
     return {
         "small kernels",
-        fmt::format(
+        format(
             "a kernel has {} values on average, and the GPU has room for {} threads (see MU4, MU5)",
             with_commas(static_cast<Index>(values_per_kernel)),
             with_commas(static_cast<Index>(room)))};
   }
-  return {"neither", fmt::format("{}, and {}. Too little work is in flight (see MU3, MU5, UNROLL)",
-                                 memory, arithmetic)};
+  return {"neither", format("{}, and {}. Too little work is in flight (see MU3, MU5, UNROLL)",
+                            memory, arithmetic)};
 }
 
 std::vector<std::string> doubts_about(const RunResult& result) {
@@ -74,14 +73,13 @@ std::vector<std::string> doubts_about(const RunResult& result) {
                      "), so the times may be too long");
   }
   // The margin allows for a yardstick that was measured on a busy GPU.
-  const double rate = result.operations() / median(result.kernels.samples_ms) * 1e3;
+  const double rate = result.work.operations / median(result.kernels.samples_ms) * 1e3;
   if (rate > 1.5 * result.yardsticks.operations_per_s) {
     doubts.push_back(
-        fmt::format("the kernels ran {} times as fast as this GPU does {} {}. If the code or the "
-                    "compiler found "
-                    "a shortcut, the rates count work that was not done",
-                    three_digits(rate / result.yardsticks.operations_per_s),
-                    name_of(result.arithmetic.type), name_of(result.arithmetic.op)));
+        format("the kernels ran {} times as fast as this GPU does {} {}. If the code or the "
+               "compiler found a shortcut, the rates count work that was not done",
+               three_digits(rate / result.yardsticks.operations_per_s),
+               name_of(result.arithmetic.type), name_of(result.arithmetic.op)));
   }
   return doubts;
 }

@@ -11,6 +11,7 @@
 #include "report/conditions.hpp"
 #include "report/counts.hpp"
 #include "report/device_facts.hpp"
+#include "report/step.hpp"
 
 namespace toy {
 
@@ -51,11 +52,19 @@ struct Yardsticks {
   double latency_ms = 0;
 };
 
+// What one call of a step must do.
+struct Work {
+  double operations = 0;   // an fma is one
+  double bytes_moved = 0;  // read from and written to device memory
+};
+
 struct RunResult {
+  std::string program;
   std::vector<std::string> command;
   std::string started;  // UTC
   Settings settings;
   Arithmetic arithmetic;
+  Work work;
   DeviceFacts device;
   MatrixFacts matrix;
   Boundary kernels;
@@ -69,10 +78,8 @@ struct RunResult {
 
   bool failed() const { return verdict && !verdict->passed(); }
   bool is_timed() const { return !kernels.samples_ms.empty(); }
-  double operations() const { return 1.0 * matrix.nonzeros * arithmetic.operations; }
-  double flops() const { return operations() * flops_per_operation(arithmetic.op); }
+  double flops() const { return work.operations * flops_per_operation(arithmetic.op); }
   double data_bytes() const { return 1.0 * matrix.nonzeros * bytes_per_value(arithmetic.type); }
-  double bytes_moved() const { return 2 * data_bytes(); }
 };
 
 struct Limit {

@@ -1,23 +1,21 @@
-#include <fmt/format.h>
-
-#include <filesystem>
-
 #include "common/text.hpp"
+#include "common/format.hpp"
+#include "common/strings.hpp"
 #include "report/result.hpp"
 
 namespace toy {
 namespace {
 
 // Later lines of `text` are indented like its first.
-std::string labelled(const char* label, const std::string& text) {
-  return fmt::format("{:<10}{}\n", label, join(split(text, '\n'), "\n          "));
+std::string labelled(std::string_view label, const std::string& text) {
+  return format("{:<10}{}\n", label, join(split(text, '\n'), "\n          "));
 }
 
 std::string describe_settings(const RunResult& result) {
   const Settings& settings = result.settings;
-  std::vector<std::string> parts{fmt::format("{} {} x{}", name_of(result.arithmetic.type),
-                                             name_of(settings.op), result.arithmetic.operations)};
-  if (settings.block_size) parts.push_back(fmt::format("block {}", *settings.block_size));
+  std::vector<std::string> parts{format("{} {} x{}", name_of(result.arithmetic.type),
+                                        name_of(settings.op), result.arithmetic.operations)};
+  if (settings.block_size) parts.push_back(format("block {}", *settings.block_size));
   if (settings.streams && settings.launches != Launches::whole) {
     const Counts& counts = result.kernels.counts;
     const bool reused = counts.streams == max_streams && counts.launches > max_streams;
@@ -32,7 +30,7 @@ std::string describe_settings(const RunResult& result) {
                                                               : "one kernel");
   }
   if (settings.unroll.value_or(automatic) != automatic)
-    parts.push_back(fmt::format("unroll {}", *settings.unroll));
+    parts.push_back(format("unroll {}", *settings.unroll));
   return join(parts, ", ");
 }
 
@@ -41,23 +39,21 @@ std::string describe_matrix(const RunResult& result) {
   const char* cache = result.device.emulated                          ? ""
                       : result.data_bytes() <= result.device.l2_bytes ? " (fits in L2)"
                                                                       : " (larger than L2)";
-  return fmt::format("{}: {} x {}, {}, {}{}",
-                     std::filesystem::path(matrix.name).filename().string(),
-                     with_commas(matrix.rows), with_commas(matrix.columns),
-                     counted(matrix.nonzeros, "nonzero"), format_bytes(result.data_bytes()), cache);
+  return format("{}: {} x {}, {}, {}{}", matrix.name.substr(matrix.name.rfind('/') + 1),
+                with_commas(matrix.rows), with_commas(matrix.columns),
+                counted(matrix.nonzeros, "nonzero"), format_bytes(result.data_bytes()), cache);
 }
 
 std::string describe_launches(const RunResult& result) {
   const Counts& counts = result.kernels.counts;
-  return fmt::format(
-      "in launch(): {} on {}, {}, {} ({} per nonzero)", counted(counts.launches, "kernel"),
-      counted(counts.streams, "stream"), counted(counts.blocks, "block"),
-      counted(counts.threads, "thread"),
-      three_digits(1.0 * counts.threads / std::max<Index>(result.matrix.nonzeros, 1)));
+  return format("in launch(): {} on {}, {}, {} ({} per nonzero)",
+                counted(counts.launches, "kernel"), counted(counts.streams, "stream"),
+                counted(counts.blocks, "block"), counted(counts.threads, "thread"),
+                three_digits(1.0 * counts.threads / std::max<Index>(result.matrix.nonzeros, 1)));
 }
 
 std::string describe_copies(const Counts& counts) {
-  return fmt::format(
+  return format(
       "in complete(): {} in and {} out, with {} on {}; the busiest does {} of the copying or "
       "computing",
       with_commas(counts.copies_in), with_commas(counts.copies_out),
@@ -67,29 +63,28 @@ std::string describe_copies(const Counts& counts) {
 
 std::string timing_row(const char* label, const Boundary& boundary, const RunResult& result) {
   const std::vector<double>& samples = boundary.samples_ms;
-  return fmt::format("{:<9}{:>11}{:>9}{:>6}{:>10}", label, format_ms(median(samples)),
-                     samples.size() < 3 ? "-" : format_percent(spread(samples)), samples.size(),
-                     three_digits(result.flops() / median(samples) / 1e6));
+  return format("{:<9}{:>11}{:>9}{:>6}{:>10}", label, format_ms(median(samples)),
+                samples.size() < 3 ? "-" : format_percent(spread(samples)), samples.size(),
+                three_digits(result.flops() / median(samples) / 1e6));
 }
 
 std::string describe_times(const RunResult& result) {
   const OneTimeCosts& once = result.once;
   const Limit limit = find_limit(result);
   const char* unit = result.arithmetic.type == Type::int32 ? "OP" : "FLOP";
-  std::string text = fmt::format("{:>20}{:>9}{:>6}{:>10}{:>10}{:>11}\n", "median", "spread", "runs",
-                                 fmt::format("G{}/s", unit), "GB/s", fmt::format("{}/byte", unit));
+  std::string text = format("{:>20}{:>9}{:>6}{:>10}{:>10}{:>11}\n", "median", "spread", "runs",
+                            format("G{}/s", unit), "GB/s", format("{}/byte", unit));
   text += timing_row("kernels", result.kernels, result);
-  text += fmt::format("{:>10}{:>11}\n",
-                      three_digits(result.bytes_moved() / median(result.kernels.samples_ms) / 1e6),
-                      three_digits(result.flops() / std::max(result.bytes_moved(), 1.0)));
+  text += format("{:>10}{:>11}\n",
+                 three_digits(result.work.bytes_moved / median(result.kernels.samples_ms) / 1e6),
+                 three_digits(result.flops() / std::max(result.work.bytes_moved, 1.0)));
   text += timing_row("complete", result.complete, result) + "\n";
   text += labelled(
       "once",
-      fmt::format(
-          "read {}, context {}, buffers {}, prepare {},\nfirst launch {}, write {}, check {}",
-          format_ms(once.read_ms), format_ms(once.context_ms), format_ms(once.buffers_ms),
-          format_ms(once.prepare_ms), format_ms(once.first_launch_ms), format_ms(once.write_ms),
-          format_ms(once.check_ms)));
+      format("read {}, context {}, buffers {}, prepare {},\nfirst launch {}, write {}, check {}",
+             format_ms(once.read_ms), format_ms(once.context_ms), format_ms(once.buffers_ms),
+             format_ms(once.prepare_ms), format_ms(once.first_launch_ms), format_ms(once.write_ms),
+             format_ms(once.check_ms)));
   return text + "\n" + labelled("limit", limit.kind + ": " + limit.text);
 }
 
@@ -98,14 +93,15 @@ std::string describe_times(const RunResult& result) {
 std::string describe(const DeviceFacts& device) {
   if (device.emulated)
     return device.name + ": it checks results and counts launches, and gives no times";
-  return fmt::format("{} ({}, {} SMs), CUDA {}", device.name, device.architecture,
-                     device.multiprocessors, device.runtime);
+  return format("{} ({}, {} SMs), CUDA {}", device.name, device.architecture,
+                device.multiprocessors, device.runtime);
 }
 
 std::string text_report(const RunResult& result) {
-  std::string text =
-      labelled("mytoy", describe_settings(result)) + labelled("device", describe(result.device)) +
-      labelled("matrix", describe_matrix(result)) + labelled("launches", describe_launches(result));
+  std::string text = labelled(result.program, describe_settings(result)) +
+                     labelled("device", describe(result.device)) +
+                     labelled("matrix", describe_matrix(result)) +
+                     labelled("launches", describe_launches(result));
   if (result.complete.warm_ups > 0)
     text += labelled("copies", describe_copies(result.complete.counts));
   text += "\n";

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <tuple>
+#include <utility>
 
 namespace toy {
 
@@ -33,41 +33,42 @@ Overlap overlap_of(const std::vector<Activity>& activities) {
 Json trace_json(std::vector<Activity> activities, const std::string& device) {
   std::sort(activities.begin(), activities.end(),
             [](const Activity& a, const Activity& b) { return a.start_us < b.start_us; });
-  Json events = Json::array();
-  events.push_back(
-      {{"ph", "M"}, {"pid", 1}, {"name", "process_name"}, {"args", {{"name", device}}}});
-  std::map<Index, std::size_t> lanes;
+  const auto named = [](const std::string& name) { return Json::object({{"name", name}}); };
+  Json::Items events{
+      Json::object({{"ph", "M"}, {"pid", 1}, {"name", "process_name"}, {"args", named(device)}})};
+  std::map<Index, Index> lanes;
   for (const Activity& activity : activities) {
     const auto [lane, is_new] = lanes.emplace(activity.stream, lanes.size() + 1);
     if (is_new) {
-      events.push_back({{"ph", "M"},
-                        {"pid", 1},
-                        {"tid", lane->second},
-                        {"name", "thread_name"},
-                        {"args", {{"name", "stream"}}}});
+      events.push_back(Json::object({{"ph", "M"},
+                                     {"pid", 1},
+                                     {"tid", lane->second},
+                                     {"name", "thread_name"},
+                                     {"args", named("stream")}}));
     }
-    const Json size = activity.kind == "kernel"
-                          ? Json{{"blocks", activity.blocks}, {"block_size", activity.block_size}}
-                          : Json{{"bytes", activity.bytes}};
-    events.push_back({{"ph", "X"},
-                      {"pid", 1},
-                      {"tid", lane->second},
-                      {"cat", activity.kind},
-                      {"name", activity.name},
-                      {"ts", activity.start_us - activities.front().start_us},
-                      {"dur", activity.duration_us},
-                      {"args", size}});
+    const Json size =
+        activity.kind == "kernel"
+            ? Json::object({{"blocks", activity.blocks}, {"block_size", activity.block_size}})
+            : Json::object({{"bytes", activity.bytes}});
+    events.push_back(Json::object({{"ph", "X"},
+                                   {"pid", 1},
+                                   {"tid", lane->second},
+                                   {"cat", activity.kind},
+                                   {"name", activity.name},
+                                   {"ts", activity.start_us - activities.front().start_us},
+                                   {"dur", activity.duration_us},
+                                   {"args", size}}));
   }
   const Overlap overlap = overlap_of(activities);
-  return {{"traceEvents", events},
-          {"displayTimeUnit", "ns"},
-          {"otherData",
-           {{"streams", lanes.size()},
-            {"span_us", overlap.span_us},
-            {"busy_us", overlap.busy_us},
-            {"summed_us", overlap.summed_us},
-            {"copy_beside_kernel_us", overlap.copy_beside_kernel_us},
-            {"most_kernels_at_once", overlap.most_kernels_at_once}}}};
+  return Json::object(
+      {{"traceEvents", Json::array(events)},
+       {"displayTimeUnit", "ns"},
+       {"otherData", Json::object({{"streams", static_cast<Index>(lanes.size())},
+                                   {"span_us", overlap.span_us},
+                                   {"busy_us", overlap.busy_us},
+                                   {"summed_us", overlap.summed_us},
+                                   {"copy_beside_kernel_us", overlap.copy_beside_kernel_us},
+                                   {"most_kernels_at_once", overlap.most_kernels_at_once}})}});
 }
 
 }  // namespace toy

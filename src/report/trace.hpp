@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "report/json.hpp"
+#include "common/arithmetic.hpp"
+#include "common/json.hpp"
 
 namespace toy {
 

@@ -11,7 +11,6 @@
 
 namespace toy::test {
 namespace {
-namespace fs = std::filesystem;
 
 class Output : public testing::Test {
  protected:

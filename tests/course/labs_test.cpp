@@ -6,10 +6,9 @@ namespace {
 class Labs : public OnBothBackends {};
 
 TEST_P(Labs, EachChecksItsOwnResultsAndShowsTimesOnlyOnAGpu) {
-  const std::string folder =
-      workshop().probe().parent_path().lexically_relative(lab::fs::current_path()) / "labs";
+  const std::string folder = builder().backend_folder() + "/labs";
   for (const char* name : {"/strides", "/bandwidth", "/divergence", "/registers"}) {
-    const Finished built = workshop().make(folder + name);
+    const Finished built = builder().make(folder + name);
     ASSERT_TRUE(built.ok()) << built.err;
     const Finished result = run_process({{folder + name}});
     EXPECT_EQ(result.status, 0) << result.err;
@@ -23,7 +22,7 @@ TEST_P(Labs, ARowThatIsWrongOrNotANumberFailsTheProgram) {
   const std::string program = build({"demo.cu", R"(
       #include <cmath>
       #include <cstdlib>
-      #include "gpu/demo.hpp"
+      #include "gpu/demo.cpp"
       #include "gpu/job.hpp"
       using namespace toy;
       Toy mytoy() {

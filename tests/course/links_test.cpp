@@ -4,7 +4,6 @@
 
 namespace toy::test {
 namespace {
-namespace fs = std::filesystem;
 
 bool has_heading(const std::string& page, const std::string& anchor) {
   for (const std::string& line : split(page, '\n')) {

@@ -1,7 +1,5 @@
 // Each test breaks a right file in a way that students do, and expects the mistake to be named.
-#include <nlohmann/json.hpp>
 
-#include "report/json.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -17,10 +15,11 @@ class Mistake : public OnBothBackends {
     const Finished result = run(build(edited_toy(edits), {}, false), operations, input, options);
     EXPECT_EQ(result.status, status) << result.out << result.err;
     if (status != 0) {
-      const Json report = read_json(scratch / "report.json");
-      EXPECT_TRUE(report.is_null() ||
-                  (report["kernels"].is_null() && report["check"]["status"] == "fail"));
       EXPECT_FALSE(contains(result.out, "median"));
+    }
+    if (status != 0 && fs::exists(scratch / "report.json")) {
+      EXPECT_TRUE(report()["kernels"].is_null());
+      EXPECT_EQ(report()["check"]["status"], "fail");
     }
     return result.out + result.err;
   }
@@ -31,8 +30,9 @@ TEST_P(Mistake, NoneIsFoundInARightFile) { EXPECT_TRUE(contains(output_of({}, 0)
 TEST_P(Mistake, GridRoundedDown) {
   EXPECT_TRUE(
       contains(output_of({{"(count + 127) / 128", "count / 128"}}, 1), "are wrong: never touched"));
-  EXPECT_TRUE(contains(mylab({"check", "uniform:columns=9,nonzeros=1001", scratch / "out.txt"}).out,
-                       "FAIL: 233 of 1,001"));
+  EXPECT_TRUE(
+      contains(run_mylab({"check", "uniform:columns=9,nonzeros=1001", scratch / "out.txt"}).out,
+               "FAIL: 233 of 1,001"));
 }
 
 TEST_P(Mistake, NoBoundsTestEvenWhereEveryValueIsRight) {
@@ -101,7 +101,7 @@ TEST_P(Mistake, OneWrongValueOutsideTheSample) {
 TEST_P(Mistake, ABlockThatIsTooLargeWithoutAnErrorCheck) {
   EXPECT_TRUE(contains(output_of({{"blocks, 128,", "blocks, 2048,"}}, 3),
                        "4 blocks of 2,048 threads was rejected"));
-  EXPECT_FALSE(lab::fs::exists(scratch / "out.txt"));
+  EXPECT_FALSE(fs::exists(scratch / "out.txt"));
 }
 
 TEST_P(Mistake, AHostPointerGivenToAKernel) {

@@ -1,7 +1,4 @@
-#include <nlohmann/json.hpp>
-
 #include "common/parallel.hpp"
-#include "report/json.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -9,19 +6,18 @@ namespace {
 
 class Starter : public OnBothBackends {
  protected:
-  static std::vector<std::string> build_all(const std::vector<lab::Switches>& variants) {
+  static std::vector<std::string> build_all(const std::vector<mylab::Switches>& variants) {
     std::vector<std::string> programs(variants.size());
-    const lab::Workshop& shop = workshop();
+    const mylab::VariantBuilder& shared = builder();
     parallel_for(variants.size(), 1, [&](Index i, Index) {
-      programs[i] = shop.build(source_of("mytoy.cu"), variants[i]).program;
+      programs[i] = shared.build(source_of("mytoy.cu"), variants[i]).program;
     });
     return programs;
   }
-  Json report() const { return read_json(scratch / "report.json"); }
 };
 
 TEST_P(Starter, TheRuntimeBehavesAsCudaDoes) {
-  const Finished tests = workshop().make("test-runtime");
+  const Finished tests = builder().make("test-runtime");
   EXPECT_TRUE(tests.ok()) << tests.out << tests.err;
 }
 
@@ -30,7 +26,8 @@ TEST_P(Starter, PassesOnTheSampleAndReportsTimesOnlyOnAGpu) {
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_TRUE(contains(result.out, "PASS: all 30,000 values in " + scratch / "out.txt"));
   EXPECT_EQ(result.out.find("GB/s") != std::string::npos, on_gpu());
-  EXPECT_EQ(report()["kernels"]["samples_ms"].size(), on_gpu() ? 6U : 0U);
+  EXPECT_TRUE(on_gpu() ? report()["kernels"]["samples_ms"].items().size() == 6
+                       : report()["kernels"].is_null());
   EXPECT_EQ(report()["device"]["backend"], GetParam());
 }
 
@@ -39,7 +36,7 @@ TEST_P(Starter, EveryTypeAndOperationIsRightOnAwkwardValues) {
       save(scratch / "awkward.mtx",
            "%%MatrixMarket matrix array real general\n4 3\n0\n-0.0\ninf\nnan\n1e-40\n-3e-310\n"
            "3e38\n1.7e308\n-2147483648\n123456.789\n0.1\n-7\n");
-  std::vector<lab::Switches> variants;
+  std::vector<mylab::Switches> variants;
   for (const Type type : all_types) {
     for (const Op op : all_ops)
       variants.push_back({{"MU1", std::string(name_of(type))}, {"MU2", std::string(name_of(op))}});
@@ -51,7 +48,7 @@ TEST_P(Starter, EveryTypeAndOperationIsRightOnAwkwardValues) {
 }
 
 TEST_P(Starter, NoOtherSwitchChangesAByteOfTheOutput) {
-  std::vector<lab::Switches> variants;
+  std::vector<mylab::Switches> variants;
   const std::array blocks{"32", "192", "1024", "96"};
   const std::array unrolls{"automatic", "1", "3", "64", "2"};
   for (const char* streams : {"per_kernel", "single", "7"}) {
@@ -120,10 +117,29 @@ TEST_P(Starter, TracesOnAGpuOnly) {
   if (on_gpu() && result.err.find("needs CUPTI") != std::string::npos) GTEST_SKIP() << "no CUPTI";
   ASSERT_EQ(result.status, on_gpu() ? 0 : 3) << result.err;
   if (!on_gpu()) return;
-  const Json trace = read_json(scratch / "trace.json");
-  EXPECT_EQ(std::count_if(trace["traceEvents"].begin(), trace["traceEvents"].end(),
-                          [](const Json& event) { return event["ph"] == "X"; }),
-            5);
+  int activities = 0;
+  for (const Json& event : Json::read(scratch / "trace.json")["traceEvents"].items())
+    activities += static_cast<int>(event["ph"] == "X");
+  EXPECT_EQ(activities, 5);
+}
+
+TEST_P(Starter, AReportThatCannotBeWrittenIsAnError) {
+  const std::string command =
+      shell_text({build(source_of("mytoy.cu")), "0", "4", "uniform:columns=3", "/dev/null"});
+  for (const char* ending : {" >/dev/full", " >&-", " --json /dev/full", " --help >/dev/full"}) {
+    const Finished result = run_process({{"sh", "-c", command + ending}});
+    EXPECT_EQ(result.status, 2) << ending;
+    EXPECT_TRUE(contains(result.err, "mytoy: "));
+  }
+}
+
+TEST_P(Starter, CudaCanBeUsedAtFileScope) {
+  const std::string program = build(edited_toy(
+      {{"using Plan", "Stream early; DeviceArray<int> room(4); Event event;\nusing Plan"},
+       {"streams[0]", "(streams.empty() ? nullptr : cudaStream_t(early))"}}));
+  const Finished result = run(program, 4, "uniform:nonzeros=1001");
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_TRUE(contains(result.out, "PASS"));
 }
 
 ON_BOTH_BACKENDS(Starter);

@@ -1,26 +1,27 @@
 // Grades a class with every kind of bad submission in it, on whichever back end was built.
-#include <nlohmann/json.hpp>
 
-#include "report/json.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {
 namespace {
-namespace fs = std::filesystem;
 
 class Grading : public testing::Test {
  protected:
   // Two cases of one type, so that each submission is built once.
   void SetUp() override {
     if (gpu && !has_gpu()) GTEST_SKIP() << "built for a GPU that is elsewhere";
-    Json rubric = Json::parse(read_text("grading/rubric.json"), nullptr, true, true);
-    rubric["cases"] = {rubric["cases"][2], rubric["cases"][0]};
-    rubric["cases"][1]["MU1"] = "float";
-    rubric["limits"]["seconds"] = rubric["limits"]["large_seconds"] = 12;
+    const Json rubric = Json::read("grading/rubric.json");
+    const Json::Items cases = rubric["cases"].items();
+    const Json level = rubric["levels"]["advanced"];
     // The verdicts must not depend on how fast this GPU is.
-    rubric["levels"]["advanced"]["speed"].update(
-        {{"matrix", "skewed:nonzeros=8Mi"}, {"none", 0.001}, {"full", 0.002}});
-    save(scratch / "rubric.json", rubric.dump());
+    const Json speed =
+        level["speed"].with({{"matrix", "skewed:nonzeros=8Mi"}, {"none", 0.001}, {"full", 0.002}});
+    save(scratch / "rubric.json",
+         rubric
+             .with({{"cases", Json::array({cases[2], cases[0].with({{"MU1", "float"}})})},
+                    {"limits", rubric["limits"].with({{"seconds", 12}, {"large_seconds", 12}})},
+                    {"levels", Json::object({{"advanced", level.with({{"speed", speed}})}})}})
+             .indented());
     fs::create_directory(scratch / "class");
   }
 
@@ -40,18 +41,18 @@ class Grading : public testing::Test {
         "grade",    scratch / "class",      "--level", "advanced", "--out", out,
         "--rubric", scratch / "rubric.json"};
     arguments.insert(arguments.end(), more.begin(), more.end());
-    return mylab(arguments);
+    return run_mylab(arguments);
   }
   std::string file_of(const std::string& name, const char* file) const {
     return out + "/students/" + name + "/" + file;
   }
   double score_of(const std::string& name) const {
-    return read_json(file_of(name, "results.json"))["score"];
+    return Json::read(file_of(name, "results.json"))["score"].number();
   }
 
   ScratchFolder scratch;
   std::string out = scratch / "the grades";
-  bool gpu = lab::build_configuration(".").at("BACKEND") == "gpu";
+  bool gpu = mylab_uses_gpu();
 };
 
 TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
@@ -104,13 +105,15 @@ TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
     EXPECT_EQ(score_of(name), 0) << name;
     EXPECT_TRUE(contains(read_text(file_of(name, "feedback.txt")), verdict));
   }
+  for (const char* noise : {"find:", "make:", "No such file"})
+    EXPECT_FALSE(contains(read_text(file_of("typo", "feedback.txt")), noise));
   EXPECT_TRUE(contains(read_text(file_of("waits", "feedback.txt")), "MISSED host waits"));
   EXPECT_EQ(score_of("Zoë Honest"), 100);
   EXPECT_EQ(score_of("left running"), 100);  // the clock waits for every stream
   EXPECT_EQ(score_of("=cmd $(starter)"), gpu ? 70 : 57.14);
   EXPECT_EQ(read_text(file_of("Zoë Honest", "note.md")), "my note");
   EXPECT_EQ(read_text(file_of("Zoë Honest", "mytoy.cu")), solution);
-  EXPECT_TRUE(mylab({"info", file_of("fewer", "case-1.rua")}).ok());
+  EXPECT_TRUE(run_mylab({"info", file_of("fewer", "case-1.rua")}).ok());
 
   const std::string grades = read_text(out + "/grades.csv");
   EXPECT_TRUE(contains(grades, "name,score,"));
@@ -119,7 +122,8 @@ TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
       grades, gpu ? "Zoë Honest,100,graded,40,30,30," : "Zoë Honest,100,graded,40,30,not graded,"));
   EXPECT_TRUE(contains(grades, gpu ? "\nshared,70,graded" : "\nshared,,needs a GPU"));
   for (const char* field : {"name", "score", "max_score", "status", "output", "visibility"}) {
-    EXPECT_TRUE(read_json(file_of("Zoë Honest", "results.json"))["tests"].back().contains(field));
+    EXPECT_TRUE(
+        Json::read(file_of("Zoë Honest", "results.json"))["tests"].items().back().has(field));
   }
   EXPECT_EQ(
       run_process({{"grep", "-rqF", read_text(out + "/secret-seed"), out + "/students"}}).status,

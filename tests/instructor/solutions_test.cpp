@@ -1,8 +1,8 @@
 // This folder holds or names answers, so `make dist` leaves it out.
-#include <nlohmann/json.hpp>
 
-#include "common/parallel.hpp"
-#include "lab/grading/marks.hpp"
+#include <utility>
+
+#include "mylab/grading/marks.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -24,7 +24,7 @@ TEST_P(Solutions, EachIsRightAtAwkwardSizes) {
 
 // The operation counts reach each of its kernels and their shorter loops.
 TEST_P(Solutions, TunedIsRightInEveryShapeAndAtAnyAlignment) {
-  lab::Source source = source_of("solutions/tuned.cu");
+  mylab::Source source = source_of("solutions/tuned.cu");
   const std::string whole =
       "if (job.nonzeros > 0) launch_range(job, plan.shape, 0, job.nonzeros, plan.streams[0]);";
   ASSERT_TRUE(contains(source.text, whole));
@@ -47,50 +47,43 @@ TEST_P(Solutions, TunedIsRightInEveryShapeAndAtAnyAlignment) {
 ON_BOTH_BACKENDS(Solutions);
 
 // Which levels' count goals a file meets. Counts are the same on both back ends.
-std::string levels_met(const lab::Workshop& workshop, const std::string& file,
-                       lab::Switches switches) {
+std::string levels_met(const std::string& file, mylab::Switches switches) {
   const ScratchFolder scratch;
   switches["MU1"] = "float";
-  const std::string program = workshop.build(source_of(file), switches).program;
+  const std::string program = cpu_builder().build(source_of(file), switches).program;
   std::string met;
   std::string counted;
   for (const char* level : {"basic", "intermediate", "advanced"}) {
-    const lab::Rubric rubric = lab::load_rubric("grading/rubric.json", level);
+    const mylab::Rubric rubric = mylab::load_rubric("grading/rubric.json", level);
     if (std::exchange(counted, rubric.counted.recipe) != rubric.counted.recipe) {
       EXPECT_TRUE(run_process({{program, "0", "1", counted, "/dev/null", "--check", "off", "--json",
                                 scratch / "report"}})
                       .ok());
     }
-    if (lab::mark_counts(rubric, read_json(scratch / "report"))["status"] == "passed") met += level;
+    const mylab::Report report = mylab::report_from(Json::read(scratch / "report"));
+    if (mylab::mark_counts(rubric, report).points->passed) met += level;
   }
   return met;
 }
 
-const lab::Workshop& counting_workshop() {
-  return workshop_for({{"BACKEND", "cpu"}, {"SANITIZE", "0"}});
-}
-
 TEST(Levels, EachSolutionMeetsItsOwnGoals) {
   for (const std::string level : {"basic", "intermediate", "advanced"}) {
-    EXPECT_EQ(levels_met(counting_workshop(), "solutions/" + level + ".cu", {}), level);
+    EXPECT_EQ(levels_met("solutions/" + level + ".cu", {}), level);
   }
 }
 
-// The basic and intermediate goals depend on MU3 and on whether there is one launch; the advanced
-// ones on copies, of which the starter makes one each way. MU1, MU2 and UNROLL change no count.
-TEST(Levels, TheStarterMeetsNoneUnderAnySwitches) {
-  if (sanitized) GTEST_SKIP() << "the plain test run covers it";
-  std::vector<lab::Switches> variants;
-  for (int block = 32; block <= 1024; block += 32)
-    variants.push_back({{"MU3", std::to_string(block)}, {"MU4", "4"}});
-  for (const char* launches : {"column", "graph", "whole"}) {
-    for (const char* streams : {"single", "8", "per_kernel"})
-      variants.push_back({{"MU3", "64"}, {"MU4", streams}, {"MU5", launches}});
+// The starter meets a goal, if at all, at an end of MU3's range or with one launch: its threads
+// grow with MU3, and it makes one copy each way. MU1, MU2 and UNROLL change no count.
+TEST(Levels, TheStarterMeetsNoneAtTheEndsOfItsSwitches) {
+  for (const auto& [block, streams, launches] :
+       std::vector<std::array<std::string, 3>>{{"32", "4", "column"},
+                                               {"64", "8", "graph"},
+                                               {"1024", "per_kernel", "column"},
+                                               {"32", "single", "whole"},
+                                               {"1024", "8", "whole"}}) {
+    EXPECT_EQ(levels_met("mytoy.cu", {{"MU3", block}, {"MU4", streams}, {"MU5", launches}}), "")
+        << block << streams << launches;
   }
-  const lab::Workshop& workshop = counting_workshop();
-  parallel_for(variants.size(), 1, [&](Index i, Index) {
-    EXPECT_EQ(levels_met(workshop, "mytoy.cu", variants[i]), "") << i;
-  });
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
-#include <fmt/format.h>
-
 #include <cmath>
 
-#include "common/text.hpp"
+#include "common/format.hpp"
+#include "common/strings.hpp"
 #include "matrix/numbers.hpp"
 #include "support/checks.hpp"
 #include "support/matrices.hpp"
@@ -39,8 +38,8 @@ TEST(HarwellBoeing, ReadsValuesInEveryLayout) {
            {"(3E11.2)", "  1.50E+00 -2.25E+00  4.00E+00\n -5.00E-01  8.00E+00"},
            {"(1E5.1)", "1.500000E+00\n-2.25000E+00\n4.000000E+00\n-5.00000E-01\n8.000000E+00\n"},
            {"(5E4.1)", "0.15e1\n-2.25 4\t-.5\n+8\n"},
-           {"(2E8.2)", fmt::format("{:<72}CARD0001\n{:<72}CARD0002\n    8.00\n", "    1.50   -2.25",
-                                   "    4.00   -0.50")}}) {
+           {"(2E8.2)", format("{:<72}CARD0001\n{:<72}CARD0002\n    8.00\n", "    1.50   -2.25",
+                              "    4.00   -0.50")}}) {
     SCOPED_TRACE(file_with(format, values));
     EXPECT_EQ(triples_of(parse_text(file_with(format, values))), expected);
   }
@@ -101,6 +100,31 @@ TEST(HarwellBoeing, RefusesWithTheLineAndTheCause) {
            {"A title\n 4 1 1 2 0", "x,y\n1,2", "neither Matrix Market"}}) {
     EXPECT_TRUE(contains(refusal_of(replaced(clean, from, to)), message));
   }
+}
+
+TEST(HarwellBoeing, RefusesALineOfNumbersThatIsDoubledOrAdded) {
+  const std::string with_right_side =
+      replaced(clean, "(3E12.4)\n", "(3E12.4) (3E12.4)\nFNN 1 0\n") +
+      "  1.0000E+00  2.0000E+00  3.0000E+00\n";
+  const std::string pattern = "t\n1 1 1 0\nPUA 3 2 4\n(3I2) (2I2)\n 1 3 5\n 1 2\n 1 3\n";
+  for (const std::string& right : {clean, with_right_side, pattern}) {
+    EXPECT_EQ(refusal_of(right + "\nWritten in 2014.\n"), "no error");
+    const std::vector<std::string> lines = split(right, '\n');
+    for (std::size_t i = right == with_right_side ? 5 : 4; i < lines.size(); ++i) {
+      std::vector<std::string> doubled = lines;
+      doubled[i] += '\n' + lines[i];
+      EXPECT_TRUE(contains(refusal_of(join(doubled, "\n") + '\n'), "sample, line")) << lines[i];
+    }
+  }
+  EXPECT_TRUE(contains(refusal_of(clean + "9\n"), "line 9: there are more values than the 5"));
+  EXPECT_TRUE(contains(refusal_of(file_with("(5F4.1)", " 1.5-2.0 4.0-0.5 8.0 9.0\n")), "line 7"));
+}
+
+// SciPy declares one column more than it writes, and a third digit then uses up the gap.
+TEST(HarwellBoeing, ReadsLongExponentsThatTouchTheNextValue) {
+  EXPECT_EQ(values_of(parse_text(
+                file_with("(3E10.2)", " 1.50E+120-2.25E-130-4.00E+00\n-5.00E-300 8.00E+00\n"))),
+            (std::vector{1.5e120, -2.25e-130, -4.0, -5e-300, 8.0}));
 }
 
 TEST(HarwellBoeing, RefusesAFileCutAnywhere) {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "common/text.hpp"
+#include "common/strings.hpp"
 #include "support/checks.hpp"
 #include "support/matrices.hpp"
 
@@ -8,15 +8,15 @@ namespace toy::test {
 namespace {
 
 const std::string banner = "%%MatrixMarket matrix ";
-const std::string clean =
+const std::string market =
     banner + "coordinate real general\n% año\n2 3 3\n2 3 -1.5\n1 3 inf\n2 1 7\n";
 
 TEST(MatrixMarket, ReadsAFileHoweverItWasSaved) {
   for (const std::string& text :
-       {clean, replaced(clean, "\n", "\r\n"), replaced(clean, "\n", "\r"),
-        replaced(clean, "\n", " \n\n  "), "\xEF\xBB\xBF\n" + clean, replaced(clean, " ", "\t"),
-        replaced(clean, "%%MatrixMarket matrix", "%matrixmarket MATRIX"),
-        replaced(clean, "-1.5", "-.15D+1 % a comment"), clean.substr(0, clean.size() - 1)}) {
+       {market, replaced(market, "\n", "\r\n"), replaced(market, "\n", "\r"),
+        replaced(market, "\n", " \n\n  "), "\xEF\xBB\xBF\n" + market, replaced(market, " ", "\t"),
+        replaced(market, "%%MatrixMarket matrix", "%matrixmarket MATRIX"),
+        replaced(market, "-1.5", "-.15D+1 % a comment"), market.substr(0, market.size() - 1)}) {
     SCOPED_TRACE(text);
     EXPECT_EQ(triples_of(parse_text(text)), (Triples{{2, 1, 7}, {1, 3, HUGE_VAL}, {2, 3, -1.5}}));
   }
@@ -40,6 +40,14 @@ TEST(MatrixMarket, SumsDuplicatesInTheFilesOrder) {
             (Triples{{1, 1, 1}}));
 }
 
+TEST(MatrixMarket, TakesManyEmptyColumnsUpToTheLimitIfTheyFit) {
+  const std::string wide = replaced(market, "2 3 3", "2 10000300 3");
+  EXPECT_EQ(parse_text(wide).columns(), 10'000'300);
+  EXPECT_TRUE(contains(error_of([&] { parse_text(wide, 1e6); }), "of memory"));
+  EXPECT_TRUE(
+      contains(error_of([&] { parse_text(replaced(wide, "300", "301")); }), "The limit is"));
+}
+
 TEST(MatrixMarket, RefusesWithTheLineAndTheCause) {
   for (const auto& [from, to, message] : std::vector<std::array<std::string, 3>>{
            {"real", "complex", "sample, line 1: complex"},
@@ -48,7 +56,7 @@ TEST(MatrixMarket, RefusesWithTheLineAndTheCause) {
            {"2 3 3", "2 3 4", "ends after 3 of its 4 entries"},
            {"2 3 3", "2 3 2", "line 6: there are more entries than the 2 declared"},
            {"2 3 3", "2 3 900000000000", "line 3: the file is cut short, or its header is wrong"},
-           {"2 3 3", "2 900000000000 3", "of memory"},
+           {"2 3 3", "2 200000000 3", "line 3: the header declares 200,000,000 columns"},
            {"2 1 7", "0 1 7",
             "line 6: row index 0 is out of range: it must be from 1 to 2. This format counts from "
             "1"},
@@ -56,7 +64,7 @@ TEST(MatrixMarket, RefusesWithTheLineAndTheCause) {
            {"2 1 7", "2 1", "line 6: the line is cut short"},
            {"2 1 7", "2 1 7 0.5", "line 6: the line holds more"},
            {"-1.5", "-1,5", "line 4: \"-1,5\" is not a number: use a decimal point"}}) {
-    const std::string text = replaced(clean, from, to);
+    const std::string text = replaced(market, from, to);
     EXPECT_TRUE(contains(error_of([&] { parse_text(text); }), message));
   }
 }

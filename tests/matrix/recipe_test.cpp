@@ -19,8 +19,8 @@ TEST(Recipe, EachShippedMatrixIsWhatItsTitleGenerates) {
 TEST(Recipe, GivesExactlyTheSizeAskedForWithAscendingRows) {
   for (const std::string kind : {"uniform", "banded", "skewed"}) {
     for (const Index nonzeros : {0, 1, 999, 4000}) {
-      Matrix matrix =
-          load_matrix(kind + ":columns=50,empty=10,rows=100,nonzeros=" + std::to_string(nonzeros));
+      Matrix matrix = generate(parse_recipe(
+          kind + ":columns=50,empty=10,rows=100,nonzeros=" + std::to_string(nonzeros)));
       const Triples before = triples_of(matrix);
       sort_and_sum(matrix);
       EXPECT_EQ(triples_of(matrix), before);
@@ -41,8 +41,8 @@ TEST(Recipe, KindsHaveTheirShapes) {
        triples_of(load_matrix("banded:columns=100,nonzeros=494"))) {
     ASSERT_LE(std::abs(row - column), 2);
   }
-  EXPECT_NE(values_of(load_matrix("uniform:nonzeros=9,seed=1")),
-            values_of(load_matrix("uniform:nonzeros=9,seed=2")));
+  EXPECT_NE(values_of(load_matrix("uniform:columns=3,nonzeros=9,seed=1")),
+            values_of(load_matrix("uniform:columns=3,nonzeros=9,seed=2")));
 }
 
 TEST(Recipe, MistakesAreNamed) {

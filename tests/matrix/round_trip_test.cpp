@@ -1,13 +1,13 @@
 // Seeded property tests, and the exact bytes of the output format.
-#include <fmt/format.h>
 #include <zlib.h>
 
 #include <cmath>
 #include <cstring>
 
 #include "common/files.hpp"
+#include "common/format.hpp"
 #include "common/random.hpp"
-#include "common/text.hpp"
+#include "common/strings.hpp"
 #include "matrix/recipe.hpp"
 #include "matrix/write.hpp"
 #include "support/checks.hpp"
@@ -25,9 +25,9 @@ std::string text_of(const Matrix& matrix, const std::string& title = "title") {
 
 Matrix random_matrix(Random& random) {
   const Index columns = 1 + random.below(40);
-  return generate(parse_recipe(fmt::format("skewed:columns={},empty={},nonzeros={},rows={},seed={}",
-                                           columns, random.below(columns), random.below(400),
-                                           400 << random.below(20), random.below(1000))));
+  return generate(parse_recipe(format("skewed:columns={},empty={},nonzeros={},rows={},seed={}",
+                                      columns, random.below(columns), random.below(400),
+                                      400 << random.below(20), random.below(1000))));
 }
 
 // Lays out numbers as Fortran does, `per_line` fields of `width` on a line.
@@ -35,8 +35,8 @@ std::string block_of(const std::vector<std::string>& numbers, std::size_t per_li
                      std::size_t width, const std::string& line_end) {
   std::string text;
   for (std::size_t i = 0; i < numbers.size(); ++i) {
-    text += fmt::format("{:>{}}{}", numbers[i], width,
-                        (i + 1) % per_line == 0 || i + 1 == numbers.size() ? line_end : "");
+    text += format("{:>{}}{}", numbers[i], width,
+                   (i + 1) % per_line == 0 || i + 1 == numbers.size() ? line_end : "");
   }
   return text;
 }
@@ -48,7 +48,7 @@ std::string random_harwell_boeing(const Matrix& matrix, Random& random) {
   const char* exponent = std::array{"e", "E", "D", "d", ""}[random.below(5)];
   for (const auto& [row, column, value] : triples_of(matrix)) {
     blocks[1].push_back(std::to_string(row));
-    blocks[2].push_back(replaced(fmt::format("{:.16e}", value), "e", exponent));
+    blocks[2].push_back(replaced(format("{:.16e}", value), "e", exponent));
   }
   const std::string line_end = std::array{"\n", "\r\n", "  \n"}[random.below(3)];
   std::string formats;
@@ -60,23 +60,23 @@ std::string random_harwell_boeing(const Matrix& matrix, Random& random) {
     const std::size_t per_line = 1 + random.below(12);
     // Like SciPy, some writers declare a width that they do not keep to.
     const std::size_t declared = width + gap + (gap > 0 && random.below(3) == 0 ? 1 : 0);
-    formats += &block == &blocks[2] ? fmt::format("({}{}D{}.16)", random.below(2) == 0 ? "1P," : "",
-                                                  per_line, declared)
-                                    : fmt::format("({}I{})  ", per_line, declared);
+    formats += &block == &blocks[2]
+                   ? format("({}{}D{}.16)", random.below(2) == 0 ? "1P," : "", per_line, declared)
+                   : format("({}I{})  ", per_line, declared);
     data += block_of(block, per_line, width + gap, line_end);
   }
-  return fmt::format("title{0} 1 1 1 1{0}rua {1} {2} {3} 0{0}{4}{0}{5}", line_end, matrix.rows(),
-                     matrix.columns(), matrix.nonzeros(), formats, data);
+  return format("title{0} 1 1 1 1{0}rua {1} {2} {3} 0{0}{4}{0}{5}", line_end, matrix.rows(),
+                matrix.columns(), matrix.nonzeros(), formats, data);
 }
 
 std::string shuffled_matrix_market(const Matrix& matrix, Random& random) {
   Triples triples = triples_of(matrix);
-  std::string text = fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n",
-                                 matrix.rows(), matrix.columns(), triples.size());
+  std::string text = format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n",
+                            matrix.rows(), matrix.columns(), triples.size());
   for (; !triples.empty(); triples.pop_back()) {
     std::swap(triples.back(), triples[random.below(triples.size())]);
     const auto [row, column, value] = triples.back();
-    text += fmt::format("{} {} {}\n", row, column, value);
+    text += format("{} {} {}\n", row, column, value);
   }
   return text;
 }
@@ -112,7 +112,7 @@ TEST(RoundTrip, AnyBitsComeBack) {
   Random random(1);
   for (int trial = 0; trial < 60; ++trial) {
     Matrix matrix = trial == 0 ? load_matrix("skewed:nonzeros=300k") : random_matrix(random);
-    for (double& value : matrix.entries.coeffs()) {
+    for (double& value : matrix.entries.value) {
       const std::uint64_t bits =
           random.bits() & (random.below(8) == 0 ? 0x800F'FFFF'FFFF'FFFF : ~0ULL);
       std::memcpy(&value, &bits, sizeof value);

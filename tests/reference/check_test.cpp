@@ -50,7 +50,7 @@ class Check : public testing::Test {
  protected:
   Verdict with_entry_seven(const std::function<double(double)>& result_of,
                            std::uint64_t ulps = 0) const {
-    Eigen::ArrayXd found = reference.expected;
+    Array<double> found = reference.expected;
     found[7] = result_of(matrix.values()[7]);
     return check_values(matrix, reference, found.data(), ulps);
   }

@@ -1,5 +1,4 @@
-#include <nlohmann/json.hpp>
-
+#include "report/json.hpp"
 #include "report/trace.hpp"
 #include "support/checks.hpp"
 
@@ -12,6 +11,7 @@ RunResult run_of(Index nonzeros, int operations, Index launches, double kernels_
   RunResult result;
   result.arithmetic = {Type::float32, Op::add, operations};
   result.matrix.nonzeros = nonzeros;
+  result.work = {1.0 * nonzeros * operations, 8.0 * nonzeros};
   result.device.peak_memory_gbs = 1000;
   result.device.multiprocessors = 50;
   result.device.threads_per_multiprocessor = 2048;
@@ -65,14 +65,14 @@ TEST(Trace, MeasuresOverlapAndNumbersStreamsByFirstUse) {
                                  {"copy out", "c", 90, 125, 10},
                                  {"copy out", "c", 40, 140, 10}},
                                 "a GPU");
-  EXPECT_EQ(trace["otherData"], (Json{{"streams", 2},
-                                      {"span_us", 50},
-                                      {"busy_us", 45},
-                                      {"summed_us", 55},
-                                      {"copy_beside_kernel_us", 5},
-                                      {"most_kernels_at_once", 2}}));
-  EXPECT_EQ(trace["traceEvents"].back()["ts"], 40);
-  EXPECT_EQ(trace["traceEvents"].back()["tid"], 2);
+  EXPECT_EQ(trace["otherData"], Json::object({{"streams", 2},
+                                              {"span_us", 50},
+                                              {"busy_us", 45},
+                                              {"summed_us", 55},
+                                              {"copy_beside_kernel_us", 5},
+                                              {"most_kernels_at_once", 2}}));
+  EXPECT_EQ(trace["traceEvents"].items().back()["ts"], 40);
+  EXPECT_EQ(trace["traceEvents"].items().back()["tid"], 2);
 }
 
 }  // namespace

@@ -4,11 +4,11 @@
 #include <numeric>
 #include <vector>
 
-#include "gpu/device.hpp"
-#include "gpu/errors.hpp"
 #include "gpu/handles.hpp"
+#include "measure/counter.hpp"
+#include "measure/device.hpp"
+#include "measure/errors.hpp"
 #include "support/checks.hpp"
-#include "tally/tally.hpp"
 
 namespace toy::test {
 namespace {
@@ -43,7 +43,7 @@ class Runtime : public testing::Test {
   }
   void TearDown() override {
     cudaGetLastError();
-    tally::take_rejected_launch();
+    counter().take_rejected_launch();
     EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
   }
 
@@ -180,7 +180,7 @@ TEST_F(Runtime, OnlyEventsThatKeepTimeGiveATime) {
 }
 
 TEST_F(Runtime, AGraphRunsOnlyWhenLaunchedAndIsCountedEachTime) {
-  tally::start();
+  counter().start();
   CUDA_CHECK(cudaStreamBeginCapture(a, cudaStreamCaptureModeGlobal));
   append<<<1, 1, 0, a>>>(device, 1);
   CUDA_CHECK(cudaEventRecord(event, a));
@@ -197,7 +197,7 @@ TEST_F(Runtime, AGraphRunsOnlyWhenLaunchedAndIsCountedEachTime) {
   append<<<1, 1, 0, b>>>(device, 3);
   CUDA_CHECK(cudaStreamSynchronize(b));
   EXPECT_EQ(number(), 12123);
-  const Counts counts = tally::stop();
+  const Counts counts = counter().stop();
   EXPECT_EQ(counts.launches, 5);
   EXPECT_EQ(counts.graph_launches, 2);
   EXPECT_EQ(counts.streams, 2);
@@ -220,12 +220,12 @@ TEST_F(Runtime, WaitingSpoilsACapture) {
 TEST_F(Runtime, LaunchesAndCopiesAreCounted) {
   const PinnedArray<int> host(4);
   std::fill_n(host.get(), 4, 0);
-  tally::start();
+  counter().start();
   CUDA_CHECK(cudaMemcpyAsync(device, host, 12, cudaMemcpyHostToDevice, a));
   CUDA_CHECK(cudaMemcpyAsync(device + 100, host + 3, 4, cudaMemcpyDefault, b));
   number_threads<<<2, 32, 0, a>>>(device);
   number_threads<<<1, dim3(8, 8), 0, b>>>(device + 100);
-  const Counts counts = tally::stop();
+  const Counts counts = counter().stop();
   EXPECT_EQ(counts.launches, 2);
   EXPECT_EQ(counts.blocks, 3);
   EXPECT_EQ(counts.threads, 128);
@@ -237,7 +237,7 @@ TEST_F(Runtime, LaunchesAndCopiesAreCounted) {
 }
 
 TEST_F(Runtime, OnlyWaitsThatHoldUpLaterWorkAreCounted) {
-  tally::start();
+  counter().start();
   CUDA_CHECK(cudaDeviceSynchronize());
   number_threads<<<1, 33, 0, a>>>(device);
   CUDA_CHECK(cudaStreamSynchronize(a));
@@ -245,7 +245,7 @@ TEST_F(Runtime, OnlyWaitsThatHoldUpLaterWorkAreCounted) {
   number();
   append<<<1, 1, 0, a>>>(device, 1);
   CUDA_CHECK(cudaDeviceSynchronize());
-  const Counts counts = tally::stop();
+  const Counts counts = counter().stop();
   EXPECT_EQ(counts.host_waits, 2);
   EXPECT_EQ(counts.warps, 3);
 }

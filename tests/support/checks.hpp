@@ -7,6 +7,14 @@
 #include <string>
 
 #include "common/error.hpp"
+#include "common/json.hpp"
+
+namespace toy {
+
+// How GoogleTest shows a value.
+inline void PrintTo(const Json& json, std::ostream* out) { *out << json.one_line(); }
+
+}  // namespace toy
 
 namespace toy::test {
 

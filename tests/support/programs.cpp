@@ -1,27 +1,35 @@
 #include "support/programs.hpp"
 
-#include <cstdlib>
-
 namespace toy::test {
+namespace {
 
-bool has_nvcc() { return !lab::build_configuration(".").at("NVCC").empty(); }
+mylab::VariantBuilder builder_for(bool gpu, const std::string& cuda_arch, bool sanitize) {
+  const mylab::BuildConfig last = mylab::last_build_config(".");
+  return {fs::current_path(), {gpu, cuda_arch, last.cxx, last.nvcc, sanitize}};
+}
+
+}  // namespace
 
 bool has_gpu() {
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  static const bool listed = run_process({{"nvidia-smi", "-L"}}).out.rfind("GPU ", 0) == 0;
-  return listed && has_nvcc() && (visible == nullptr || (*visible != '\0' && *visible != '-'));
+  static const bool listed = contains(run_process({{"build/tools/list-gpus"}}).out, "gpu sm_");
+  return listed && !mylab::last_build_config(".").nvcc.empty();
 }
 
-const lab::Workshop& workshop_for(const lab::Switches& configuration) {
-  static std::map<lab::Switches, lab::Workshop> workshops;
-  lab::Switches whole = lab::build_configuration(".");
-  whole["CUDA_ARCH"] = "";
-  for (const auto& [name, value] : configuration) whole[name] = value;
-  return workshops.try_emplace(configuration, lab::fs::current_path(), whole).first->second;
+bool mylab_uses_gpu() { return mylab::last_build_config(".").gpu; }
+
+const mylab::VariantBuilder& cpu_builder(bool sanitize) {
+  static std::map<bool, mylab::VariantBuilder> builders;
+  if (builders.count(sanitize) == 0) builders.emplace(sanitize, builder_for(false, "", sanitize));
+  return builders.at(sanitize);
 }
 
-lab::Source edited_toy(const Edits& edits) {
-  lab::Source source = source_of("tests/toys/plain.cu");
+const mylab::VariantBuilder& gpu_builder() {
+  static const mylab::VariantBuilder builder = builder_for(true, has_gpu() ? "" : "sm_90", false);
+  return builder;
+}
+
+mylab::Source edited_toy(const Edits& edits) {
+  mylab::Source source = source_of("tests/toys/plain.cu");
   for (const auto& [from, to] : edits) {
     EXPECT_TRUE(contains(source.text, from));
     source.text = replaced(source.text, from, to);
@@ -29,19 +37,27 @@ lab::Source edited_toy(const Edits& edits) {
   return source;
 }
 
-Finished mylab(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), "./mylab");
-  return run_process({arguments});
+std::string save_script(const std::string& path, const std::string& commands) {
+  fs::permissions(save(path, "#!/bin/sh\n" + commands + "\n"), fs::perms::owner_all);
+  return path;
 }
 
-const lab::Workshop& OnBothBackends::workshop(bool with_sanitizers) {
-  return workshop_for(
-      {{"BACKEND", GetParam()}, {"SANITIZE", with_sanitizers && !on_gpu() ? "1" : "0"}});
+Finished run_mylab(std::vector<std::string> arguments, const fs::path& folder) {
+  arguments.insert(arguments.begin(), fs::absolute("mylab"));
+  return run_process({arguments, folder});
 }
 
-std::string OnBothBackends::build(const lab::Source& source, const lab::Switches& switches,
+void OnBothBackends::SetUp() {
+  if (on_gpu() && !has_gpu()) GTEST_SKIP() << "no GPU";
+}
+
+const mylab::VariantBuilder& OnBothBackends::builder(bool with_sanitizers) {
+  return on_gpu() ? gpu_builder() : cpu_builder(with_sanitizers);
+}
+
+std::string OnBothBackends::build(const mylab::Source& source, const mylab::Switches& switches,
                                   bool with_sanitizers) {
-  const lab::Variant variant = workshop(with_sanitizers).build(source, switches);
+  const mylab::Variant variant = builder(with_sanitizers).build(source, switches);
   if (variant.program.empty()) throw InputError(variant.log);
   return variant.program;
 }
@@ -52,7 +68,7 @@ Finished OnBothBackends::run(const std::string& program, int operations, const s
                    scratch / "report.json"}};
   command.words.insert(command.words.end(), options.begin(), options.end());
   if (options.empty()) command.words.insert(command.words.end(), {"--repeat", "2"});
-  lab::fs::remove(scratch / "report.json");
+  fs::remove(scratch / "report.json");
   return run_process(command);
 }
 

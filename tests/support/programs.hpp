@@ -2,8 +2,9 @@
 #pragma once
 
 #include "common/files.hpp"
-#include "common/text.hpp"
-#include "lab/workshop.hpp"
+#include "common/json.hpp"
+#include "common/strings.hpp"
+#include "mylab/variants/builder.hpp"
 #include "support/checks.hpp"
 
 namespace toy::test {
@@ -16,33 +17,38 @@ constexpr bool sanitized = false;
 
 inline const std::string sample_matrix = "sparsematrices/samplematrix.rua";
 
-bool has_nvcc();
 bool has_gpu();
-const lab::Workshop& workshop_for(const lab::Switches& configuration);
+bool mylab_uses_gpu();
+const mylab::VariantBuilder& cpu_builder(bool sanitize = false);
+// Where no GPU is visible, it builds for sm_90.
+const mylab::VariantBuilder& gpu_builder();
 
-inline lab::Source source_of(const std::string& path) { return {path, read_text(path)}; }
+inline mylab::Source source_of(const std::string& path) { return {path, read_text(path)}; }
 
 // tests/toys/plain.cu with each first text replaced by the second.
 using Edits = std::vector<std::pair<std::string, std::string>>;
-lab::Source edited_toy(const Edits& edits);
+mylab::Source edited_toy(const Edits& edits);
 
-Finished mylab(std::vector<std::string> arguments);
+// Saves a shell script that can be run.
+std::string save_script(const std::string& path, const std::string& commands);
+
+Finished run_mylab(std::vector<std::string> arguments, const fs::path& folder = {});
 
 // A test of this kind runs on the CPU back end, and again on a GPU where there is one.
 class OnBothBackends : public testing::TestWithParam<std::string> {
  protected:
-  void SetUp() override {
-    if (on_gpu() && !has_gpu()) GTEST_SKIP() << "no GPU";
-  }
+  void SetUp() override;
 
   static bool on_gpu() { return GetParam() == "gpu"; }
   // Tests of the harness's own guards need them, which a sanitized build leaves out.
-  static const lab::Workshop& workshop(bool with_sanitizers = sanitized);
-  static std::string build(const lab::Source& source, const lab::Switches& switches = {},
+  static const mylab::VariantBuilder& builder(bool with_sanitizers = sanitized);
+  static std::string build(const mylab::Source& source, const mylab::Switches& switches = {},
                            bool with_sanitizers = sanitized);
-  // Runs it on device 0. The output and the JSON go to out.txt and report.json in `scratch`.
+  // Runs it on device 0. The output goes to out.txt in `scratch`.
   Finished run(const std::string& program, int operations, const std::string& input,
                const std::vector<std::string>& options = {}) const;
+  // Of the last run.
+  Json report() const { return Json::read(scratch / "report.json"); }
 
   ScratchFolder scratch;
 };

@@ -40,7 +40,7 @@ string code_of(const string& text) {
   return code;
 }
 
-// Where the kernel's name starts, as in lab::kernel<float, 4> or (*kernel) or kernels[i].
+// Where the kernel's name starts, as in mylab::kernel<float, 4> or (*kernel) or kernels[i].
 std::size_t start_of_kernel(const string& code, std::size_t chevrons) {
   std::size_t at = code.find_last_not_of(" \t\r\n\\", chevrons - 1) + 1;
   const bool parenthesised = at > 0 && code[at - 1] == ')';

@@ -13,9 +13,10 @@ namespace {
 void require_sound(const toy::Matrix& matrix) {
   for (toy::Index j = 0; j < matrix.columns(); ++j) {
     toy::Index previous = -1;
-    for (toy::Entries::InnerIterator entry(matrix.entries, j); entry; ++entry) {
-      if (entry.row() <= previous || entry.row() >= matrix.rows()) std::abort();
-      previous = entry.row();
+    for (toy::Index k = matrix.column_start()[j]; k < matrix.column_start()[j + 1]; ++k) {
+      const toy::Index row = matrix.entries.row.at(k);
+      if (row <= previous || row >= matrix.rows()) std::abort();
+      previous = row;
     }
   }
 }

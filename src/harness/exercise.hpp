@@ -1,0 +1,54 @@
+// What the runner needs of an exercise. Each has a file in exercises/, and a program is the runner
+// linked with one of those and a student's file.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "common/output_file.hpp"
+#include "gpu/job.hpp"
+#include "harness/options.hpp"
+#include "matrix/matrix.hpp"
+#include "report/result.hpp"
+
+namespace toy::harness {
+
+// It owns the buffers on which the student's steps work. The runner fills, runs, fetches and checks
+// for every repetition; with --check off it fetches only once.
+class Exercise {
+ public:
+  virtual ~Exercise() = default;
+
+  virtual Settings settings() const = 0;
+  virtual Arithmetic arithmetic() const = 0;
+  virtual Work work() const = 0;
+
+  // Runs the student's prepare().
+  virtual Steps prepare() = 0;
+
+  // Puts the input where `step` starts from, and filler where it must write. With a `variation`,
+  // which is a random number, the right results must differ from those of the repetition before.
+  virtual void fill(Step step, std::optional<std::uint64_t> variation) = 0;
+  // Takes the results from where `step` left them.
+  virtual void fetch(Step step) = 0;
+  // About the results that were fetched last.
+  virtual Verdict check() = 0;
+
+  // Writes the results that were found wrong, or else the first ones.
+  virtual void write(OutputFile& file) const = 0;
+  // About what write() wrote, read back. Only after check() has passed.
+  virtual Verdict check_file(const std::string& path) const = 0;
+};
+
+struct ExerciseKind {
+  Program program;
+  // The device is open. Both arguments outlive the exercise.
+  std::unique_ptr<Exercise> (*make)(const Matrix& matrix, const Options& options);
+};
+
+// Defined by the exercise's file.
+extern const ExerciseKind exercise_kind;
+
+}  // namespace toy::harness

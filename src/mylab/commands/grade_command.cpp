@@ -1,0 +1,31 @@
+#include <memory>
+
+#include "mylab/commands/commands.hpp"
+#include "mylab/grading/grade_class.hpp"
+#include "mylab/variants/launcher.hpp"
+
+namespace toy::mylab {
+
+void add_grade_command(CommandLine& line, int& status) {
+  const auto options = std::make_shared<GradeOptions>();
+  CommandLine command = line.command("grade", "Grade a class, or your own file",
+                                     [options, &status] { status = grade_class(*options); });
+  command.footer("As in: ./mylab grade mytoy.cu --level basic");
+  command.text("SUBMISSIONS", options->submissions,
+               "A .cu file, or a folder with a file or a subfolder for each student");
+  command.text("--level", options->level, "basic, intermediate or advanced").required();
+  command.text("--out", options->out,
+               "Where the grades go, and resume from. Default: runs/grade-LEVEL");
+  command.text("--only", options->only, "Grade this student again");
+  command.text("--rubric", options->rubric, "Default: grading/rubric.json");
+  command.text("--seed", options->seed,
+               "Any text. Default: public for a file, secret for a folder");
+  command.flag("--calibrate", options->calibrate,
+               "Time the starter and the solution, and propose thresholds");
+  command.whole_number("--device", options->device, 0, 9999, "The GPU's number");
+  command.text("--launcher", options->launcher,
+               std::string("Start the runs with this, as in ") + slurm_launcher);
+  command.whole_number("--jobs", options->jobs, 1, 1024, "How many submissions to work on at once");
+}
+
+}  // namespace toy::mylab

@@ -1,0 +1,16 @@
+#include "common/error.hpp"
+#include "mylab/commands/commands.hpp"
+
+int main(int argc, char** argv) {
+  return toy::exit_status_of("mylab", [&] {
+    toy::CommandLine line("mylab", "Everything around mytoy: matrices, experiments and grading.");
+    int status = toy::exit_fine;
+    toy::mylab::add_matrix_commands(line, status);
+    toy::mylab::add_experiment_commands(line, status);
+    toy::mylab::add_grade_command(line, status);
+    const char* advice = "mylab --help lists the commands, and mylab COMMAND --help explains one.";
+    if (line.parse(argc, argv, advice) && !line.names_a_command())
+      throw toy::InputError("name a command.\n" + line.help());
+    return status;
+  });
+}

@@ -1,0 +1,155 @@
+#include "mylab/commands/matrix_tools.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "common/format.hpp"
+#include "common/text.hpp"
+#include "matrix/read.hpp"
+#include "matrix/recipe.hpp"
+#include "matrix/write.hpp"
+#include "reference/check.hpp"
+#include "reference/difference.hpp"
+
+namespace toy::mylab {
+namespace {
+
+std::string describe_size(const Matrix& matrix) {
+  return format("{} x {}, {}", with_commas(matrix.rows()), with_commas(matrix.columns()),
+                name_of(matrix.symmetry));
+}
+
+// Bin 0 holds the empty columns, bin 1 those of one entry, and each later bin reaches twice as
+// far, so that a warp (32) and the largest block (1,024) each end one.
+void print_histogram(const Matrix& matrix) {
+  const auto top_of = [](std::size_t bin) { return bin == 0 ? 0 : Index{1} << (bin - 1); };
+  std::vector<Index> columns;
+  std::vector<Index> nonzeros;
+  for (Index j = 0; j < matrix.columns(); ++j) {
+    const Index length = matrix.column_start()[j + 1] - matrix.column_start()[j];
+    std::size_t bin = 0;
+    while (length > top_of(bin)) ++bin;
+    columns.resize(std::max(columns.size(), bin + 1));
+    nonzeros.resize(columns.size());
+    ++columns[bin];
+    nonzeros[bin] += length;
+  }
+  if (columns.empty()) return;
+  const Index most = *std::max_element(columns.begin(), columns.end());
+  print("\n{:>22} {:>12} {:>9}\n", "length", "columns", "nonzeros");
+  bool started = false;
+  for (std::size_t bin = 0; bin < columns.size(); ++bin) {
+    if (columns[bin] == 0 && !started) continue;
+    started = bin > 0;
+    const std::string range =
+        bin <= 2 ? std::to_string(top_of(bin))
+                 : with_commas(top_of(bin - 1) + 1) + " to " + with_commas(top_of(bin));
+    print("{:>22} {:>12} {:>9}  {}\n", range, with_commas(columns[bin]),
+          format_percent(1.0 * nonzeros[bin] / std::max<Index>(matrix.nonzeros(), 1)),
+          std::string((40 * columns[bin] + most - 1) / most, '#'));
+  }
+}
+
+Arithmetic arithmetic_for(const CheckOptions& options, const Matrix& output) {
+  const std::optional<Arithmetic> titled = arithmetic_in(output.title);
+  if (!titled && (options.type.empty() || options.op.empty() || options.operations < 0)) {
+    throw InputError("the title of " + options.output +
+                     " does not say what was computed, as \"mytoy "
+                     "double add 4\" would: give --type, --op and --operations");
+  }
+  const Arithmetic base = titled.value_or(Arithmetic{});
+  return {named(all_types, options.type).value_or(base.type),
+          named(all_ops, options.op).value_or(base.op),
+          options.operations >= 0 ? options.operations : base.operations};
+}
+
+void print_entries(const std::vector<DifferentEntry>& entries) {
+  const auto text = [](std::optional<double> value) {
+    return value ? format("{}", *value) : "not stored";
+  };
+  print("{:>8} {:>8} {:>24} {:>24} {:>20}\n", "row", "column", "first", "second", "ULPs");
+  for (const DifferentEntry& entry : entries) {
+    print("{:8} {:8} {:>24} {:>24} {:>20}\n", entry.row, entry.column, text(entry.a), text(entry.b),
+          entry.ulps == unrelated ? "-" : std::to_string(entry.ulps));
+  }
+}
+
+}  // namespace
+
+int show_info(const std::string& input) {
+  const Matrix matrix = load_matrix(input);
+  const ColumnLengths lengths = column_lengths(matrix);
+  print("matrix    {}\n", input);
+  if (!matrix.title.empty() && matrix.title != input) print("title     {}\n", matrix.title);
+  print("type      {}\nsize      {}\n", matrix.source, describe_size(matrix));
+  print("nonzeros  {} stored: {} as doubles, {} as floats or ints\n",
+        with_commas(matrix.nonzeros()), format_bytes(8.0 * matrix.nonzeros()),
+        format_bytes(4.0 * matrix.nonzeros()));
+  print("columns   {} empty; {} with {} to {} entries, median {}\n", with_commas(lengths.empty),
+        with_commas(matrix.columns() - lengths.empty), with_commas(lengths.shortest),
+        with_commas(lengths.longest), with_commas(lengths.median));
+  for (const Type type : all_types) {
+    for (const std::string& loss : conversion_warnings(matrix, type)) print("note      {}\n", loss);
+  }
+  print_histogram(matrix);
+  return exit_fine;
+}
+
+int generate_file(const std::string& recipe, const std::string& path) {
+  const Recipe parsed = parse_recipe(recipe);
+  OutputFile file(path);
+  const Matrix matrix = load_recipe(parsed);
+  write_matrix(file, matrix, matrix.values(), matrix.title);
+  if (file.is_regular()) {
+    print("{}: {}, {}\n", path, describe_size(matrix), counted(matrix.nonzeros(), "nonzero"));
+  }
+  return exit_fine;
+}
+
+int check_file(const CheckOptions& options) {
+  const Matrix input = load_matrix(options.input);
+  const Matrix output = read_matrix(options.output);
+  const Arithmetic arithmetic = arithmetic_for(options, output);
+  for (const std::string& loss : conversion_warnings(input, arithmetic.type)) warn(loss);
+  const Reference reference =
+      compute_reference(input, arithmetic, coverage_named(options.coverage));
+  const Verdict verdict = check_matrix(input, reference, output, options.ulps);
+  print("{} {} x{}\n{}\n", name_of(arithmetic.type), name_of(arithmetic.op), arithmetic.operations,
+        describe(verdict, "in " + options.output));
+  return verdict.passed() ? exit_fine : exit_check_failed;
+}
+
+int diff_files(const DiffOptions& options) {
+  const Matrix a = load_matrix(options.a);
+  const Matrix b = load_matrix(options.b);
+  if (describe_size(a) != describe_size(b)) {
+    print("DIFFERENT: {} is {}, and {} is {}\n", options.a, describe_size(a), options.b,
+          describe_size(b));
+    return exit_check_failed;
+  }
+  // Results of floats are stored as doubles, in which neighbouring floats are 2^29 steps apart.
+  const auto type_of = [](const Matrix& matrix) {
+    return arithmetic_in(matrix.title).value_or(Arithmetic{}).type;
+  };
+  const Type type = type_of(a) == type_of(b) ? type_of(a) : Type::float64;
+  const Difference difference = compare_entries(a, b, type, {options.ulps, options.tolerance});
+  const std::string distance =
+      difference.most_ulps == 0
+          ? ""
+          : format("; the largest distance is {} ULPs of {}", difference.most_ulps, name_of(type));
+  if (difference.different > 0) {
+    print("DIFFERENT: {} of {} entries differ{}\n", with_commas(difference.different),
+          with_commas(difference.compared), distance);
+    print_entries(difference.first);
+    return exit_check_failed;
+  }
+  if (difference.tolerated > 0) {
+    print("SAME within the tolerance: {} of {} entries are not identical{}\n",
+          with_commas(difference.tolerated), with_commas(difference.compared), distance);
+  } else {
+    print("SAME: all {} entries, bit for bit\n", with_commas(difference.compared));
+  }
+  return exit_fine;
+}
+
+}  // namespace toy::mylab

@@ -1,0 +1,185 @@
+#include "mylab/experiments/experiment.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <fstream>
+#include <mutex>
+
+#include "common/error.hpp"
+#include "common/format.hpp"
+#include "common/output_file.hpp"
+#include "common/parallel.hpp"
+#include "common/strings.hpp"
+#include "common/text.hpp"
+#include "matrix/recipe.hpp"
+#include "mylab/experiments/kinds.hpp"
+#include "mylab/experiments/record_json.hpp"
+#include "mylab/experiments/runs.hpp"
+
+namespace toy::mylab {
+namespace {
+
+// A save rewrites the whole record. So that a long experiment's time stays linear in its runs, the
+// next one waits this many times as long as the last one took.
+constexpr double pause_per_save = 20;
+
+std::string checksum_of(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::vector<char> buffer(1 << 20);
+  uLong sum = crc32(0, nullptr, 0);
+  while (file.read(buffer.data(), static_cast<std::streamsize>(buffer.size())) ||
+         file.gcount() > 0) {
+    throw_if_interrupted();
+    sum = crc32(sum, reinterpret_cast<const Bytef*>(buffer.data()), file.gcount());
+  }
+  return format("{:08x}", sum);
+}
+
+}  // namespace
+
+Experiment::Experiment(const Plan& plan, const RunOptions& options, std::optional<Record> replayed)
+    : jobs_(options.jobs),
+      folder_(options.out, plan.experiment),
+      launcher_(options.launcher, folder_.scratch()),
+      replayed_(std::move(replayed)) {
+  record_.plan = plan;
+  record_.started = utc_now();
+  if (replayed_)
+    record_.replay_of = {replayed_->started, replayed_->device, replayed_->analysis.table};
+}
+
+void Experiment::probe(const std::vector<std::string>& arguments) {
+  std::vector<std::string> words{"probe", std::to_string(plan().device)};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  Command command{words};
+  command.words[0] = builder_.probe().string();
+  record_.probes.push_back({shell_text(words), probe_from(launcher_.run({command}).front())});
+  record_.device = record_.probes.back().output.device;
+}
+
+void Experiment::note_source(const std::string& name) {
+  if (sources_.count(name) > 0) return;
+  fs::path path = name;
+  if (replayed_) {
+    if (replayed_->sources.count(name) == 0)
+      throw InputError(
+          format("{}: the key \"sources.{}\" is missing", replayed_->file.string(), name));
+    path = replayed_->sources.at(name);
+  } else if (name == "mytoy.cu" && !fs::exists(path)) {
+    path = project_root() / name;
+  }
+  const std::string text = read_text(path);
+  sources_[name] = {name, text};
+  record_.sources[name] =
+      format("sources/{}-{}", sources_.size(), fs::path(name).filename().string());
+}
+
+void Experiment::note_input(const std::string& input) {
+  if (record_.inputs.count(input) > 0) return;
+  if (is_recipe(input)) {
+    parse_recipe(input);
+    record_.inputs[input] = "recipe";
+    return;
+  }
+  if (!fs::is_regular_file(input))
+    throw InputError("cannot read " + input + ": there is no such file");
+  const std::string identity = record_.inputs[input] = "crc32 " + checksum_of(input);
+  if (replayed_ && replayed_->inputs.count(input) > 0 && replayed_->inputs.at(input) != identity)
+    record_.notices.push_back(input + " has changed since the old record was made");
+}
+
+Experiment::Variants Experiment::build(const std::vector<Batch>& batches) {
+  Variants variants;
+  std::vector<Variants::value_type*> wanted;
+  for (const Batch& batch : batches) {
+    for (const Request& request : batch) {
+      note_input(request.setup.input);
+      note_source(request.setup.toy);
+      const auto [variant, is_new] =
+          variants.try_emplace({request.setup.toy, request.setup.switches});
+      if (is_new) wanted.push_back(&*variant);
+    }
+  }
+  const auto count = static_cast<Index>(wanted.size());
+  print(stderr, "building {}\n", counted(count, "variant"));
+  const auto build_one = [&](Index i, Index) {
+    const auto& [toy, switches] = wanted[i]->first;
+    wanted[i]->second = builder_.build(sources_.at(toy), switches);
+  };
+  parallel_for(count, 1, build_one, usable_jobs());
+  const auto is_built = [](const auto& entry) { return !entry.second.program.empty(); };
+  if (count > 0 && std::none_of(variants.begin(), variants.end(), is_built)) {
+    throw InputError("the build failed:\n" + first_lines(variants.begin()->second.log, 30));
+  }
+  return variants;
+}
+
+std::vector<Run> Experiment::run_batch(const Batch& batch, const Variants& variants) const {
+  const ScratchFolder files(folder_.scratch());
+  const auto file = [&](std::size_t i, const char* kind) {
+    return files / (std::to_string(i) + kind);
+  };
+  const auto variant_for = [&](std::size_t i) -> const Variant& {
+    return variants.at({batch[i].setup.toy, batch[i].setup.switches});
+  };
+  const bool traces = plan().experiment == timeline_kind.name;
+  std::vector<Command> commands;
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    const Setup& setup = batch[i].setup;
+    if (variant_for(i).program.empty()) continue;
+    std::vector<std::string> words{variant_for(i).program.string(), "--json", file(i, ".json")};
+    if (plan().repeat > 0) words.insert(words.end(), {"--repeat", std::to_string(plan().repeat)});
+    if (traces) words.insert(words.end(), {"--trace", file(i, ".trace")});
+    words.insert(words.end(), {"--", std::to_string(plan().device),
+                               std::to_string(setup.operations), setup.input, "/dev/null"});
+    commands.push_back({words});
+  }
+  const std::vector<Finished> results = launcher_.run(commands);
+
+  std::vector<Run> runs;
+  auto result = results.begin();
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    Run run{batch[i],          command_for(batch[i].setup, plan()),
+            "did not compile", first_lines(variant_for(i).log, 30),
+            std::nullopt,      std::nullopt};
+    if (!variant_for(i).program.empty())
+      add_outcome(run, *result++, json_left_in(file(i, ".json")));
+    if (run.succeeded() && traces) run.trace = trace_from(Json::read(file(i, ".trace")));
+    runs.push_back(std::move(run));
+  }
+  return runs;
+}
+
+void Experiment::run(const std::vector<Batch>& batches) {
+  std::size_t total = record_.runs.size();
+  for (const Batch& batch : batches) total += batch.size();
+  const Variants variants = build(batches);
+  if (record_.probes.empty()) probe({});  // so that a missing GPU is one error, not one a row
+  std::mutex record_lock;
+  const auto work = [&](Index i, Index) {
+    const std::vector<Run> runs = run_batch(batches[i], variants);
+    const std::lock_guard lock(record_lock);
+    for (const Run& run : runs) {
+      record_.runs.push_back(run);
+      print(stderr, "[{}/{}] {}{}\n", record_.runs.size(), total, printable(run.command),
+            run.succeeded() ? "" : ": " + run.failure);
+    }
+    if (clock_.elapsed_ms() < next_save_ms_) return;
+    const double saving_ms = time_ms([&] { save(false); });
+    next_save_ms_ = clock_.elapsed_ms() + pause_per_save * saving_ms;
+  };
+  parallel_for(static_cast<Index>(batches.size()), 1, work, jobs_);
+}
+
+void Experiment::save(bool complete) {
+  for (const auto& [name, source] : sources_) {
+    fs::create_directories(folder() / "sources");
+    write_text(folder() / record_.sources.at(name), source.text);
+  }
+  record_.complete = complete;
+  record_.analysis = analyse(record_);
+  folder_.write(record_);
+}
+
+}  // namespace toy::mylab

@@ -1,0 +1,26 @@
+// An experiment has two halves. measure() gathers runs into a record. analyse() derives the table
+// and the findings from the record alone, so it also works on part of one, or without a GPU.
+#pragma once
+
+#include "mylab/experiments/record.hpp"
+
+namespace toy::mylab {
+
+class Experiment;
+
+struct ExperimentKind {
+  const char* name;
+  void (*measure)(Experiment&);
+  void (*analyse)(const Record&, Analysis&);
+  bool needs_gpu = true;
+};
+extern const ExperimentKind sweep_kind, compare_kind, roofline_kind, tune_kind, timeline_kind,
+    device_kind;
+
+// Throws InputError if there is none of that name.
+const ExperimentKind& kind_named(const std::string& name);
+
+// By the record's own kind, with the warnings that all kinds share.
+Analysis analyse(const Record& record);
+
+}  // namespace toy::mylab

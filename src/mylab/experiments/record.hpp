@@ -1,0 +1,76 @@
+// What an experiment has found. docs/records.md describes it as record.json.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "mylab/charts/table.hpp"
+#include "mylab/experiments/plan.hpp"
+#include "mylab/variants/report.hpp"
+#include "report/trace.hpp"
+
+namespace toy::mylab {
+
+struct Request {
+  Setup setup;
+  std::string role = {};  // what the run is for, in the experiment's own words
+  int round = 0;
+};
+using Batch = std::vector<Request>;  // run in turn, in one allocation
+
+struct Trace {
+  Json json;
+  Json::Members summary;
+  Overlap overlap;
+};
+
+struct Run : Request {
+  std::string command;
+  std::string failure;  // empty if there was none, and then there is a report
+  std::string output;
+  std::optional<Report> report;
+  std::optional<Trace> trace;
+
+  bool succeeded() const { return failure.empty(); }
+  bool is_timed() const { return succeeded() && report->kernels.times; }
+};
+
+struct ProbeRun {
+  std::string command;
+  Probe output;
+};
+
+// Derived from the rest of a record.
+struct Analysis {
+  std::vector<std::string> findings;
+  std::vector<std::string> warnings;
+  Json::Members summary;  // what the chart needs beside the table
+  Table table;
+};
+
+struct ReplayedRecord {
+  std::string started;
+  DeviceFacts device;
+  Table table;
+};
+
+struct Record {
+  Plan plan;
+  bool complete = false;
+  std::string started;
+  DeviceFacts device;
+  std::map<std::string, std::string> sources;  // each name with its copy in the folder
+  std::map<std::string, std::string> inputs;   // each name with its checksum, or "recipe"
+  std::vector<std::string> notices;
+  std::vector<ProbeRun> probes;
+  std::vector<Run> runs;
+  Analysis analysis;
+  std::optional<ReplayedRecord> replay_of;
+  fs::path file;  // from which it was loaded, if it was
+
+  const char* status() const { return complete ? "complete" : "interrupted"; }
+  // Of a run that is timed, at the plan's boundary.
+  const Times& times_of(const Run& run) const { return *run.report->of(plan.boundary).times; }
+};
+
+}  // namespace toy::mylab

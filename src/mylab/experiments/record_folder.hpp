@@ -1,0 +1,31 @@
+// The folder that an experiment leaves.
+#pragma once
+
+#include "mylab/experiments/record.hpp"
+
+namespace toy::mylab {
+
+// Held by one experiment, from before its first run. It is removed again if nothing was written.
+class RecordFolder {
+ public:
+  // `out` must be new or empty. Without it, the next number under runs/ is taken.
+  RecordFolder(const std::string& out, const std::string& experiment);
+  RecordFolder(const RecordFolder&) = delete;
+  RecordFolder& operator=(const RecordFolder&) = delete;
+  ~RecordFolder();
+
+  const fs::path& path() const { return path_; }
+  // Inside the folder, where a cluster's nodes can see it too.
+  fs::path scratch() const { return fs::absolute(path_ / ".running"); }
+
+  // record.json, table.csv, commands.txt and note.md.
+  void write(const Record& record) const;
+
+ private:
+  bool claim();
+
+  fs::path path_;
+  bool was_there_ = false;
+};
+
+}  // namespace toy::mylab

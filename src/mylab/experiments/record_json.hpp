@@ -1,0 +1,15 @@
+// record.json. Records that users have stored must open in every later release. Add fields freely;
+// to change one, raise the format's number and convert older records in load_record().
+#pragma once
+
+#include "mylab/experiments/record.hpp"
+
+namespace toy::mylab {
+
+std::string record_text(const Record& record);
+
+// Both throw InputError with the file and the key.
+Record load_record(const fs::path& folder);
+Trace trace_from(const Json& json);
+
+}  // namespace toy::mylab

@@ -1,0 +1,76 @@
+#include "mylab/experiments/replay.hpp"
+
+#include "common/strings.hpp"
+#include "mylab/experiments/record_json.hpp"
+
+namespace toy::mylab {
+namespace {
+
+// A record without the field `escaped` has U+FFFD for each byte of a name that is not UTF-8. Such a
+// name is found again if just one file fits it.
+std::string with_lost_bytes(const std::string& name) {
+  if (name.find("\uFFFD") == name.npos) return name;
+  fs::path found;
+  for (const fs::path& part : fs::path(name)) {
+    std::vector<fs::path> fitting;
+    std::error_code unreadable;
+    for (const fs::path& entry : fs::directory_iterator(found / ".", unreadable)) {
+      if (as_utf8(entry.filename()) == part) fitting.push_back(entry.filename());
+    }
+    found /= fitting.size() == 1 ? fitting[0] : part;
+  }
+  return found;
+}
+
+// The cells that say which row it is.
+Row identity_of(const Row& row) {
+  std::vector<std::string> headings{"side", "ceiling"};
+  headings.insert(headings.end(), setting_names().begin(), setting_names().end());
+  Row identity;
+  for (const std::string& heading : headings) {
+    if (const Json cell = cell_under(heading, row); !cell.is_null())
+      identity.emplace_back(heading, cell);
+  }
+  return identity;
+}
+
+bool is_measured(const Json& cell) { return cell.is_number() && !cell.is_integer(); }
+
+}  // namespace
+
+Record record_to_replay(const fs::path& folder) {
+  Record record = load_record(folder);
+  for (auto& [name, copy] : record.sources)
+    copy = with_lost_bytes(folder / "sources" / fs::path(copy).filename());
+  for (const auto& [stored, checksum] : std::exchange(record.inputs, {})) {
+    const std::string name = with_lost_bytes(stored);
+    record.inputs[name] = checksum;
+    if (name == stored) continue;
+    for (std::string& word : record.plan.words) word = replaced(word, stored, name);
+    for (std::string* side : {&record.plan.a, &record.plan.b})
+      *side = replaced(*side, stored, name);
+  }
+  return record;
+}
+
+Table replay_table(const Record& record) {
+  const auto key_of = [](const Row& row) { return Json::object(identity_of(row)).one_line(); };
+  std::map<std::string, Row> old_rows;
+  for (const Row& row : record.replay_of->table) old_rows.emplace(key_of(row), row);
+  Table table;
+  for (const Row& row : record.analysis.table) {
+    Row& line = table.emplace_back(identity_of(row));
+    const Row& old = old_rows[key_of(row)];
+    for (const std::string heading : {"median_ms", "value", "launches", "check"}) {
+      const Json before = cell_under(heading, old);
+      const Json now = cell_under(heading, row);
+      if (before.is_null() && now.is_null()) continue;
+      line.insert(line.end(), {{"old " + heading, before}, {"new " + heading, now}});
+      if (is_measured(before) && is_measured(now))
+        line.emplace_back("new/old", now.number() / before.number());
+    }
+  }
+  return table;
+}
+
+}  // namespace toy::mylab

@@ -1,0 +1,80 @@
+#include "mylab/experiments/start.hpp"
+
+#include "common/error.hpp"
+#include "common/format.hpp"
+#include "common/strings.hpp"
+#include "mylab/charts/chart.hpp"
+#include "mylab/experiments/experiment.hpp"
+#include "mylab/experiments/kinds.hpp"
+#include "mylab/experiments/replay.hpp"
+#include "mylab/experiments/runs.hpp"
+#include "mylab/variants/toolchain.hpp"
+
+namespace toy::mylab {
+namespace {
+
+void finish(Experiment& experiment, bool complete) {
+  experiment.save(complete);
+  const Record& record = experiment.record();
+  print("device    {}\n\n{}\n", printable(describe(record.device)),
+        text_table(record.analysis.table));
+  if (record.replay_of) {
+    print("Old ({}, {}) beside new:\n{}\n", printable(record.replay_of->started),
+          printable(record.replay_of->device.name), text_table(replay_table(record)));
+  }
+  for (const std::string& finding : record.analysis.findings) print("{}\n", finding);
+  std::fflush(stdout);
+  for (const std::string& warning : record.analysis.warnings) warn(warning);
+  if (complete) draw_chart(experiment.folder());
+  print("record    {}\n", experiment.folder().string());
+}
+
+int run_plan(const Plan& plan, const RunOptions& options, std::optional<Record> replayed) {
+  const ExperimentKind& kind = kind_named(plan.experiment);
+  check_run_count(count_combinations(parse_axes(plan.words)));
+  require_launcher_for(options.jobs, options.launcher);
+  if (kind.needs_gpu && !last_build_config(project_root()).gpu) {
+    throw GpuError(plan.experiment +
+                   " needs GPU times, and the last make built for the CPU back end. mylab sweep "
+                   "works here, with checks and counts; mylab device says what a GPU build lacks");
+  }
+  catch_interrupts();
+  Experiment experiment(plan, options, std::move(replayed));
+  try {
+    kind.measure(experiment);
+  } catch (const std::exception&) {
+    if (!experiment.record().runs.empty()) finish(experiment, false);
+    throw;
+  }
+  finish(experiment, true);
+  return all_succeeded(experiment.record()) ? exit_fine : exit_check_failed;
+}
+
+}  // namespace
+
+int run_experiment(const Plan& plan, const RunOptions& options) {
+  return run_plan(plan, options, std::nullopt);
+}
+
+int replay(const std::string& folder, const RunOptions& options) {
+  const Record old = record_to_replay(folder);
+  return run_plan(old.plan, options, old);
+}
+
+int show_device(const Plan& plan, const RunOptions& options) {
+  const Toolchain tools =
+      inspect_toolchain(project_root(), Launcher(options.launcher, "."), plan.device);
+  for (const Diagnosis& part : diagnose(tools)) {
+    print("{:<10}{}\n", part.part, replaced(part.state, "\n", "\n          "));
+    if (!part.fix.empty()) print("          Fix: {}\n", part.fix);
+  }
+  if (tools.built_for.empty()) {
+    print(
+        "\nNo ceilings are measured on the CPU back end. Checks and counts work without a GPU.\n");
+    return exit_fine;
+  }
+  std::fflush(stdout);
+  return run_experiment(plan, options);
+}
+
+}  // namespace toy::mylab

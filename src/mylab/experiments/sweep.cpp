@@ -1,0 +1,110 @@
+// mylab sweep: every combination of the settings given, once.
+#include <algorithm>
+#include <cmath>
+
+#include "common/format.hpp"
+#include "common/text.hpp"
+#include "mylab/experiments/experiment.hpp"
+#include "mylab/experiments/kinds.hpp"
+#include "mylab/experiments/runs.hpp"
+
+namespace toy::mylab {
+namespace {
+
+// Two processes with the same settings differ by about this much, however steady each is.
+constexpr double least_noise = 0.03;
+
+void measure_sweep(Experiment& experiment) {
+  std::vector<Batch> batches;
+  for (const Setup& setup : combinations(parse_axes(experiment.plan().words)))
+    batches.push_back({{setup}});
+  experiment.run(batches);
+}
+
+Row sweep_row(const Record& record, const Run& run, const std::vector<std::string>& names) {
+  Row row = setting_cells(run, names.empty() ? std::vector<std::string>{"TOY"} : names);
+  const bool complete = record.plan.boundary == Step::complete;
+  if (run.is_timed()) {
+    const Times& times = record.times_of(run);
+    row.emplace_back("median_ms", times.median_ms);
+    if (times.spread) row.emplace_back("spread_%", 100 * *times.spread);
+    row.insert(row.end(), {{"GFLOP/s", times.gflops}, {"GB/s", times.gbs}});
+    if (!complete) row.emplace_back("limit", run.report->limit);
+  }
+  if (run.succeeded()) {
+    const Counts& counts = run.report->of(record.plan.boundary).counts;
+    row.insert(row.end(), {{"launches", counts.launches},
+                           {"streams", counts.streams},
+                           {"blocks", counts.blocks},
+                           {"threads", counts.threads}});
+    if (counts.graph_launches > 0) row.emplace_back("graph_launches", counts.graph_launches);
+    if (complete) row.emplace_back("copies", counts.copies_in + counts.copies_out);
+  }
+  row.emplace_back("check", check_cell(run));
+  return row;
+}
+
+enum class Ranking { by_time, by_rate };
+
+// Marks the best of these runs, and those that noise cannot tell from it.
+void mark_best(const Record& record, const Runs& runs, const std::vector<std::string>& names,
+               Ranking ranking, Analysis& analysis) {
+  const auto cost = [&](const Run* run) {
+    const Times& times = record.times_of(*run);
+    return ranking == Ranking::by_time ? times.median_ms : 1 / times.gflops;
+  };
+  const auto spread_of = [&](const Run* run) { return record.times_of(*run).spread.value_or(0); };
+  const auto [best, worst] = std::minmax_element(
+      runs.begin(), runs.end(), [&](const Run* a, const Run* b) { return cost(a) < cost(b); });
+  Index close = 0;
+  for (const Run* run : runs) {
+    const double noise = std::max(least_noise, spread_of(run) + spread_of(*best));
+    const bool is_close = run != *best && cost(run) <= cost(*best) * (1 + noise);
+    analysis.table[run - record.runs.data()].emplace_back("mark", run == *best ? "best"
+                                                                  : is_close   ? "close"
+                                                                               : "");
+    close += is_close;
+  }
+  const Times& times = record.times_of(**best);
+  const std::string label = label_of(**best, names);
+  std::string finding =
+      ranking == Ranking::by_time
+          ? format("Best: {}, at {} ms.", label, three_digits(times.median_ms))
+          : format("Best rate: {}, at {} GFLOP/s.", label, three_digits(times.gflops));
+  if (std::isfinite(cost(*worst)))
+    finding += format(" The worst is {} times as slow.", three_digits(cost(*worst) / cost(*best)));
+  if (close > 0) {
+    finding +=
+        format(" Within noise of the best: {} (mylab compare can decide).", counted(close, "row"));
+  }
+  analysis.findings.push_back(finding);
+}
+
+void analyse_sweep(const Record& record, Analysis& analysis) {
+  const std::vector<std::string> names = varying(record, all_runs(record));
+  analysis.summary = {{"axes", Json::array_of(names)}};
+  // Times compare only within the same work. Where each row does other work, rates do.
+  std::map<std::string, Runs> same_work;
+  Runs timed;
+  for (const Run& run : record.runs) {
+    analysis.table.push_back(sweep_row(record, run, names));
+    if (!run.is_timed()) continue;
+    same_work[label_of(run, {"INPUT", "OPERATIONS"})].push_back(&run);
+    timed.push_back(&run);
+  }
+  if (timed.size() > 1 && same_work.size() == timed.size())
+    mark_best(record, timed, names, Ranking::by_rate, analysis);
+  for (const auto& group : same_work) {
+    if (group.second.size() > 1) mark_best(record, group.second, names, Ranking::by_time, analysis);
+  }
+  if (record.device.emulated) {
+    analysis.findings.emplace_back(
+        "There are no times without a GPU. The checks and the counts hold on any machine.");
+  }
+}
+
+}  // namespace
+
+const ExperimentKind sweep_kind{"sweep", measure_sweep, analyse_sweep, false};
+
+}  // namespace toy::mylab

@@ -1,0 +1,57 @@
+// mylab timeline: the kernels and copies of one complete() step, on their streams.
+#include "common/format.hpp"
+#include "common/output_file.hpp"
+#include "common/strings.hpp"
+#include "common/text.hpp"
+#include "mylab/experiments/experiment.hpp"
+#include "mylab/experiments/kinds.hpp"
+#include "mylab/experiments/runs.hpp"
+
+namespace toy::mylab {
+namespace {
+
+void measure_timeline(Experiment& experiment) {
+  experiment.run({{{single_setup(parse_axes(experiment.plan().words), "timeline")}}});
+  if (const std::optional<Trace>& trace = experiment.record().runs[0].trace)
+    write_text(experiment.folder() / "trace.json", trace->json.one_line() + "\n");
+}
+
+void analyse_timeline(const Record& record, Analysis& analysis) {
+  const Run& run = record.runs.at(0);
+  if (!run.trace) {
+    analysis.findings = {"No timeline:\n" + first_lines(run.output, 20)};
+    return;
+  }
+  const Overlap& overlap = run.trace->overlap;
+  const double untraced_ms = record.times_of(run).median_ms;
+  const double traced_ms = overlap.span_us / 1e3;
+  const double reached = overlap.busy_us > 0 ? overlap.summed_us / overlap.busy_us : 1;
+  analysis.summary = run.trace->summary;
+  analysis.summary.emplace_back("overlap", reached);
+  analysis.table.push_back({{"TOY", run.setup.toy},
+                            {"median_ms", untraced_ms},
+                            {"traced_ms", traced_ms},
+                            {"busy_ms", overlap.busy_us / 1e3},
+                            {"one_by_one_ms", overlap.summed_us / 1e3},
+                            {"overlap", reached},
+                            {"most_kernels_at_once", overlap.most_kernels_at_once},
+                            {"copy_beside_kernel_ms", overlap.copy_beside_kernel_us / 1e3}});
+  analysis.findings = {
+      format("Overlap: {} of kernels and copies ran in {}, which is {} at a time. Kernels at once: "
+             "at most {}.",
+             format_ms(overlap.summed_us / 1e3), format_ms(overlap.busy_us / 1e3),
+             three_digits(reached), overlap.most_kernels_at_once),
+      "Open trace.json at https://ui.perfetto.dev to zoom in."};
+  if (traced_ms > 1.2 * untraced_ms) {
+    analysis.warnings.push_back(
+        format("tracing slows launches: the step takes {} untraced and {} in the picture, so its "
+               "gaps are too wide",
+               format_ms(untraced_ms), format_ms(traced_ms)));
+  }
+}
+
+}  // namespace
+
+const ExperimentKind timeline_kind{"timeline", measure_timeline, analyse_timeline};
+
+}  // namespace toy::mylab

@@ -1,0 +1,23 @@
+// mylab grade: a class, or one's own file. Returns the exit status.
+#pragma once
+
+#include <string>
+
+namespace toy::mylab {
+
+struct GradeOptions {
+  std::string submissions;
+  std::string level;
+  std::string out;     // empty: runs/grade-LEVEL
+  std::string rubric;  // empty: the project's grading/rubric.json
+  std::string seed;    // empty: the public one for a file, and a secret one for a folder
+  std::string only;
+  std::string launcher;
+  int jobs = 0;  // 0: one on a GPU, and one for each core without
+  int device = 0;
+  bool calibrate = false;
+};
+
+int grade_class(const GradeOptions& options);
+
+}  // namespace toy::mylab

@@ -1,0 +1,77 @@
+#include "mylab/grading/gradebook.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+
+#include "common/error.hpp"
+#include "common/format.hpp"
+#include "common/output_file.hpp"
+
+namespace toy::mylab {
+
+Gradebook::Gradebook(const fs::path& folder) : folder_(fs::absolute(folder)) {
+  if (fs::exists(folder) && !fs::is_empty(folder) && !fs::exists(folder / "students")) {
+    throw InputError(folder.string() +
+                     " holds other files: choose a new --out, or that of an earlier grading");
+  }
+  fs::create_directories(folder / "students");
+  lock_ = open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw InputError("another mylab is grading into " + folder.string());
+  fs::remove_all(work());
+  fs::create_directory(work());
+}
+
+Gradebook::~Gradebook() {
+  std::error_code ignored;
+  fs::remove_all(work(), ignored);
+  close(lock_);
+}
+
+std::string Gradebook::secret_seed() const {
+  const fs::path path = folder_ / "secret-seed";
+  if (!fs::exists(path)) {
+    std::random_device random;
+    write_text(path, format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random()));
+    fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
+  }
+  return read_text(path);
+}
+
+std::optional<Grade> Gradebook::stored_grade(const std::string& name) const {
+  const fs::path path = folder_of(name) / "grade.json";
+  if (!fs::exists(path)) return std::nullopt;
+  try {
+    Grade grade = grade_from(Json::read(path));
+    grade.name = name;  // the file's copy has lost any bytes that are not UTF-8
+    return grade;
+  } catch (const InputError& error) {
+    warn(error.what() + std::string(", so that grade does not count"));
+    return std::nullopt;
+  }
+}
+
+void Gradebook::store(const Grade& grade, const fs::path& files) const {
+  write_text(files / "feedback.txt", feedback_text(grade));
+  write_text(files / "results.json", gradescope_results(grade).indented());
+  write_text(files / "grade.json", grade_json(grade).indented());
+  if (fs::exists(folder_of(grade.name))) {
+    const fs::path history = folder_ / "earlier" / grade.name;
+    fs::create_directories(history);
+    int number = 1;
+    while (fs::exists(history / std::to_string(number))) ++number;
+    fs::rename(folder_of(grade.name), history / std::to_string(number));
+  }
+  fs::rename(files, folder_of(grade.name));
+}
+
+// The mark at the start makes Excel read accents as UTF-8.
+void Gradebook::write_csv(const Table& rows) const {
+  write_text(folder_ / "grades.csv", "\xEF\xBB\xBF" + csv_table(rows));
+}
+
+}  // namespace toy::mylab

@@ -1,0 +1,36 @@
+// The folder of a grading, held by one mylab at a time.
+#pragma once
+
+#include "common/files.hpp"
+#include "mylab/grading/grade.hpp"
+
+namespace toy::mylab {
+
+class Gradebook {
+ public:
+  explicit Gradebook(const fs::path& folder);
+  Gradebook(const Gradebook&) = delete;
+  Gradebook& operator=(const Gradebook&) = delete;
+  ~Gradebook();
+
+  // Emptied at the start and at the end.
+  fs::path work() const { return folder_ / ".work"; }
+
+  // Made once and kept, so that a resumed or repeated grading uses the same matrices.
+  std::string secret_seed() const;
+
+  // Nothing if there is none, or, with a warning, if it is damaged.
+  std::optional<Grade> stored_grade(const std::string& name) const;
+  // Adds the grade's files to `files`, which becomes the student's folder. An earlier one moves to
+  // earlier/, where a dispute can still find it.
+  void store(const Grade& grade, const fs::path& files) const;
+  void write_csv(const Table& rows) const;
+
+ private:
+  fs::path folder_of(const std::string& name) const { return folder_ / "students" / name; }
+
+  fs::path folder_;
+  int lock_ = -1;
+};
+
+}  // namespace toy::mylab

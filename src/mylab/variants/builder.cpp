@@ -1,0 +1,162 @@
+#include "mylab/variants/builder.hpp"
+
+#include <array>
+#include <cstdlib>
+
+#include "common/error.hpp"
+#include "common/files.hpp"
+#include "common/format.hpp"
+#include "common/output_file.hpp"
+#include "common/random.hpp"
+#include "common/strings.hpp"
+#include "common/switches.hpp"
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
+
+namespace toy::mylab {
+namespace {
+
+fs::path user_cache() {
+  if (const char* folder = std::getenv("XDG_CACHE_HOME")) return fs::absolute(folder) / "mytoy";
+  if (const char* home = std::getenv("HOME")) return fs::path(home) / ".cache/mytoy";
+  throw InputError(
+      "set HOME or XDG_CACHE_HOME: mylab needs a folder for the programs that it builds");
+}
+
+// The text of make's own $(error), without the Makefile's name and line.
+std::string reason_in(const std::string& log) {
+  const std::size_t start = log.find("*** ");
+  const std::size_t end = log.find(".  Stop.");
+  return start < end && end != log.npos ? log.substr(start + 4, end - start - 4)
+                                        : first_lines(log, 30);
+}
+
+// Make only adds that the compiler failed, and where in the Makefile.
+std::string without_lines_of_make(const std::string& log) {
+  std::string rest;
+  for (const std::string& line : split(log, '\n')) {
+    if (line.rfind("make: *** [", 0) != 0) rest += line + '\n';
+  }
+  return rest;
+}
+
+}  // namespace
+
+fs::path own_program() {
+#ifdef __APPLE__
+  std::array<char, 4096> path{};
+  std::uint32_t size = path.size();
+  _NSGetExecutablePath(path.data(), &size);
+  return fs::canonical(path.data());
+#else
+  return fs::read_symlink("/proc/self/exe");
+#endif
+}
+
+fs::path project_root() {
+  const fs::path folder = own_program().parent_path();
+  for (const fs::path& root : {folder, folder.parent_path() / "share/mytoy"}) {
+    if (fs::exists(root / "mk/programs.mk")) return root;
+  }
+  throw InputError("mylab was moved away from its project. Run it there, or use make install");
+}
+
+BuildConfig last_build_config(const fs::path& root) {
+  if (!fs::exists(root / "build/config"))
+    throw InputError("run make in " + root.string() + " first");
+  BuildConfig config;
+  for (const std::string& line : split(read_text(root / "build/config"), '\n')) {
+    const std::string name = line.substr(0, line.find('='));
+    const std::string value = line.substr(line.find('=') + 1);
+    if (name == "BACKEND") config.gpu = value == "gpu";
+    if (name == "CUDA_ARCH") config.cuda_arch = value;
+    if (name == "CXX") config.cxx = value;
+    if (name == "NVCC") config.nvcc = value;
+  }
+  return config;
+}
+
+VariantBuilder::VariantBuilder(fs::path root, BuildConfig config)
+    : root_(std::move(root)),
+      config_(std::move(config)),
+      prebuilt_(fs::exists(root_ / "prebuilt")) {
+  const Finished harness =
+      prebuilt_ ? Finished{{}, 0, read_text(root_ / "prebuilt"), ""} : make("harness");
+  if (!harness.ok()) throw InputError("cannot build the harness: " + reason_in(harness.err));
+  const std::vector<std::string> words = split(split(harness.out, '\n').back(), ' ');
+  backend_folder_ = words.at(0);
+  harness_stamp_ = words.at(1);
+  if (prebuilt_) return;
+  std::error_code ignored;
+  for (const fs::path& cache :
+       fs::directory_iterator(root_ / backend_folder_ / "variants", ignored)) {
+    if (cache.filename() != harness_stamp_) fs::remove_all(cache, ignored);
+  }
+}
+
+Finished VariantBuilder::make(const std::string& goal, const Switches& switches,
+                              Command command) const {
+  command.words = {"make",
+                   goal,
+                   "STEPS=",
+                   config_.gpu ? "BACKEND=gpu" : "BACKEND=cpu",
+                   "CUDA_ARCH=" + config_.cuda_arch,
+                   "CXX=" + config_.cxx,
+                   "NVCC=" + config_.nvcc,
+                   config_.sanitize ? "SANITIZE=1" : "SANITIZE=0"};
+  command.directory = root_;
+  for (const auto& [name, value] : switches) command.words.push_back(join({name, value}, "="));
+  // Make reads these from the environment too, as it would inside `make test MU3=32`.
+  command.environment.insert(command.environment.end(), {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "V"});
+  for (const auto& one : switch_table::all) command.environment.emplace_back(one.name);
+  return run_process(command);
+}
+
+Variant VariantBuilder::build_in(const fs::path& folder, const Source& source,
+                                 const Switches& switches) const {
+  // A fixed name, because nvcc hands file names to a shell.
+  fs::create_directories(folder);
+  write_text(folder / "mytoy.cu", source.text);
+  const fs::path place = fs::relative(folder, root_);
+  const std::string file = (place / "mytoy.cu").string();
+  Command command;
+  command.environment = {"TOY=" + file, "VARIANT_DIR=" + place.string()};
+  command.timeout_s = 120;
+  command.max_output_bytes = 4 << 20;
+  command.max_data_bytes = std::size_t{4} << 30;
+  command.max_file_bytes = 1 << 30;
+  const Finished result = make("variant", switches, command);
+  std::string log = replaced(without_lines_of_make(result.err), file, source.name);
+  if (result.how == Finished::How::timed_out) log = "the compiler did not finish in 120 s\n" + log;
+  fs::remove(folder / "toy.o");
+  return {result.ok() ? folder / "mytoy" : fs::path(), log};
+}
+
+Variant VariantBuilder::build(const Source& source, const Switches& switches) const {
+  std::string key = stamp();
+  for (const auto& [name, value] : switches) key += format("{}={} ", name, value);
+  const fs::path cache =
+      prebuilt_ ? user_cache() : root_ / backend_folder_ / "variants" / harness_stamp_;
+  const fs::path program = cache / format("{:016x}", hash_of(key + source.text));
+  if (fs::exists(program)) return {program, ""};
+
+  fs::create_directories(cache);
+  const ScratchFolder scratch(cache);
+  Variant variant = build_in(scratch.path(), source, switches);
+  if (variant.program.empty()) return variant;
+  fs::rename(variant.program, program);
+  return {program, variant.log};
+}
+
+VariantBuilder VariantBuilder::isolated_copy(const fs::path& folder) const {
+  if (prebuilt_) return *this;
+  Command command;
+  command.environment = {"KIT_DIR=" + folder.string()};
+  const Finished result = make("kit", {}, command);
+  if (!result.ok()) throw InputError("cannot copy the harness: " + reason_in(result.err));
+  return {folder, config_};
+}
+
+}  // namespace toy::mylab

@@ -1,0 +1,68 @@
+// Builds variants of mytoy through the Makefile, and caches them. ./mytoy is never touched.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/files.hpp"
+#include "common/process.hpp"
+
+namespace toy::mylab {
+
+using Switches = std::map<std::string, std::string>;  // MU3 -> 256
+
+struct Source {
+  std::string name;
+  std::string text;
+};
+
+struct Variant {
+  fs::path program;  // empty if the build failed
+  std::string log;
+};
+
+fs::path own_program();
+// The checkout that holds this program, or the folder that `make install` put beside it.
+fs::path project_root();
+
+struct BuildConfig {
+  bool gpu = false;
+  std::string cuda_arch;  // empty for the CPU, or to let make find the GPU
+  std::string cxx;
+  std::string nvcc;  // empty if there is none
+  bool sanitize = false;
+};
+BuildConfig last_build_config(const fs::path& root);
+
+class VariantBuilder {
+ public:
+  // Brings the harness up to date. Throws if that fails.
+  VariantBuilder(fs::path root, BuildConfig config);
+  VariantBuilder() : VariantBuilder(project_root(), last_build_config(project_root())) {}
+
+  bool has_gpu_backend() const { return config_.gpu; }
+  // Where make keeps this back end's files, from the root.
+  const std::string& backend_folder() const { return backend_folder_; }
+  fs::path probe() const { return root_ / backend_folder_ / "probe"; }
+  // Changes whenever the harness does.
+  std::string stamp() const { return backend_folder_ + harness_stamp_; }
+
+  // Both are safe to call from several threads. The second uses no cache.
+  Variant build(const Source& source, const Switches& switches) const;
+  Variant build_in(const fs::path& folder, const Source& source, const Switches& switches) const;
+
+  // A builder in `folder` with the harness alone, from which no solution can be included.
+  VariantBuilder isolated_copy(const fs::path& folder) const;
+
+  Finished make(const std::string& goal, const Switches& switches = {}, Command command = {}) const;
+
+ private:
+  fs::path root_;
+  BuildConfig config_;
+  bool prebuilt_;
+  std::string backend_folder_;
+  std::string harness_stamp_;
+};
+
+}  // namespace toy::mylab

@@ -1,0 +1,161 @@
+// mylab's experiments from the outside, on whichever back end was built.
+
+#include <future>
+
+#include "support/programs.hpp"
+
+namespace toy::test {
+namespace {
+
+class Experiments : public testing::Test {
+ protected:
+  Finished sweep(const std::vector<std::string>& more) const {
+    std::vector<std::string> arguments{
+        "sweep", "uniform:nonzeros=1001", toy, "--repeat", "3", "--out", out};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return run_mylab(arguments);
+  }
+  Json record() const { return Json::read(out + "/record.json"); }
+
+  ScratchFolder scratch;
+  std::string out = scratch / "a récord";
+  std::string toy = save(scratch / "my $(toy), é.cu", read_text("tests/toys/plain.cu"));
+};
+
+TEST_F(Experiments, ASweepLeavesAFolderThatExplainsItselfAndMytoyAsItWas) {
+  const std::string before = read_text("mytoy");
+  const Finished result = sweep({"MU1=float,int", "OPERATIONS=1,2", "--question",
+                                 "Is <b>it</b> $1$?", "--hypothesis", "Yes."});
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_TRUE(read_text("mytoy") == before);
+  EXPECT_EQ(record()["table"].items().size(), 4U);
+  EXPECT_EQ(record()["runs"].items().at(3)["report"]["settings"]["MU1"], "int");
+  EXPECT_EQ(read_text(out + "/sources/1-my $(toy), é.cu"), read_text(toy));
+  EXPECT_TRUE(contains(read_text(out + "/table.csv"), "\nint,2,"));
+  EXPECT_TRUE(contains(read_text(out + "/commands.txt"),
+                       "MU1=int && ./mytoy 0 2 uniform:nonzeros=1001 /dev/null"));
+  EXPECT_TRUE(contains(read_text(out + "/note.md"),
+                       "## Question\n\nIs \\<b\\>it\\</b\\> \\$1\\$?\n\n## Hypothesis\n\nYes."));
+  EXPECT_EQ(fs::exists(out + "/chart.png"),
+            run_process({{"python3", "-c", "import matplotlib"}}).ok());
+}
+
+TEST_F(Experiments, AFailedOrIgnoredRowCostsOnlyThatRow) {
+  save(toy, edited_toy({{"values[i] = v;", "values[i] = operations == 2 ? 0 : v;"}}).text);
+  EXPECT_EQ(sweep({"OPERATIONS=1,2,3"}).status, 1);
+  EXPECT_EQ(record()["table"].items().at(1),
+            Json::object({{"OPERATIONS", "2"}, {"check", "failed its check"}}));
+  EXPECT_EQ(record()["table"].items().at(2)["check"], "pass");
+  out = scratch / "second";
+  EXPECT_TRUE(contains(sweep({"MU3=64"}).out, "the source ignores MU3=64"));
+}
+
+TEST_F(Experiments, MistakesAreNamedBeforeAnythingIsMeasured) {
+  for (const auto& [setting, message] :
+       std::vector<std::pair<std::string, std::string>>{{"MU3=32,100", "multiple of 32"},
+                                                        {"mu3=32", "is not a setting"},
+                                                        {"MU4=$(shell true)", "is not valid"},
+                                                        {"OPERATIONS=1,024", "whole numbers"},
+                                                        {"missing.rua", "no such file"},
+                                                        {"--jobs=2", "needs a --launcher"}}) {
+    const Finished result = sweep({setting});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_TRUE(contains(result.err, message));
+    EXPECT_FALSE(fs::exists(out));
+  }
+}
+
+TEST_F(Experiments, TooManyRunsAreRefusedBeforeAnyIsListed) {
+  std::vector<std::string> counts;
+  for (int count = 1; count <= 1000; ++count) counts.push_back(std::to_string(count));
+  const std::string list = join(counts, ",");
+  const Finished result = sweep({"OPERATIONS=" + list, "MU4=" + list, "UNROLL=" + list});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_TRUE(contains(result.err, "1,000,000,000 runs, and the limit is 10,000"));
+}
+
+TEST_F(Experiments, SweepsAtOnceEachKeepARecord) {
+  // No sweep gets past its first run until all have chosen their folders.
+  const std::string meet =
+      save_script(scratch / "meet",
+                  "echo >>met; until [ $(wc -l <met) -ge 3 ]; do sleep 0.1; done; exec \"$@\"");
+  const auto sweep_of = [&](const std::string& input) {
+    return run_mylab({"sweep", input, toy, "--launcher", shell_text({meet})}, scratch.path());
+  };
+  std::vector<std::future<Finished>> sweeps;
+  for (const char* input : {"uniform", "banded", "skewed"})
+    sweeps.push_back(std::async(std::launch::async, sweep_of, input));
+  for (auto& one : sweeps) EXPECT_EQ(one.get().err.find("mylab:"), std::string::npos);
+  std::set<std::string> inputs;
+  for (const char* name : {"runs/sweep-1", "runs/sweep-2", "runs/sweep-3"})
+    inputs.insert(Json::read(scratch / name + "/record.json")["plan"]["words"].texts().at(0));
+  EXPECT_EQ(inputs.size(), 3U);
+}
+
+TEST_F(Experiments, AnyFileNameIsReplayedAndPrintedAsItMustBeTyped) {
+  fs::copy_file("sparsematrices/fewlong.rua", scratch / "-a\xF1o\\x41.rua");
+  fs::copy_file(toy, scratch / "-a\xF1o.cu");
+  const Finished first = run_mylab(
+      {"sweep", "--out", "first", "--", "-a\xF1o\\x41.rua", "-a\xF1o.cu"}, scratch.path());
+  ASSERT_EQ(first.status, 0) << first.err;
+  const Finished again = run_mylab({"replay", "first", "--out", "again"}, scratch.path());
+  EXPECT_EQ(again.status, 0) << again.err;
+  EXPECT_TRUE(contains(read_text(scratch / "again/commands.txt"),
+                       "./mytoy 0 4 './-a\xF1o\\x41.rua' /dev/null"));
+}
+
+TEST_F(Experiments, AReplayUsesTheRecordedSourceAndOverwritesNothing) {
+  ASSERT_EQ(sweep({"OPERATIONS=1,2"}).status, 0);
+  const Json first = record();
+  EXPECT_TRUE(contains(sweep({}).err, "never overwritten"));
+  save(toy, "this no longer compiles");
+  const Finished again = run_mylab({"replay", out, "--out", scratch / "again"});
+  EXPECT_EQ(again.status, 0) << again.err;
+  EXPECT_TRUE(contains(again.out, "old launches  new launches"));
+  EXPECT_EQ(record(), first);
+}
+
+TEST_F(Experiments, AnInterruptKeepsTheFinishedRows) {
+  save(toy,
+       edited_toy(
+           {{"using namespace toy;",
+             "#include <signal.h>\n#include <unistd.h>\nusing namespace toy;"},
+            {"const Index half",
+             "if (job.operations == 3) { kill(getppid(), SIGINT); pause(); }\nconst Index half"}})
+           .text);
+  EXPECT_EQ(sweep({"OPERATIONS=1,2,3,4"}).status, 130);
+  EXPECT_EQ(record()["status"], "interrupted");
+  EXPECT_EQ(record()["table"].items().size(), 2U);
+}
+
+TEST_F(Experiments, RunsGoThroughTheLauncherWhoseFailureIsNotARows) {
+  const std::string launcher =
+      save(scratch / "a launcher", "echo banner; echo >>\"$0.log\"; exec \"$@\"\n");
+  EXPECT_TRUE(
+      contains(sweep({"--launcher", "false"}).err, "the launcher false did not run the job"));
+  EXPECT_EQ(
+      sweep({"OPERATIONS=1,2,3", "--launcher", shell_text({"sh", launcher}), "--jobs", "2"}).status,
+      0);
+  EXPECT_EQ(read_text(launcher + ".log").size(), 4U);  // the probe and three runs
+}
+
+TEST_F(Experiments, ThoseThatNeedTimesRunOnAGpuAndSaySoWithout) {
+  const bool gpu = mylab_uses_gpu();
+  if (gpu && !has_gpu()) GTEST_SKIP() << "built for a GPU that is elsewhere";
+  for (std::vector<std::string> arguments : std::vector<std::vector<std::string>>{
+           {"compare", "uniform", "--a", toy, "--b", "MU5=whole", "--rounds", "3"},
+           {"roofline", toy, "OPERATIONS=1"},
+           {"tune", "uniform", "MU5=whole", "OPERATIONS=4", "MU3=64", "UNROLL=1"},
+           {"timeline", "uniform", toy}}) {
+    arguments.insert(arguments.end(), {"--out", scratch / arguments[0]});
+    const Finished result = run_mylab(arguments);
+    if (result.err.find("needs CUPTI") != std::string::npos ||
+        result.out.find("needs CUPTI") != std::string::npos)
+      continue;
+    EXPECT_EQ(result.status, gpu ? 0 : 3) << result.err;
+    EXPECT_TRUE(contains(result.out + result.err, gpu ? "median_ms" : "needs GPU times"));
+  }
+}
+
+}  // namespace
+}  // namespace toy::test

@@ -1,0 +1,84 @@
+// The other files in this folder were written by the first release, and must never be rewritten.
+#include "mylab/grading/grade.hpp"
+#include "support/programs.hpp"
+
+namespace toy::test {
+namespace {
+
+const std::string released = "tests/released/";
+
+// Every field of `before` is in `now`, with the same kind of value.
+void expect_fields(const Json& before, const Json& now, const std::string& key) {
+  if (before.is_null()) return;
+  ASSERT_EQ(now.is_number(), before.is_number()) << key;
+  ASSERT_EQ(now.is_text(), before.is_text()) << key;
+  ASSERT_EQ(now.is_array(), before.is_array()) << key;
+  if (before.one_line().front() != '{') return;
+  for (const auto& [name, value] : before.members()) expect_fields(value, now[name], name);
+}
+
+class ReleasedFiles : public OnBothBackends {};
+
+TEST_P(ReleasedFiles, BuildAndGiveTheSameBytes) {
+  for (const std::string& line : split(read_text(released + "digests.txt"), '\n')) {
+    const std::vector<std::string> words = split(line, ' ');
+    const std::string program =
+        build(source_of(released + words[0]), {{"MU1", words[1]}, {"MU2", words[2]}});
+    EXPECT_EQ(run(program, std::stoi(words[3]), words[4]).status, 0) << line;
+    EXPECT_TRUE(contains(run_process({{"sha256sum", scratch / "out.txt"}}).out, words[5]));
+  }
+}
+
+ON_BOTH_BACKENDS(ReleasedFiles);
+
+TEST(Released, TheReportKeepsItsFieldsAndCounts) {
+  const ScratchFolder scratch;
+  const std::string program = cpu_builder().build(source_of(released + "starter.cu"), {}).program;
+  run_process({{program, "0", "4", sample_matrix, scratch / "out", "--json", scratch / "json"}});
+  const Json before = Json::read(released + "report.json");
+  const Json now = Json::read(scratch / "json");
+  expect_fields(before, now, "");
+  for (const char* step : {"kernels", "complete"}) {
+    for (const auto& [name, count] : before["counts"][step].members())
+      EXPECT_EQ(now["counts"][step][name], count) << name;
+  }
+}
+
+TEST(Released, AGradeOpensWhole) {
+  const std::string folder = released + "grades/students/ana/";
+  const mylab::Grade grade = mylab::grade_from(Json::read(folder + "grade.json"));
+  EXPECT_EQ(mylab::grade_json(grade), Json::read(folder + "grade.json"));
+  EXPECT_EQ(mylab::gradescope_results(grade), Json::read(folder + "results.json"));
+  EXPECT_EQ(mylab::feedback_text(grade), read_text(folder + "feedback.txt"));
+}
+
+TEST(Released, TheRubricGradesALateSubmissionBesideTheStoredGrade) {
+  if (mylab_uses_gpu() && !has_gpu()) GTEST_SKIP() << "built for a GPU that is elsewhere";
+  const ScratchFolder scratch;
+  fs::copy(released + "grades", scratch / "grades", fs::copy_options::recursive);
+  fs::create_directory(scratch / "class");
+  for (const char* name : {"class/ana.cu", "class/bo.cu"})
+    fs::copy(released + "solution.cu", scratch / name);
+  const Finished result =
+      run_mylab({"grade", scratch / "class", "--level", "basic", "--seed", "released", "--only",
+                 "bo", "--rubric", released + "rubric.json", "--out", scratch / "grades"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(read_text(scratch / "grades/grades.csv"),
+            read_text(released + "grades/grades.csv") + "bo,100,graded,50,50,100,\n");
+}
+
+TEST(Released, ARecordOfAnInputWithALatin1NameIsReplayed) {
+  if (mylab_uses_gpu() && !has_gpu()) GTEST_SKIP() << "built for a GPU that is elsewhere";
+  const ScratchFolder scratch;
+  fs::create_directories(scratch / "old/sources");
+  fs::copy(released + "record/record.json", scratch / "old");
+  fs::copy(released + "starter.cu", scratch / "old/sources/1-mytoy.cu");
+  fs::copy("sparsematrices/fewlong.rua", scratch / "a\xF1o.rua");
+  const Finished result = run_mylab({"replay", "old", "--out", "new"}, scratch.path());
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_TRUE(contains(result.out, "old launches  new launches"));
+  EXPECT_FALSE(contains(result.err, "has changed"));
+}
+
+}  // namespace
+}  // namespace toy::test
