@@ -36,7 +36,7 @@ rm -rf "a clone"
 
 cd "$work/a student/mytoy-lab"
 make run
-make test
+make test ONLY='Pages.*' # the rest does not depend on the archive
 ./mylab grade "$work/basic.cu" --level basic
 bash tests/course/run_handouts.sh
 

@@ -54,8 +54,8 @@ Case any_case_from(const Json& json) {
 }
 
 Goal goal_from(const Json& json) {
-  const Goal goal{json["count"].text(), json.has("least") ? json["least"].number() : -HUGE_VAL,
-                  json.has("most") ? json["most"].number() : HUGE_VAL};
+  Goal goal{json["count"].text(), json.has("least") ? json["least"].number() : -HUGE_VAL,
+            json.has("most") ? json["most"].number() : HUGE_VAL};
   require(citable_counts({}, {}).count(goal.count) > 0, json["count"],
           "is wrong: there is no count called " + goal.count);
   const std::size_t bounds = std::size_t{json.has("least")} + json.has("most");
