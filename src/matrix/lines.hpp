@@ -32,6 +32,20 @@ class Lines {
   // The same line comes again on the next call of next().
   void put_back() { again_ = true; }
 
+  // A short cut, where the next line's length can be guessed. If a line ends that far ahead, and
+  // `accept` takes the text up to there, this moves past it. `accept` must refuse line ends.
+  template <typename Accept>
+  bool pass_if(std::size_t length, const Accept& accept) {
+    const char* first = buffer_.data() + begin_;
+    if (again_ || length >= end_ - begin_ || first[length] != line_end_ ||
+        !accept(std::string_view(first, length)))
+      return false;
+    line_ = {first, length};
+    begin_ += length + 1;
+    ++number_;
+    return true;
+  }
+
   // Without its trailing blanks. Valid until next().
   std::string_view line() const { return line_; }
   // True when the text stops right after this line's last character, as a file cut short does.

@@ -68,4 +68,18 @@ ColumnLengths column_lengths(const Matrix& matrix) {
   return {empty, *shortest, *middle, *longest};
 }
 
+std::vector<LengthBin> length_histogram(const Matrix& matrix) {
+  std::vector<LengthBin> bins(matrix.columns() > 0 ? 1 : 0);
+  for (Index j = 0; j < matrix.columns(); ++j) {
+    const Index length = matrix.column_start()[j + 1] - matrix.column_start()[j];
+    while (length > bins.back().longest)
+      bins.push_back({bins.back().longest + 1, std::max<Index>(2 * bins.back().longest, 1)});
+    auto bin = bins.begin();
+    while (length > bin->longest) ++bin;
+    ++bin->columns;
+    bin->nonzeros += length;
+  }
+  return bins;
+}
+
 }  // namespace toy

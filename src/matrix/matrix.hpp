@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "common/arithmetic.hpp"
 #include "common/array.hpp"
@@ -60,5 +61,15 @@ struct ColumnLengths {
   Index longest = 0;
 };
 ColumnLengths column_lengths(const Matrix& matrix);
+
+struct LengthBin {
+  Index shortest = 0;
+  Index longest = 0;
+  Index columns = 0;
+  Index nonzeros = 0;
+};
+// The first bin holds the empty columns, the next those of one entry, and each later bin reaches
+// twice as far, so that a warp (32) and the largest block (1,024) each end one.
+std::vector<LengthBin> length_histogram(const Matrix& matrix);
 
 }  // namespace toy

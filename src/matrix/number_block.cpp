@@ -50,12 +50,19 @@ NumberBlock::NumberBlock(Lines& lines, const FortranFormat& format, Index count,
 
 bool NumberBlock::next() {
   if (done_ == count_) return false;
+  const Field& last = format_.later_lines.back();
+  return lines_.pass_if(last.offset + last.width, [this](std::string_view line) {
+    return accept_regular(line);
+  }) || read_any_line();
+}
+
+bool NumberBlock::read_any_line() {
   if (!lines_.next()) {
     lines_.refuse(format("the file is cut short: it ends after {} of its {} {}", with_commas(done_),
                          with_commas(count_), what_));
   }
+  if (accept_regular(lines_.line())) return true;
   const std::vector<Field>& fields = done_ == 0 ? format_.first_line : format_.later_lines;
-  if (accept_regular(fields)) return true;
   if (layout_ == Layout::blanks || !accept_columns(fields)) {
     const bool readable = read_by_blanks(numbers_, ends_);
     if (!readable || layout_ == Layout::columns) {
@@ -90,14 +97,14 @@ void NumberBlock::refuse_further_lines(Index allowed) {
 
 // A block's first lines go the long way, which learns its layout. A regular line then adds nothing
 // to what is known.
-bool NumberBlock::accept_regular(const std::vector<Field>& fields) {
+inline bool NumberBlock::accept_regular(std::string_view line) {
+  const std::vector<Field>& fields = format_.later_lines;
   const auto count = static_cast<Index>(fields.size());
   if (layout_ == Layout::blanks || done_ < 2 * count || count > count_ - done_ ||
       !ends_follow_format_)
     return false;
   numbers_.resize(fields.size());
-  if (!read_regular_line(lines_.line(), fields, whole_, layout_ == Layout::columns,
-                         numbers_.data()))
+  if (!read_regular_line(line, fields, whole_, layout_ == Layout::columns, numbers_.data()))
     return false;
   done_ += count;
   return true;

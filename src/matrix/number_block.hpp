@@ -41,7 +41,8 @@ class NumberBlock {
 
   ColumnReading read_by_columns(const std::vector<Field>& fields, std::size_t wanted);
   bool read_by_blanks(std::vector<double>& numbers, std::vector<std::size_t>& ends);
-  bool accept_regular(const std::vector<Field>& fields);
+  bool read_any_line();
+  bool accept_regular(std::string_view line);
   bool accept_columns(const std::vector<Field>& fields);
   void refuse_if_cut(const std::vector<Field>& fields);
 

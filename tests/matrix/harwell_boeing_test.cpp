@@ -127,6 +127,13 @@ TEST(HarwellBoeing, ReadsLongExponentsThatTouchTheNextValue) {
             (std::vector{1.5e120, -2.25e-130, -4.0, -5e-300, 8.0}));
 }
 
+TEST(HarwellBoeing, KeepsCountOfLinesThatTogetherAreAsLongAsARegularOne) {
+  const std::string start = "  1.50E+00\n -2.25E+00\n  4.00E+00\n";
+  EXPECT_EQ(triples_of(parse_text(file_with("(1E10.2)", start + " -.5\n  8.0\n"))), expected);
+  EXPECT_TRUE(
+      contains(refusal_of(file_with("(1E10.2)", start + " \n -5.0E-1\n  8.00X+00\n")), "line 12:"));
+}
+
 TEST(HarwellBoeing, RefusesAFileCutAnywhere) {
   for (const std::string& whole : {clean, replaced(clean, "(3E12.4)", "(3E13.4)")}) {
     for (std::size_t size = 0; size + 1 < whole.size(); ++size) {

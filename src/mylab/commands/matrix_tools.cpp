@@ -19,34 +19,19 @@ std::string describe_size(const Matrix& matrix) {
                 name_of(matrix.symmetry));
 }
 
-// Bin 0 holds the empty columns, bin 1 those of one entry, and each later bin reaches twice as
-// far, so that a warp (32) and the largest block (1,024) each end one.
-void print_histogram(const Matrix& matrix) {
-  const auto top_of = [](std::size_t bin) { return bin == 0 ? 0 : Index{1} << (bin - 1); };
-  std::vector<Index> columns;
-  std::vector<Index> nonzeros;
-  for (Index j = 0; j < matrix.columns(); ++j) {
-    const Index length = matrix.column_start()[j + 1] - matrix.column_start()[j];
-    std::size_t bin = 0;
-    while (length > top_of(bin)) ++bin;
-    columns.resize(std::max(columns.size(), bin + 1));
-    nonzeros.resize(columns.size());
-    ++columns[bin];
-    nonzeros[bin] += length;
-  }
-  if (columns.empty()) return;
-  const Index most = *std::max_element(columns.begin(), columns.end());
+void print_histogram(const std::vector<LengthBin>& bins, Index nonzeros) {
+  if (bins.empty()) return;
+  Index most = 0;
+  for (const LengthBin& bin : bins) most = std::max(most, bin.columns);
   print("\n{:>22} {:>12} {:>9}\n", "length", "columns", "nonzeros");
   bool started = false;
-  for (std::size_t bin = 0; bin < columns.size(); ++bin) {
-    if (columns[bin] == 0 && !started) continue;
-    started = bin > 0;
-    const std::string range =
-        bin <= 2 ? std::to_string(top_of(bin))
-                 : with_commas(top_of(bin - 1) + 1) + " to " + with_commas(top_of(bin));
-    print("{:>22} {:>12} {:>9}  {}\n", range, with_commas(columns[bin]),
-          format_percent(1.0 * nonzeros[bin] / std::max<Index>(matrix.nonzeros(), 1)),
-          std::string((40 * columns[bin] + most - 1) / most, '#'));
+  for (const LengthBin& bin : bins) {
+    if (bin.columns == 0 && !started) continue;
+    started = bin.longest > 0;
+    const std::string from = bin.shortest < bin.longest ? with_commas(bin.shortest) + " to " : "";
+    print("{:>22} {:>12} {:>9}  {}\n", from + with_commas(bin.longest), with_commas(bin.columns),
+          format_percent(1.0 * bin.nonzeros / std::max<Index>(nonzeros, 1)),
+          std::string((40 * bin.columns + most - 1) / most, '#'));
   }
 }
 
@@ -91,7 +76,7 @@ int show_info(const std::string& input) {
   for (const Type type : all_types) {
     for (const std::string& loss : conversion_warnings(matrix, type)) print("note      {}\n", loss);
   }
-  print_histogram(matrix);
+  print_histogram(length_histogram(matrix), matrix.nonzeros());
   return exit_fine;
 }
 
