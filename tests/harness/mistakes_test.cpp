@@ -111,11 +111,12 @@ TEST_P(Mistake, AHostPointerGivenToAKernel) {
 }
 
 TEST_P(Mistake, AMisalignedVector) {
-  EXPECT_TRUE(
-      contains(output_of({{"Value v = values[i];",
-                           "double2 pair = *(double2*)(values + i); Value v = pair.x + pair.y;"}},
-                         3),
-               "multiple of its size"));
+  std::string pair = "double2 pair";
+#ifdef __clang__  // which does not test a copy of a whole vector
+  if (!on_gpu()) pair = "double2& pair";
+#endif
+  const std::string load = pair + " = *(double2*)(values + i); Value v = pair.x + pair.y;";
+  EXPECT_TRUE(contains(output_of({{"Value v = values[i];", load}}, 3), "multiple of its size"));
 }
 
 ON_BOTH_BACKENDS(Mistake);
