@@ -1,6 +1,9 @@
 # Chooses the back end: BACKEND, and for a GPU CUDA_ARCH.
 
-NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+# Where `make nvcc` puts it.
+OWN_NVCC := .deps/cuda/nvidia/cu13/bin/nvcc
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc) \
+                    $(if $(word 2,$(CURDIR)),$(wildcard $(OWN_NVCC)),$(abspath $(wildcard $(OWN_NVCC)))))
 NVCC := $(NVCC)
 SANITIZED := $(filter 1,$(SANITIZE))
 LIST_GPUS := build/tools/list-gpus
@@ -20,11 +23,11 @@ endef
 ELSEWHERE := To build for a GPU elsewhere, as on a cluster's login node, name it: make CUDA_ARCH=sm_80
 ifeq ($(BACKEND),cpu)
   WHY_CPU := as asked.
-else ifeq ($(filter-out clean help,$(or $(MAKECMDGOALS),all)),)
+else ifeq ($(filter-out clean help nvcc,$(or $(MAKECMDGOALS),all)),)
   WHY_CPU := because nothing is built.
 else ifneq ($(BACKEND)$(CUDA_ARCH),)
   $(if $(NVCC),,$(error A GPU build needs nvcc: install the CUDA toolkit, load its module, \
-    or give NVCC=/path/to/nvcc))
+    run make nvcc, or give NVCC=/path/to/nvcc))
   $(if $(CUDA_ARCH),,$(eval $(use_visible_gpus)))
   $(if $(CUDA_ARCH),,$(error No GPU is visible. $(ELSEWHERE)))
 else ifneq ($(SANITIZED),)

@@ -1,14 +1,15 @@
 # The programs. ./mytoy and ./mylab are copies of those under build/ that were last asked for.
 
-.PHONY: mytoy mylab harness kit variant
+.PHONY: mytoy mylab harness kit variant program
 
 # Optimised objects come first, because the linker keeps the first copy of a template that it sees.
+# A .cu file's come last, because on the CPU back end its copies have hooks.
 NUMERIC := $(HOST_DIR)/src/matrix.all.o $(HOST_DIR)/src/reference.all.o
 CORE := $(NUMERIC) $(addprefix $(HOST_DIR)/src/common/libraries/,command_line.o json.o format.o) \
         $(HOST_DIR)/src/common.all.o $(HOST_DIR)/src/report.all.o
 
 # What every CUDA program here links: on a GPU, NVIDIA's runtime is wrapped; on a CPU, replaced.
-EMULATOR := $(if $(CUDA_ARCH),,$(CUDA_DIR)/src/emulator/runtime.all.o)
+EMULATOR := $(if $(CUDA_ARCH),,$(patsubst %,$(CUDA_DIR)/src/emulator/%.all.o,analysis warps runtime faults))
 MEASURE := $(CUDA_DIR)/src/measure.all.o $(CUDA_DIR)/src/measure/ceilings.o
 RUNTIME := $(EMULATOR) $(CORE) $(MEASURE)
 RUNNER := $(RUNTIME) $(CUDA_DIR)/src/harness.all.o
@@ -18,8 +19,11 @@ HARNESS := $(ELEMENTWISE) $(RUNNER)
 MYLAB := $(patsubst %,$(HOST_DIR)/src/mylab/%.all.o,experiments grading variants charts)
 
 # On a GPU, the wrappers and the clock in src/measure run inside the times.
-$(EMULATOR) $(ELEMENTWISE) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
+$(filter %/analysis.all.o %/warps.all.o,$(EMULATOR)): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2)
+$(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
 $(NUMERIC): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)
+# The CPU back end measures no ceilings.
+$(CUDA_DIR)/src/measure/ceilings.o: private EXTRA_FLAGS := $(if $(CUDA_ARCH)$(SANITIZED),,-O0 -fno-sanitize=all)
 # The emulator needs nothing else in src/.
 $(EMULATOR): private INCLUDES :=
 
@@ -29,10 +33,26 @@ $(HOST_DIR)/mylab: $(CORE) $(MYLAB) $(HOST_DIR)/src/mylab/commands.all.o
 $(CUDA_DIR)/probe: $(RUNTIME) $(CUDA_DIR)/src/measure/probe/main.o
 	$(call link_cuda_step)
 
-compile_toy = $(call compile_cu,"$$TOY",$(1),$(SWITCH_FLAGS) $(2))
+# Half of the bytes of a file in UTF-16 are 0, and a compiler would complain of each.
+require_utf8 = { [ $$(head -c 200 "$$TOY" | tr -cd '\000' | wc -c) = 0 ] || \
+                 { printf '%s is saved as UTF-16: save it as UTF-8\n' "$${SHOWN_AS:-$$TOY}" >&2; exit 2; }; }
+
+# $(call compile_toy,OUT,OPTIONS,OPTIONS THAT LIST HEADERS). On the CPU back end, nvcc has its say
+# too. sm_90 has every function that the emulator has.
+compile_toy_alone = $(call compile_cu,"$$TOY",$(1),$(SWITCH_FLAGS) $(if $(CUDA_ARCH),$(call for_nvcc,$(2)),$(2)) $(3))
+COMMA := ,
+for_nvcc = $(subst -iquote ,-Xcompiler -iquote$(COMMA),$(1))
+ask_nvcc = sh mk/ask_nvcc.sh "$$TOY" $(NVCC) -ccbin $(CXX) -allow-unsupported-compiler -arch=sm_90 \
+           -std=c++17 $(INCLUDES) $(SWITCH_FLAGS) $(call for_nvcc,$(1))
+ifeq ($(if $(NVCC),$(BACKEND)),cpu)
+  compile_toy = $(require_utf8) && NVCC_ACCEPTED=1 $(compile_toy_alone) && \
+                { { $(call ask_nvcc,$(2)) && echo "nvcc accepted it" $(if $(3),>/dev/null); } || { [ $$? = 3 ] && $(compile_toy_alone); }; }
+else
+  compile_toy = $(require_utf8) && $(compile_toy_alone)
+endif
 
 # The student's file has a folder for each name, text and switches. Old ones are cleared away.
-print_toy = echo $(SWITCH_FLAGS) $(call quoted,$(TOY)); cat $(call quoted,$(TOY))
+print_toy = echo $(SWITCH_FLAGS) $(call quoted,$(TOY) $(NVCC)); cat $(call quoted,$(TOY))
 TOY_SUM := $(call checksum,$(print_toy))
 TOY_DIR := $(CUDA_DIR)/toys/$(TOY_SUM)
 require_same_toy = [ "$$({ $(print_toy); } | cksum | cut -d ' ' -f 1)" = $(TOY_SUM) ] || \
@@ -41,10 +61,10 @@ require_same_toy = [ "$$({ $(print_toy); } | cksum | cut -d ' ' -f 1)" = $(TOY_S
 $(TOY_DIR)/toy.o: $(RULES) $(CU_TOOLS) | $(CUDA_DIR)/toolkit
 	@[ -f "$$TOY" ] || { echo "TOY=$$TOY: there is no such file" >&2; exit 2; }
 	@find $(CUDA_DIR)/toys/* -prune -mmin +30 -exec rm -rf {} + 2>/dev/null || true
-	$(call compile_step,$(TOY) $(SWITCH_FLAGS:-D%=%),$(call compile_toy,$$draft,$(LIST_HEADERS)) && \
+	$(call compile_step,$(TOY) $(SWITCH_FLAGS:-D%=%),$(call compile_toy,$$draft,,$(LIST_HEADERS)) && \
 	  { $(require_same_toy); })
 
-$(TOY_DIR)/mytoy: $(TOY_DIR)/toy.o $(HARNESS)
+$(TOY_DIR)/mytoy: $(HARNESS) $(TOY_DIR)/toy.o
 	$(call link_cuda_step)
 
 mytoy: $(TOY_DIR)/mytoy
@@ -77,4 +97,11 @@ kit: $(KIT_FILES)
 
 variant:
 	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o)
-	$(Q)$(call link_cuda,"$$VARIANT_DIR"/toy.o $(HARNESS),"$$VARIANT_DIR"/mytoy)
+	$(Q)$(call link_cuda,$(HARNESS) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)
+
+# For mylab run: a file with its own main(). VARIANT_DIR has links to folders of headers: `beside`,
+# and those that LINKS names.
+program:
+	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o,-w -iquote "$$VARIANT_DIR"/beside \
+	                                             $(LINKS:%=-I"$$VARIANT_DIR"/%))
+	$(Q)$(call link_plain_cuda,$(EMULATOR) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)

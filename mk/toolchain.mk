@@ -27,9 +27,9 @@ TOOLKIT_INCLUDES = $(addprefix -isystem ,$(CUDA_ROOT)/extras/CUPTI/include \
 # What differs between the back ends:
 #   CUDA_HEADERS         lets a .cpp file include cuda_runtime.h
 #   compile_cu,IN,OUT    compiles a .cu file; a third argument adds options
-#   link_cuda,IN,OUT     links either kind
+#   link_cuda,IN,OUT     links either kind; link_plain_cuda does so without counting
 CUDA_DEFINES := $(if $(SANITIZED),-DMYTOY_SANITIZE)
-TRANSLATE := build/tools/translate
+CUCC := build/tools/cucc
 ifeq ($(BACKEND),gpu)
   NVCC_FLAGS := -ccbin $(CXX) $(foreach arch,$(CUDA_ARCH:sm_%=%),\
                   -gencode arch=compute_$(arch),code=[sm_$(arch),compute_$(arch)]) \
@@ -39,22 +39,37 @@ ifeq ($(BACKEND),gpu)
   # The linker sends these calls through src/measure/count_on_gpu.cpp, which counts them.
   COUNTED := cudaLaunchKernel __cudaLaunchKernel cudaLaunchKernelExC cudaMemcpy cudaMemcpyAsync \
              cudaStreamEndCapture cudaGraphInstantiate cudaGraphInstantiateWithFlags cudaGraphLaunch \
-             cudaDeviceSynchronize cudaStreamSynchronize cudaEventSynchronize
+             cudaDeviceSynchronize cudaStreamSynchronize cudaEventSynchronize \
+             cudaLaunchCooperativeKernel cudaMemcpy2D cudaMemcpy2DAsync cudaMemcpy3D cudaMemcpy3DAsync \
+             cudaMemcpyToSymbol cudaMemcpyToSymbolAsync cudaMemcpyFromSymbol cudaMemcpyFromSymbolAsync
   CUDA_HEADERS = $(CUDA_DEFINES) $(TOOLKIT_INCLUDES) \
                  -DMYTOY_ARCH='"$(CUDA_ARCH)"' -DMYTOY_CUDA_ROOT='"$(CUDA_ROOT)"'
   compile_cu = $(CU_COMPILER) $(3) -x cu -c $(1) -o $(2)
-  link_cuda = $(NVCC) $(NVCC_FLAGS) $(1) $(LIBRARIES) $(COUNTED:%=-Xlinker --wrap=%) -o $(2)
+  link_plain_cuda = $(NVCC) $(NVCC_FLAGS) $(1) $(LIBRARIES) -o $(2)
+  link_cuda = $(link_plain_cuda) $(COUNTED:%=-Xlinker --wrap=%)
   CU_TOOLS :=
 else
   CUDA_HEADERS := $(CUDA_DEFINES) -Isrc/emulator/include
-  # A GPU faults on a misaligned vector, so the CPU must too. Kernels alias freely.
-  CU_COMPILER := $(CXX) $(HOST_FLAGS) $(INCLUDES) $(CUDA_HEADERS) -include cuda_runtime.h \
-                 -fno-strict-aliasing \
-                 $(if $(SANITIZED),-g -O0,-O2 -fsanitize=alignment -fsanitize-undefined-trap-on-error)
-  compile_cu = $(TRANSLATE) $(1) $(2).cpp && \
-               $(CU_COMPILER) $(3) -iquote "$$(dirname $(1))" -c $(2).cpp -o $(2)
+  # The emulator has its own handlers for these sanitizers. Lines come from the debugging tables.
+  CHECKS := -fsanitize=thread,alignment,bounds,integer-divide-by-zero,float-cast-overflow \
+            -g1 -gdwarf-4 -fstack-clash-protection -fno-optimize-sibling-calls
+  # Volatile accesses get hooks of their own, and no access may move to where the source has none.
+  ifeq ($(findstring clang,$(shell $(CXX) --version 2>/dev/null)),)
+    CHECKS += --param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0 \
+              -fno-tree-loop-im -fno-tree-sink -fno-ssa-phiopt -fno-aggressive-loop-optimizations
+  else
+    CHECKS += -mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-func-entry-exit=0 \
+              -mllvm -tsan-instrument-read-before-write -fno-finite-loops \
+              -Wno-unused-command-line-argument -Wno-parentheses-equality
+  endif
+  # Kernels alias freely, and the emulator takes the calls of some functions.
+  CU_COMPILER := $(CXX) $(HOST_FLAGS) $(CUDA_HEADERS) $(INCLUDES) -fno-strict-aliasing -U_FORTIFY_SOURCE \
+                 $(addprefix -fno-builtin-,printf malloc free memcpy memmove memset) \
+                 -Wno-unknown-pragmas $(if $(SANITIZED),-g -O0,-O1 $(CHECKS))
+  compile_cu = $(CUCC) $(1) $(2) $(CU_COMPILER) $(3)
+  link_plain_cuda = $(link_host)
   link_cuda = $(link_host)
-  CU_TOOLS := $(TRANSLATE)
+  CU_TOOLS := $(CUCC)
 endif
 
 HOST_DIR := build/host-$(call checksum,echo $(call quoted,$(CXX) $(HOST_FLAGS) $(INCLUDES)))
@@ -79,10 +94,10 @@ $(CUDA_DIR)/toolkit: | $(HOST_DIR)/libraries
 # Reading the standard headers takes longer than most files' own code. So a folder's .cpp files are
 # compiled together, as FOLDER.all.o, and the names that they keep to themselves must differ.
 sources_in = $(sort $(wildcard $(1)/*.cpp))
-include_all = printf '$(HASH)include "%s"\n' $(call sources_in,$(1))
+include_all = printf '$(HASH)include "%s"\n' $(1)
 HASH := \#
 compile_cpp = $(CXX) $(HOST_FLAGS) $(OPTIMISE) $(INCLUDES) $(EXTRA_FLAGS) $(LIST_HEADERS) -o $$draft -c
-compile_folder = $(call include_all,$*) >$$draft.cpp && $(compile_cpp) -iquote . $$draft.cpp
+compile_folder = $(call include_all,$(call sources_in,$*)) >$$draft.cpp && $(compile_cpp) -iquote . $$draft.cpp
 
 $(HOST_DIR)/%.all.o: $$(call sources_in,$$*) $(RULES) | $(HOST_DIR)/libraries
 	$(call compile_step,$*,$(compile_folder))
@@ -104,7 +119,8 @@ link_host_step = $(call step,link $(@F),$(call link_host,$(filter %.o,$^) $(1),$
 link_cuda_step = $(call step,link $(@F),$(call link_cuda,$(filter %.o,$^) $(1),$$draft))
 
 # These stand alone. They are never sanitized, because they run under mylab's memory limit.
-$(TRANSLATE): src/emulator/translate/main.cpp
+$(CUCC): $(wildcard src/emulator/translate/*.?pp) src/emulator/translate/compiler/main.cpp
 $(LIST_GPUS): src/measure/list_gpus/main.cpp
-$(TRANSLATE) $(LIST_GPUS):
-	$(call step,compile $(<D),$(CXX) -std=c++17 $(WARNINGS) $(LDFLAGS) $< -ldl -o $$draft)
+$(CUCC) $(LIST_GPUS):
+	$(call step,compile $(@F),$(call include_all,$(filter %.cpp,$^)) >$$draft.cpp && \
+	  $(CXX) -std=c++17 $(WARNINGS) $(LDFLAGS) -iquote . $$draft.cpp -ldl -o $$draft)

@@ -6,7 +6,7 @@ LABS := $(patsubst labs/%.cu,%,$(wildcard labs/*.cu))
 DEMO := $(RUNTIME) $(CUDA_DIR)/src/gpu/demo.o
 $(CUDA_DIR)/src/gpu/demo.o: private OPTIMISE := -O1
 
-$(LABS:%=$(CUDA_DIR)/labs/%): %: %.o $(DEMO)
+$(LABS:%=$(CUDA_DIR)/labs/%): %: $(DEMO) %.o
 	$(call link_cuda_step)
 
 $(LABS:%=labs/bin/%): labs/bin/%: $(CUDA_DIR)/labs/%

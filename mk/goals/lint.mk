@@ -28,8 +28,8 @@ tidy = clang-tidy --quiet $(1) -- $(TIDY_FLAGS) $(TIDY_CUDA) $(2) 2>/dev/null &&
 build/lint/%.cpp.ok: %.cpp
 	$(call step,lint $<,$(call tidy,$<))
 
-build/lint/%.cu.ok: %.cu $(TRANSLATE)
-	$(call step,lint $<,$(TRANSLATE) $< $(@:.ok=.cpp) && $(call tidy,$(@:.ok=.cpp),-include cuda_runtime.h))
+build/lint/%.cu.ok: %.cu $(CUCC)
+	$(call step,lint $<,$(CUCC) $< $(@:.ok=.cpp) && $(call tidy,$(@:.ok=.cpp),-include cuda_runtime.h))
 
 lint: lint-format lint-python $(LINTED)
 

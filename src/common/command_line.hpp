@@ -16,7 +16,7 @@ namespace toy {
 
 constexpr std::int64_t max_ulps = 999'999'999'999'999'999;
 
-// A name that starts with "--" is an option, and any other a positional argument. Each variable
+// A name that starts with "-" is an option, and any other a positional argument. Each variable
 // keeps its value unless the user gives one, and must live until parse() has returned.
 class CommandLine {
  public:
@@ -39,6 +39,8 @@ class CommandLine {
 
   Argument text(const std::string& name, std::string& value, const std::string& help);
   Argument words(const std::string& name, Words& values, const std::string& help);
+  // An option that takes one value, and may be given again.
+  Argument repeated(const std::string& name, Words& values, const std::string& help);
   Argument choice(const std::string& name, std::string& value, const Words& choices,
                   const std::string& help);
   Argument flag(const std::string& name, bool& value, const std::string& help);

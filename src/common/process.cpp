@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -168,6 +169,21 @@ void catch_interrupts() {
       std::signal(signal, SIG_IGN);
     }
   }
+}
+
+int run_attached(const Command& command) {
+  std::vector<std::string> words = command.words;
+  std::vector<std::string> environment = environment_for(command);
+  pid_t pid = 0;
+  if (const int error = posix_spawn(&pid, words.at(0).c_str(), nullptr, nullptr,
+                                    pointers_to(words).data(), pointers_to(environment).data()))
+    throw std::system_error(error, std::generic_category(), "cannot run " + words[0]);
+  int status = 0;
+  while (waitpid(pid, &status, WNOHANG) == 0) {
+    if (interrupted.exchange(false)) kill(pid, SIGTERM);
+    poll(nullptr, 0, 10);
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 std::string not_an_option(const std::string& path) {

@@ -11,6 +11,7 @@
 #include "common/stopwatch.hpp"
 #include "common/text.hpp"
 #include "matrix/numbers.hpp"
+#include "measure/faults.hpp"
 
 namespace toy {
 
@@ -40,7 +41,10 @@ int Demo::run(int argc, char** argv, const std::function<void(Demo&)>& body) {
     DeviceFacts device = open_device(number);
     Demo demo(std::move(device), watch.elapsed_ms(), show_samples);
     print("device    {}\n", describe(demo.device_));
+    collect_faults(true);
     body(demo);
+    if (const std::string faults = take_faults(); !faults.empty())
+      throw Error(exit_check_failed, faults);
     print("\ncheck     {}\n", demo.failed_ ? "FAIL" : "PASS: every result equals the CPU's");
     return demo.failed_ ? exit_check_failed : exit_fine;
   });

@@ -7,6 +7,11 @@
 #include "common/format.hpp"
 #include "common/text.hpp"
 #include "measure/device.hpp"
+#include "measure/faults.hpp"
+
+#ifdef MYTOY_EMULATOR
+#include "emulator/control.hpp"
+#endif
 
 namespace toy::harness {
 namespace {
@@ -18,10 +23,15 @@ constexpr Index guard_bytes = 0;
 constexpr Index guard_bytes = 64 << 10;
 #endif
 
+char next_guard_byte() {
+  static char last = filler_byte;
+  return ++last;
+}
+
 }  // namespace
 
 GuardedBuffer::GuardedBuffer(Place place, Index bytes, std::string name)
-    : place_(place), bytes_(bytes), name_(std::move(name)) {
+    : place_(place), bytes_(bytes), name_(std::move(name)), guard_byte_(next_guard_byte()) {
   if (place == Place::device) {
     require_device_memory(bytes + 2 * guard_bytes);
     on_device_ = DeviceArray<char>(bytes + 2 * guard_bytes);
@@ -30,11 +40,15 @@ GuardedBuffer::GuardedBuffer(Place place, Index bytes, std::string name)
   }
   for (char* guard : {data() - guard_bytes, data() + bytes}) {
     if (place == Place::device) {
-      CUDA_CHECK(cudaMemset(guard, filler_byte, guard_bytes));
+      CUDA_CHECK(cudaMemset(guard, guard_byte_, guard_bytes));
     } else {
-      std::fill_n(guard, guard_bytes, filler_byte);
+      std::fill_n(guard, guard_bytes, guard_byte_);
     }
   }
+#ifdef MYTOY_EMULATOR
+  CUDA_CHECK(cudaDeviceSynchronize());
+  if (looks_for_faults()) emulator::narrow_allocation(data(), bytes, name_);
+#endif
 }
 
 char* GuardedBuffer::data() const {
@@ -42,7 +56,8 @@ char* GuardedBuffer::data() const {
 }
 
 std::string GuardedBuffer::damage(int bytes_per_value) const {
-  const std::vector<char> intact(guard_bytes, filler_byte);
+  if (looks_for_faults()) return "";  // those name the line too
+  const std::vector<char> intact(guard_bytes, guard_byte_);
   std::vector<char> found(guard_bytes);
   for (const auto& [guard, where] :
        {std::pair{data() + bytes_, "past the end"}, {data() - guard_bytes, "before the start"}}) {
@@ -53,7 +68,7 @@ std::string GuardedBuffer::damage(int bytes_per_value) const {
       changed += std::memcmp(&found[at], intact.data(), bytes_per_value) != 0;
     return format(
         "out of bounds: {} {} of {} changed.\n{}", counted(changed, "value"), where, name_,
-        place_ == Place::device ? "Does the kernel test its index? make SANITIZE=1 shows the line."
+        place_ == Place::device ? "Does the kernel test its index? make BACKEND=cpu names the line."
                                 : "Is a copy too long?");
   }
   return "";

@@ -9,7 +9,8 @@
 
 namespace toy::harness {
 
-// Repeated, this byte is an ordinary number of every type, which every operation changes.
+// Repeated, this byte and the next few are ordinary numbers of every type, which every operation
+// changes.
 constexpr char filler_byte = 0x49;
 
 class GuardedBuffer {
@@ -28,6 +29,7 @@ class GuardedBuffer {
   Place place_;
   Index bytes_;
   std::string name_;
+  char guard_byte_;  // its own, so that a copy from another buffer's guard shows
   DeviceArray<char> on_device_;
   PinnedArray<char> pinned_;
 };

@@ -8,8 +8,13 @@
 #include "measure/counter.hpp"
 #include "measure/device.hpp"
 #include "measure/errors.hpp"
+#include "measure/faults.hpp"
 #include "measure/tracer.hpp"
 #include "report/json.hpp"
+
+#ifdef MYTOY_EMULATOR
+#include "emulator/control.hpp"
+#endif
 
 namespace toy::harness {
 namespace {
@@ -75,6 +80,12 @@ void write_and_check(OutputFile& file, const Exercise& exercise, RunResult& resu
 int run(const Options& options, RunResult result) {
   Outputs outputs(options);
   if (outputs.trace) require_tracing();
+
+  collect_faults(options.check != "off");
+  result.looked_for_faults = looks_for_faults();
+#ifdef MYTOY_EMULATOR
+  result.nvcc_accepted = emulator::nvcc_accepted_source();
+#endif
 
   Matrix matrix;
   result.once.read_ms = time_ms([&] { matrix = load_matrix(options.input); });

@@ -6,8 +6,10 @@
 #include "common/format.hpp"
 #include "common/random.hpp"
 #include "common/stopwatch.hpp"
+#include "harness/quiet_output.hpp"
 #include "measure/counter.hpp"
 #include "measure/device.hpp"
+#include "measure/faults.hpp"
 #include "measure/monitor.hpp"
 
 #ifdef MYTOY_EMULATOR
@@ -56,18 +58,21 @@ class Repeater {
   }
 
 #ifdef MYTOY_EMULATOR
-  void try_other_orders(Step step, double first_ms) {
+  // Without the emulator's checks, a missing wait shows only if some order gives wrong results.
+  void try_other_orders(Step step) {
     using emulator::Order;
     for (const auto& [order, how] : {std::pair{Order::newest_first, "newest first"},
-                                     {Order::shuffled, "in a shuffled order"},
-                                     {Order::at_once, "as soon as it was queued"}}) {
+                                     {Order::shuffled, "in a shuffled order"}}) {
       emulator::set_order(order);
       run(step, std::nullopt,
           format(", with the queued work run {}.\nCUDA allows that order too: a wait is missing",
                  how));
-      if (first_ms > 2000) break;
     }
     emulator::set_order(Order::oldest_first);
+  }
+
+  void repeat(Step step) {
+    if (!looks_for_faults() && options_.check != "off") try_other_orders(step);
     for (int i = 0; i < std::max(options_.repeat, 1); ++i) run_varied(step);
   }
 #endif
@@ -85,6 +90,9 @@ class Repeater {
     if (counts != nullptr) counter().start();
     const Lap lap = time_on_device(step == Step::kernels ? steps_.launch : steps_.complete, where);
     if (counts != nullptr) *counts = counter().stop();
+#ifdef MYTOY_EMULATOR
+    emulator::mute_kernels_that_printed();
+#endif
     // Asking takes time, so it follows only the first timed repetition and every eighth after it.
     if (boundary(step).samples_ms.size() % 8 == 0) monitor_.look();
     result_.conditions = monitor_.conditions();
@@ -98,10 +106,12 @@ class Repeater {
       if (!std::exchange(has_fetched_, true)) exercise_.fetch(step);
       return true;
     }
+    const std::string faults = take_faults();
     result_.once.check_ms += time_ms([&] {
       exercise_.fetch(step);
-      result_.verdict = exercise_.check();
+      result_.verdict = exercise_.check(step, boundary(step).counts);
     });
+    if (!faults.empty()) result_.verdict->blame(faults);
     return !result_.failed();
   }
 
@@ -129,15 +139,14 @@ void run_repetitions(const Steps& steps, Exercise& exercise, const CacheFlusher&
   Repeater repeater(steps, exercise, cache, options, result);
   try {
     result.once.first_launch_ms = repeater.first_run(Step::kernels);
-    const double first_complete_ms = repeater.first_run(Step::complete);
-    for (const auto& [step, first_ms] : {std::pair{Step::kernels, result.once.first_launch_ms},
-                                         {Step::complete, first_complete_ms}}) {
+    [[maybe_unused]] const double first_complete_ms = repeater.first_run(Step::complete);
+    const QuietOutput quiet;
 #ifdef MYTOY_EMULATOR
-      repeater.try_other_orders(step, first_ms);
+    for (const Step step : all_steps) repeater.repeat(step);
 #else
-      repeater.measure(step, first_ms);
+    repeater.measure(Step::kernels, result.once.first_launch_ms);
+    repeater.measure(Step::complete, first_complete_ms);
 #endif
-    }
   } catch (const WrongResult&) {
     result.kernels.samples_ms.clear();
     result.complete.samples_ms.clear();

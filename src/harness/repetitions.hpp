@@ -1,4 +1,4 @@
-// Runs a student's steps again and again: for times on a GPU, in different orders on the CPU.
+// Runs a student's steps again and again: for times on a GPU, with other values on the CPU.
 #pragma once
 
 #include "harness/exercise.hpp"

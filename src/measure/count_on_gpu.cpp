@@ -43,11 +43,19 @@ cudaError_t instantiated(cudaError_t result, const cudaGraphExec_t* executable, 
   return result;
 }
 
-bool is_on_device(const void* pointer) {
-  cudaPointerAttributes attributes{};
-  cudaPointerGetAttributes(&attributes, pointer);
-  return attributes.type == cudaMemoryTypeDevice;
-}
+// Of a copy.
+struct Side {
+  const void* pointer;
+  bool is_symbol = false;
+
+  bool is_on_device() const {
+    void* address = const_cast<void*>(pointer);
+    if (is_symbol) cudaGetSymbolAddress(&address, pointer);
+    cudaPointerAttributes attributes{};
+    cudaPointerGetAttributes(&attributes, address);
+    return attributes.type == cudaMemoryTypeDevice;
+  }
+};
 
 cudaError_t launched(cudaError_t result, dim3 grid, dim3 block, cudaStream_t stream) {
   if (result != cudaSuccess) {
@@ -58,16 +66,25 @@ cudaError_t launched(cudaError_t result, dim3 grid, dim3 block, cudaStream_t str
   return result;
 }
 
-cudaError_t copied(cudaError_t result, void* to, const void* from, size_t bytes,
+cudaError_t copied(cudaError_t result, const Side& to, const Side& from, size_t bytes,
                    cudaStream_t stream) {
   if (result == cudaSuccess && bytes > 0 && counter().is_counting() &&
-      is_on_device(to) != is_on_device(from)) {
+      to.is_on_device() != from.is_on_device()) {
     StreamWork work{stream};
-    (is_on_device(to) ? work.bytes_in : work.bytes_out) = static_cast<Index>(bytes);
+    (to.is_on_device() ? work.bytes_in : work.bytes_out) = static_cast<Index>(bytes);
     count_or_capture(work);
   }
   return result;
 }
+
+// A copy that is not called Async.
+cudaError_t copied_at_once(cudaError_t result, const Side& to, const Side& from, size_t bytes) {
+  copied(result, to, from, bytes, nullptr);
+  if (result == cudaSuccess) counter().note_wait();
+  return result;
+}
+
+size_t bytes_in(cudaExtent extent) { return extent.width * extent.height * extent.depth; }
 
 }  // namespace
 
@@ -96,11 +113,11 @@ WRAP(cudaLaunchKernelExC,
                   launch->blockDim, launch->stream);
 }
 
-WRAP(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind)) {
-  const cudaError_t result =
-      copied(__real_cudaMemcpy(to, from, bytes, kind), to, from, bytes, nullptr);
-  counter().note_wait();
-  return result;
+WRAP(cudaLaunchCooperativeKernel, (const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                   size_t shared, cudaStream_t stream)) {
+  return launched(
+      __real_cudaLaunchCooperativeKernel(kernel, grid, block, arguments, shared, stream), grid,
+      block, stream);
 }
 
 WRAP(cudaDeviceSynchronize, ()) {
@@ -118,10 +135,28 @@ WRAP(cudaEventSynchronize, (cudaEvent_t event)) {
   return __real_cudaEventSynchronize(event);
 }
 
-WRAP(cudaMemcpyAsync,
-     (void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream)) {
-  return copied(__real_cudaMemcpyAsync(to, from, bytes, kind, stream), to, from, bytes, stream);
-}
+// Each copy has a form with Async in its name, and a stream after its other parameters.
+#define UNPACK(...) __VA_ARGS__
+#define WRAP_COPY(name, parameters, arguments, ...)                                       \
+  WRAP(name, parameters) { return copied_at_once(__real_##name arguments, __VA_ARGS__); } \
+  WRAP(name##Async, (UNPACK parameters, cudaStream_t stream)) {                           \
+    return copied(__real_##name##Async(UNPACK arguments, stream), __VA_ARGS__, stream);   \
+  }
+
+WRAP_COPY(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind),
+          (to, from, bytes, kind), {to}, {from}, bytes)
+WRAP_COPY(cudaMemcpy2D,
+          (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+           size_t height, cudaMemcpyKind kind),
+          (to, to_pitch, from, from_pitch, width, height, kind), {to}, {from}, (width * height))
+WRAP_COPY(cudaMemcpy3D, (const cudaMemcpy3DParms* box), (box), {box->dstPtr.ptr}, {box->srcPtr.ptr},
+          bytes_in(box->extent))
+WRAP_COPY(cudaMemcpyToSymbol,
+          (const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind),
+          (symbol, from, bytes, offset, kind), {symbol, true}, {from}, bytes)
+WRAP_COPY(cudaMemcpyFromSymbol,
+          (void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind),
+          (to, symbol, bytes, offset, kind), {to}, {symbol, true}, bytes)
 
 WRAP(cudaStreamEndCapture, (cudaStream_t stream, cudaGraph_t* graph)) {
   const cudaError_t result = __real_cudaStreamEndCapture(stream, graph);

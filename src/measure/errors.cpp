@@ -7,6 +7,7 @@
 #include "common/text.hpp"
 #include "gpu/check.hpp"
 #include "measure/counter.hpp"
+#include "measure/faults.hpp"
 
 namespace toy {
 namespace {
@@ -68,7 +69,7 @@ std::string advice_for(cudaError_t error) {
              "Use fewer OPERATIONS, a smaller input or shorter kernels (MU5=column).";
     case cudaErrorIllegalAddress:
       return "A kernel used memory that it may not: an index far out of range, or a pointer to "
-             "host memory such as job.column_start. make SANITIZE=1 finds a wrong index's line.";
+             "host memory such as job.column_start. make BACKEND=cpu names the line.";
     case cudaErrorMisalignedAddress:
       return "A vector such as float4 must start at an address that is a multiple of its size.";
     case cudaErrorStreamCaptureUnjoined:
@@ -86,7 +87,8 @@ std::string version_text(int version) {
 }
 
 std::string explain(cudaError_t error) {
-  const std::string advice = advice_for(error);
+  const std::string faults = take_faults();
+  const std::string advice = faults.empty() ? advice_for(error) : faults;
   return format("{} ({}){}{}", cudaGetErrorString(error), cudaGetErrorName(error),
                 advice.empty() ? "" : "\n", advice);
 }

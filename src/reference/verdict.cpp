@@ -23,6 +23,13 @@ std::string describe_pass(const Verdict& verdict, const std::string& subject) {
 
 }  // namespace
 
+void Verdict::blame(const std::string& cause) {
+  fault = cause;
+  pattern.clear();
+  hint.clear();
+  for (WrongEntry& entry : first_wrong) entry.pattern.clear();
+}
+
 std::string describe(const Verdict& verdict, const std::string& subject) {
   if (verdict.passed()) return describe_pass(verdict, subject);
   if (verdict.wrong == 0) return "FAIL: " + verdict.fault;
@@ -30,13 +37,15 @@ std::string describe(const Verdict& verdict, const std::string& subject) {
   std::string text = format("FAIL: {} of {} {}values {} are wrong", with_commas(verdict.wrong),
                             with_commas(verdict.checked),
                             verdict.checked < verdict.total ? "sampled " : "", subject);
+  const bool fault_explains = verdict.pattern.empty() && !verdict.fault.empty();
+  if (fault_explains) text += '\n' + verdict.fault;
   if (!verdict.pattern.empty()) text += ": " + verdict.pattern + "\n" + verdict.hint;
   text += format("\n{:>8} {:>8} {:>24} {:>24}", "row", "column", "expected", "found");
   for (const WrongEntry& entry : verdict.first_wrong) {
     text += format("\n{:8} {:8} {:24} {:24}", entry.row, entry.column, entry.expected, entry.found);
     if (!entry.pattern.empty()) text += "  " + entry.pattern;
   }
-  if (!verdict.fault.empty()) text += "\nAlso, " + verdict.fault;
+  if (!verdict.fault.empty() && !fault_explains) text += "\nAlso, " + verdict.fault;
   return text;
 }
 

@@ -28,6 +28,8 @@ struct Verdict {
   std::string fault;    // a failure that is not about one value, such as a write out of bounds
 
   bool passed() const { return wrong == 0 && fault.empty(); }
+  // A known cause takes the place of what was guessed from the values.
+  void blame(const std::string& cause);
 };
 
 // "PASS: ..." or "FAIL: ...", in lines without a final newline. `subject` says where the values

@@ -190,6 +190,8 @@ Json to_json(const RunResult& result) {
        {"limit", result.is_timed() ? limit_json(result) : Json()},
        {"conditions", conditions_json(result.conditions)},
        {"doubts", result.is_timed() ? Json::array_of(doubts_about(result)) : Json::array({})},
+       {"looked_for_faults", result.looked_for_faults},
+       {"nvcc_accepted", result.nvcc_accepted},
        {"check", check_json(result)}});
 }
 

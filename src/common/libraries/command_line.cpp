@@ -29,6 +29,11 @@ CommandLine::Argument CommandLine::words(const std::string& name, Words& values,
   return Argument(app_->add_option(name, values, help));
 }
 
+CommandLine::Argument CommandLine::repeated(const std::string& name, Words& values,
+                                            const std::string& help) {
+  return Argument(app_->add_option(name, values, help)->allow_extra_args(false));
+}
+
 CommandLine::Argument CommandLine::choice(const std::string& name, std::string& value,
                                           const Words& choices, const std::string& help) {
   return Argument(app_->add_option(name, value, help)->check(CLI::IsMember(choices)));

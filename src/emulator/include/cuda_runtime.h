@@ -1,8 +1,24 @@
-// The part of the CUDA runtime that this lab uses, on a CPU. docs/cpu-backend.md says what it does.
+// CUDA's runtime and language, on a CPU. docs/cpu-backend.md says what it covers.
 #pragma once
 
 #define MYTOY_EMULATOR 1
 
-#include "emulator/api.hpp"
+// NOLINTBEGIN(bugprone-reserved-identifier): programs test for NVIDIA's include guards
+#define __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__
+// NOLINTEND(bugprone-reserved-identifier)
+
+#include "emulator/copy_api.hpp"
+#include "emulator/launch_api.hpp"
+#include "emulator/qualifiers.hpp"
+
+// As under nvcc, only .cu files get what kernels are written in.
+#ifdef __CUDACC__
+#include "emulator/atomics.hpp"
+#include "emulator/floats.hpp"
+#include "emulator/integers.hpp"
 #include "emulator/language.hpp"
-#include "emulator/launch.hpp"
+#include "emulator/translated.hpp"
+#include "emulator/warp.hpp"
+#endif

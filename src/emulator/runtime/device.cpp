@@ -1,38 +1,16 @@
-// The device's properties, its errors, and the running of a grid.
+// The device's life, its errors and its properties.
+#include "device.hpp"
+
 #include <unistd.h>
 
-#include <algorithm>
+#include <cstdlib>
 #include <utility>
 
-#include "device.hpp"
+#include "../warps/grid.hpp"
 
 using namespace emulator;
 
 namespace {
-
-std::int64_t volume(dim3 size) { return std::int64_t{size.x} * size.y * size.z; }
-
-bool fits(dim3 size, const int (&most)[3]) {
-  const auto within = [](std::int64_t extent, int limit) { return extent >= 1 && extent <= limit; };
-  return within(size.x, most[0]) && within(size.y, most[1]) && within(size.z, most[2]);
-}
-
-// No order among threads is promised, so they run backwards too.
-template <typename Visit>
-void for_each_index(dim3 size, uint3& index, const Visit& visit) {
-  const bool backwards = device().order == Order::newest_first;
-  const auto nth = [backwards](unsigned i, unsigned extent) {
-    return backwards ? extent - 1 - i : i;
-  };
-  for (unsigned z = 0; z < size.z; ++z) {
-    for (unsigned y = 0; y < size.y; ++y) {
-      for (unsigned x = 0; x < size.x; ++x) {
-        index = {nth(x, size.x), nth(y, size.y), nth(z, size.z)};
-        visit();
-      }
-    }
-  }
-}
 
 struct ErrorWords {
   cudaError_t error;
@@ -45,59 +23,102 @@ ErrorWords words_for(cudaError_t error) {
   for (const ErrorWords& words : {MYTOY_CUDA_ERRORS(MYTOY_WORDS)}) {
     if (words.error == error) return words;
   }
-  return {error, "cudaErrorUnknown", "unknown error"};
+  return words_for(cudaErrorUnknown);
+}
+
+// Work that nothing waited for may race with what the host did meanwhile.
+void finish_at_exit() {
+  if (device().is_running_tasks) return;
+  device().is_exiting = true;
+  if (checks_accesses()) run_everything();
+  if (device().report_unseen_error) device().report_unseen_error();
 }
 
 }  // namespace
 
-Device& emulator::device() {
-  static Device* const only = [] {
-    auto* made = new Device;
-    made->memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-    return made;
-  }();
-  return *only;
+Device& emulator::make_device() {
+  the_device = new Device;
+  the_device->memory_bytes =
+      static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  side = Side::host;
+  std::atexit(finish_at_exit);
+  return *the_device;
 }
 
 void emulator::add_observer(Observer& observer) { device().observers.push_back(&observer); }
+void emulator::add_watcher(Watcher& watcher) { device().watchers.push_back(&watcher); }
+bool emulator::checks_accesses() { return !device().watchers.empty(); }
+void emulator::stop_checking() { device().watchers.clear(); }
 void emulator::set_order(Order order) { device().order = order; }
 void emulator::set_memory_bytes(std::size_t bytes) { device().memory_bytes = bytes; }
 
-cudaError_t emulator::fail(cudaError_t error) {
-  if (error == cudaErrorIllegalAddress) device().sticky_error = error;
-  return device().last_error = error;
+void emulator::mute_kernels_that_printed() {
+  for (auto& [kernel, is_muted] : device().is_muted) is_muted = true;
 }
 
-void emulator::enqueue_kernel(const Configuration& launch, std::function<void()> thread,
-                              std::initializer_list<const void*> pointers) {
-  const cudaDeviceProp limits;
-  if (!fits(launch.grid, limits.maxGridSize) || !fits(launch.block, limits.maxThreadsDim) ||
-      volume(launch.block) > limits.maxThreadsPerBlock ||
-      launch.shared_bytes > limits.sharedMemPerBlock) {
-    notify(&Observer::launch_rejected, launch);
-    fail(cudaErrorInvalidConfiguration);
-    return;
+cudaError_t emulator::fail(cudaError_t error) { return device().last_error = error; }
+
+cudaError_t emulator::device_status() {
+  return device().sticky_error == cudaSuccess ? cudaSuccess : fail(device().sticky_error);
+}
+
+cudaError_t emulator::enter(const void* call_site) {
+  if (device().host_thread == std::thread::id()) {
+    device().host_thread = std::this_thread::get_id();
+    side = Side::host;
+    catch_crashes();
   }
-  // A CPU could follow a pointer to host memory, and would pass a kernel that fails on a GPU.
-  const bool given_host_memory = std::any_of(
-      pointers.begin(), pointers.end(),
-      [](const void* pointer) { return pointer != nullptr && !is_visible_to_device(pointer); });
-  const auto run = [=, thread = std::move(thread)] {
-    if (given_host_memory) {
-      fail(cudaErrorIllegalAddress);
-      return;
-    }
-    gridDim = launch.grid;
-    blockDim = launch.block;
-    for_each_index(launch.grid, blockIdx, [&] { for_each_index(launch.block, threadIdx, thread); });
-  };
-  submit(launch.stream, run, Operation{launch.stream, launch});
+  if (device().host_thread != std::this_thread::get_id() || side == Side::kernel) {
+    print_note(line_of(call_site).name() + ": calling CUDA from " +
+               (side == Side::kernel ? "a kernel" : "several host threads") +
+               " needs a GPU: the CPU back end lacks it\n");
+    end_after_fault();
+  }
+  if (device().is_running_tasks) return fail(cudaErrorNotPermitted);  // in a callback
+  for (const auto& [address, bytes] : std::exchange(device().host_scribbles, {}))
+    bytes.copy(address, bytes.size());
+  device().call_site = call_site;
+  return device_status();
+}
+
+void emulator::report_call(const char* topic, const std::function<Fault(const Line&)>& describe) {
+  note_fault({topic, device().call_site}, [&] { return describe(line_of(device().call_site)); });
+  print_faults();
 }
 
 const char* cudaGetErrorName(cudaError_t error) { return words_for(error).name; }
 const char* cudaGetErrorString(cudaError_t error) { return words_for(error).text; }
-cudaError_t cudaGetLastError() { return std::exchange(device().last_error, device().sticky_error); }
-cudaError_t cudaPeekAtLastError() { return device().last_error; }
+
+cudaError_t cudaPeekAtLastError() {
+  device().report_unseen_error = {};
+  return device().last_error;
+}
+
+cudaError_t cudaGetLastError() {
+  const cudaError_t error = cudaPeekAtLastError();
+  device().last_error = cudaSuccess;
+  return error;
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  notify(&Observer::host_waits);
+  MYTOY_ENTER();
+  for (CUgraph_st* capture : device().captures) spoil(*capture, cudaErrorStreamCaptureUnsupported);
+  if (!device().captures.empty()) return cudaErrorStreamCaptureUnsupported;
+  run_everything();
+  return device_status();
+}
+
+cudaError_t cudaDeviceReset() {
+  enter(__builtin_return_address(0));
+  run_everything();
+  device().sticky_error = device().last_error = cudaSuccess;
+  while (!device().streams.empty()) cudaStreamDestroy(*device().streams.begin());
+  while (!device().events.empty()) cudaEventDestroy(*device().events.begin());
+  device().call_site = __builtin_return_address(0);
+  reset_memory();
+  return cudaSuccess;
+}
 
 cudaError_t cudaGetDeviceCount(int* count) {
   *count = 1;
@@ -120,29 +141,31 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  const cudaDeviceProp has;
-  const std::map<cudaDeviceAttr, int> values{
-      {cudaDevAttrMaxThreadsPerBlock, has.maxThreadsPerBlock},
-      {cudaDevAttrMaxGridDimX, has.maxGridSize[0]},
-      {cudaDevAttrWarpSize, has.warpSize},
-      {cudaDevAttrClockRate, 1'000'000},
-      {cudaDevAttrMultiProcessorCount, has.multiProcessorCount},
-      {cudaDevAttrKernelExecTimeout, 0},
-      {cudaDevAttrMemoryClockRate, 1'000'000},
-      {cudaDevAttrL2CacheSize, has.l2CacheSize},
-      {cudaDevAttrMaxThreadsPerMultiProcessor, has.maxThreadsPerMultiProcessor},
-      {cudaDevAttrAsyncEngineCount, has.asyncEngineCount},
-      {cudaDevAttrComputeCapabilityMajor, has.major},
-      {cudaDevAttrComputeCapabilityMinor, has.minor},
-      {cudaDevAttrMaxBlocksPerMultiprocessor, has.maxBlocksPerMultiProcessor}};
-  if (values.count(attribute) == 0) return fail(cudaErrorInvalidValue);
-  *value = values.at(attribute);
-  return cudaSetDevice(device);
+  const cudaDeviceProp properties;
+#define MYTOY_ANSWER(name, number, property) \
+  {cudaDevAttr##name, static_cast<int>(properties.property)},
+  const std::pair<cudaDeviceAttr, int> answers[] = {MYTOY_DEVICE_ATTRIBUTES(MYTOY_ANSWER)};
+  for (const auto& [asked, answer] : answers) {
+    if (asked != attribute) continue;
+    *value = answer;
+    return cudaSetDevice(device);
+  }
+  return fail(cudaErrorInvalidValue);
 }
-
-cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {
   *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
+  if (device().limits.count(limit) == 0) return fail(cudaErrorUnsupportedLimit);
+  *value = device().limits[limit];
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
+  if (device().limits.count(limit) == 0) return fail(cudaErrorUnsupportedLimit);
+  device().limits[limit] = value;
   return cudaSuccess;
 }

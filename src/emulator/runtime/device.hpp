@@ -1,24 +1,23 @@
-// All of the emulator's state, and what its own files share.
+// The emulator's state, and what the files of its runtime share.
 #pragma once
 
-#include <csignal>
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <set>
+#include <thread>
 #include <vector>
 
-#include "emulator/control.hpp"
+#include "regions.hpp"
+#include "watcher.hpp"
 
 namespace emulator {
 
-using TaskId = std::uint64_t;
 struct Task {
   std::vector<TaskId> after;
-  std::function<void()> work;
-  std::optional<Operation> operation = {};  // kept in a graph, for the observers
+  std::function<void()> work;  // none for one that only joins others
+  Operation operation = {};
+  int queries = 0;  // that found it pending
 };
 using Tasks = std::map<TaskId, Task>;
 
@@ -26,69 +25,109 @@ using Tasks = std::map<TaskId, Task>;
 
 struct CUstream_st {
   bool blocking = true;
-  std::vector<emulator::TaskId> tail;  // what its next task must follow
-  std::shared_ptr<CUgraph_st> capture;
-  std::vector<emulator::TaskId> captured_tail;
+  int priority = 0;
+  emulator::TaskId last = 0;
+  std::shared_ptr<CUgraph_st> capture = {};
+  emulator::TaskId last_captured = 0;
+};
+
+struct CUgraph_st {
+  emulator::Tasks tasks;
+  // While it is being captured. The first stream began it.
+  std::vector<CUstream_st*> streams = {};
+  bool relaxed = false;
+  bool spoilt = false;
 };
 
 namespace emulator {
 
-enum class Place { pageable, pinned, device, overrun };
-
-struct Allocation {
-  std::size_t bytes;
-  Place place;
-};
-
 struct Device {
   std::vector<Observer*> observers;
+  std::vector<Watcher*> watchers;
 
+  std::thread::id host_thread;
+  const void* call_site = nullptr;  // of the runtime's function that is under way
   cudaError_t last_error = cudaSuccess;
-  cudaError_t sticky_error = cudaSuccess;  // as on a GPU, an illegal address stays
+  cudaError_t sticky_error = cudaSuccess;     // as on a GPU, a kernel's failure stays
+  std::function<void()> report_unseen_error;  // at the end, unless cudaGetLastError has been called
 
   std::size_t memory_bytes = 0;
-  std::size_t allocated_bytes = 0;
-  std::map<const char*, Allocation> allocations;
-  volatile std::sig_atomic_t running = 0;
+  Regions regions;
+  std::map<cudaLimit, std::size_t> limits{{cudaLimitStackSize, 1024},
+                                          {cudaLimitPrintfFifoSize, 1 << 20},
+                                          {cudaLimitMallocHeapSize, 8 << 20}};
+  std::map<char*, std::string> host_scribbles;  // on the device's variables: what to put back
+  std::size_t heap_bytes = 0;                   // that kernels have allocated
+  std::map<const Kernel*, bool> is_muted;       // for each kernel that has printed
 
   Order order = Order::oldest_first;
   TaskId last_task = 0;
   Tasks pending;  // queued, and not run yet
+  bool is_running_tasks = false;
+  bool is_exiting = false;
 
   CUstream_st default_stream;
+  CUstream_st per_thread_stream;
   std::set<cudaStream_t> streams;
-  std::set<cudaStream_t> blocking_streams;
+  std::set<TaskId> ahead_of_default;  // the last tasks of blocking streams, since the default's
+  std::set<CUgraph_st*> captures;
   std::set<cudaEvent_t> events;
 };
 
 // Made on first use and never destroyed, so that objects at file scope can hold CUDA's resources.
-Device& device();
+Device& make_device();
+inline Device* the_device = nullptr;
+inline Device& device() { return the_device != nullptr ? *the_device : make_device(); }
 
 // As in notify(&Observer::queued, operation).
 template <typename Event, typename... Details>
 void notify(Event event, const Details&... details) {
   for (Observer* observer : device().observers) (observer->*event)(details...);
 }
+template <typename Event, typename... Details>
+__attribute__((always_inline)) inline void tell(Event event, const Details&... details) {
+  for (Watcher* watcher : the_device->watchers) (watcher->*event)(details...);
+}
 
 // Notes the error for cudaGetLastError, and returns it.
 cudaError_t fail(cudaError_t error);
+// The sticky error, if there is one.
+cudaError_t device_status();
+cudaError_t enter(const void* call_site);
+
+// Starts each function of the runtime.
+#define MYTOY_ENTER() \
+  if (const cudaError_t failure = ::emulator::enter(__builtin_return_address(0))) return failure
+
+// A fault in the call that is under way.
+void report_call(const char* topic, const std::function<Fault(const Line& call)>& describe);
 
 // scheduler.cpp
-void queue(TaskId id, Task task);
+TaskId queue(Task task);
 // Runs these tasks and those that they wait for, and no others.
 void run_until(const std::vector<TaskId>& targets);
 void run_everything();
 std::vector<TaskId> with_ancestors(const Tasks& tasks, std::vector<TaskId> targets);
+// What a query answers.
+cudaError_t ask_about(const std::vector<TaskId>& tasks);
 
-// streams.cpp: queues or captures `work`, after what CUDA's rules say that it must follow.
-cudaError_t submit(cudaStream_t stream, std::function<void()> work,
-                   const std::optional<Operation>& operation = {});
-bool is_capturing(cudaStream_t stream);
+// streams.cpp
+CUstream_st* find_stream(cudaStream_t handle);
+// Queues or captures a task, after what CUDA's rules say that it must follow.
+cudaError_t submit(cudaStream_t handle, Task task);
+cudaError_t wait_for_stream(cudaStream_t handle);
+void announce(const Operation& operation);
+
+// graphs.cpp
+cudaError_t spoil(CUgraph_st& capture, cudaError_t error);
+// For a call that waits or allocates, which spoils every capture that is not relaxed.
+cudaError_t forbid_during_capture();
+void end_capture(std::shared_ptr<CUgraph_st> capture);
 
 // memory.cpp
-bool is_visible_to_device(const void* pointer);
-// Device memory can be touched only while queued work runs, so that host code which does so
-// crashes.
-void set_device_running(bool running);
+void reset_memory();
+
+// copies.cpp
+Fault address_of_variable(const Line& call, const Region& variable);
 
 }  // namespace emulator

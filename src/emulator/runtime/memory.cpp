@@ -1,14 +1,7 @@
-// Device and pinned memory, and copies between them and ordinary (pageable) memory.
-#include <sys/mman.h>
-#include <unistd.h>
-
+// Allocating and freeing memory, and the device's variables.
 #include <algorithm>
-#include <csignal>
-#include <cstdlib>
 #include <cstring>
-#include <iterator>
-#include <string>
-#include <string_view>
+#include <utility>
 
 #include "device.hpp"
 
@@ -16,168 +9,227 @@ using namespace emulator;
 
 namespace {
 
-// AddressSanitizer needs exact sizes and reports crashes itself, with the line.
-#ifdef MYTOY_SANITIZE
-constexpr bool protect = false;
-#else
-constexpr bool protect = true;
-#endif
-
-constexpr int exit_after_fault = 3;  // as for any CUDA error
-
-std::size_t page_bytes() { return sysconf(_SC_PAGESIZE); }
-std::size_t whole_pages(std::size_t bytes) {
-  return (bytes + page_bytes() - 1) / page_bytes() * page_bytes();
-}
-
-void set_access(const char* start, const Allocation& allocation, bool allowed) {
-  if (!protect || allocation.place != Place::device) return;
-  mprotect(const_cast<char*>(start), whole_pages(allocation.bytes),
-           allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
-}
-
-Place place_of(const void* pointer, std::size_t bytes) {
-  const auto* first = static_cast<const char*>(pointer);
-  const auto next = device().allocations.upper_bound(first);
-  if (next == device().allocations.begin()) return Place::pageable;
-  const auto& [start, allocation] = *std::prev(next);
-  const auto offset = static_cast<std::size_t>(first - start);
-  if (offset > allocation.bytes || (offset == allocation.bytes && bytes > 0))
-    return Place::pageable;
-  return bytes <= allocation.bytes - offset ? allocation.place : Place::overrun;
-}
-
-void explain_crash(int signal, siginfo_t* info, void* /*context*/) {
-  std::string_view message;
-  if (device().running != 0) {
-    message = signal == SIGSEGV || signal == SIGBUS
-                  ? "a kernel used memory that it may not. make SANITIZE=1 shows the line.\n"
-                  : "a kernel used a misaligned address: a vector such as float4 must start at a "
-                    "multiple of its size. make SANITIZE=1 shows the line.\n";
-  } else if (place_of(info->si_addr, 1) == Place::device) {
-    message = "host code used device memory. Only kernels and cudaMemcpy may.\n";
-  } else {
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-    return;
-  }
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
-  _exit(exit_after_fault);
-}
-
-cudaError_t allocate(void** pointer, std::size_t bytes, Place place) {
+cudaError_t allocate_any_time(void** pointer, std::size_t bytes, Space space) {
+  if (pointer == nullptr) return fail(cudaErrorInvalidValue);
   *pointer = nullptr;
   if (bytes == 0) return cudaSuccess;
   std::size_t free = 0;
   std::size_t total = 0;
   cudaMemGetInfo(&free, &total);
-  if (bytes > free ||
-      posix_memalign(pointer, page_bytes(), protect ? whole_pages(bytes) : bytes) != 0) {
-    return fail(cudaErrorMemoryAllocation);
-  }
-  std::memset(*pointer, 0xCD, bytes);  // nothing promises zeros
-  device().allocated_bytes += bytes;
-  const auto* start = static_cast<const char*>(*pointer);
-  set_access(start, device().allocations[start] = {bytes, place}, false);
-
-  struct sigaction action {};
-  action.sa_sigaction = explain_crash;
-  action.sa_flags = SA_SIGINFO;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP}) {
-    if (protect) sigaction(signal, &action, nullptr);
-  }
+  const Region* region =
+      bytes > free ? nullptr
+                   : device().regions.allocate(bytes, space, Origin::allocated, device().call_site);
+  if (region == nullptr) return fail(cudaErrorMemoryAllocation);
+  *pointer = region->usable.first;
   return cudaSuccess;
 }
 
-cudaError_t release(void* pointer, Place place) {
-  if (pointer == nullptr) return cudaSuccess;
-  const auto allocation = device().allocations.find(static_cast<const char*>(pointer));
-  if (allocation == device().allocations.end() || allocation->second.place != place)
-    return fail(cudaErrorInvalidValue);
-  run_everything();
-  set_access(allocation->first, allocation->second, true);
-  device().allocated_bytes -= allocation->second.bytes;
-  device().allocations.erase(allocation);
-  std::free(pointer);
-  return device().sticky_error;
+cudaError_t allocate(void** pointer, std::size_t bytes, Space space) {
+  if (const auto error = forbid_during_capture()) return error;
+  return allocate_any_time(pointer, bytes, space);
 }
 
-// Which copies make the host wait is set out in "API synchronization behavior" in the runtime's
-// manual.
-cudaError_t copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
-                 cudaStream_t stream, bool async) {
-  if (bytes == 0) return cudaSuccess;
-  const Place target = place_of(to, bytes);
-  const Place source = place_of(from, bytes);
-  const bool to_device = target == Place::device;
-  const bool from_device = source == Place::device;
-  const int direction = (from_device ? 2 : 0) + (to_device ? 1 : 0);
-  if (to == nullptr || from == nullptr || target == Place::overrun || source == Place::overrun ||
-      (kind != cudaMemcpyDefault && kind != direction)) {
-    return fail(cudaErrorInvalidValue);
-  }
-  const Operation operation{stream, {}, bytes, static_cast<cudaMemcpyKind>(direction)};
+// None, after a fault, unless this is the start of a live allocation of the right kind.
+Region* to_be_freed(void* pointer, bool pinned) {
+  Region* region = device().regions.around(pointer);
+  const bool is_start = region != nullptr && region->origin == Origin::allocated &&
+                        region->allocated.first == pointer;
+  if (is_start && region->freed_at == nullptr && (region->space == Space::pinned) == pinned)
+    return region;
+  report_call("freed-memory", [&](const Line& call) -> Fault {
+    if (is_start && region->freed_at != nullptr)
+      return {"use after free: freed twice",
+              {{call, "frees " + region->title()}, {line_of(region->freed_at), "freed it before"}},
+              "Free each allocation once."};
+    return {"wrong free",
+            {{call, std::string("frees a pointer that did not come from ") +
+                        (pinned ? "cudaMallocHost" : "cudaMalloc")}},
+            "cudaFree undoes cudaMalloc, cudaFreeHost undoes cudaMallocHost, and free undoes "
+            "malloc. Give each the pointer as it was returned."};
+  });
+  return nullptr;
+}
 
-  std::function<void()> work = [=] { std::memmove(to, from, bytes); };
-  if (is_capturing(stream)) return submit(stream, work, operation);
-  // Pageable input is set aside at once, and may reach the device after the call has returned.
-  const bool staged = source == Place::pageable && to_device;
-  if (staged) {
-    if (!async) cudaStreamSynchronize(stream);
-    work = [to, held = std::string(static_cast<const char*>(from), bytes)] {
-      held.copy(static_cast<char*>(to), held.size());
-    };
-  }
-  if (const auto error = submit(stream, std::move(work), operation)) return error;
-  const bool waits = async ? target == Place::pageable || direction == cudaMemcpyHostToHost
-                           : !staged && direction != cudaMemcpyDeviceToDevice;
-  return waits ? cudaStreamSynchronize(stream) : cudaSuccess;
+cudaError_t release(void* pointer, bool pinned) {
+  if (pointer == nullptr) return device_status();
+  if (const auto error = forbid_during_capture()) return error;
+  run_everything();
+  Region* region = to_be_freed(pointer, pinned);
+  if (region == nullptr) return fail(cudaErrorInvalidValue);
+  device().regions.free(*region, device().call_site);
+  return device_status();
+}
+
+void initialise(const Region& variable) {
+  if (variable.space == Space::shared) fill_as_unset(variable.usable);
+  if (const volatile void* value = variable.declaration.initial_value)
+    std::memcpy(variable.usable.first, const_cast<const void*>(value), variable.usable.bytes);
 }
 
 }  // namespace
 
-bool emulator::is_visible_to_device(const void* pointer) {
-  return place_of(pointer, 0) != Place::pageable;
+bool emulator::declare(const Declaration& declaration, const volatile void* variable,
+                       std::size_t bytes, std::size_t padding, Kernel* owner) {
+  const Span usable{static_cast<char*>(const_cast<void*>(variable)), bytes};
+  const Span padded = usable.widened(padding);
+  initialise(device().regions.add({declaration.space, Origin::variable, usable, usable, padded,
+                                   padded, nullptr, nullptr, declaration.name, declaration}));
+  if (declaration.space == Space::shared) owner->static_shared_bytes += bytes;
+  return true;
 }
 
-void emulator::set_device_running(bool running) {
-  device().running = running ? 1 : 0;
-  for (const auto& [start, allocation] : device().allocations)
-    set_access(start, allocation, running);
+void emulator::reset_memory() {
+  std::vector<Region*> live;
+  for (auto& [start, region] : device().regions.all()) {
+    if (region.freed_at == nullptr && region.origin != Origin::dynamic_shared)
+      live.push_back(&region);
+  }
+  for (Region* region : live) {
+    if (region->origin == Origin::variable) {
+      initialise(*region);
+    } else if (region->origin == Origin::registered) {
+      device().regions.remove(*region);
+    } else {
+      device().regions.free(*region, device().call_site);
+    }
+  }
+  device().heap_bytes = 0;
+}
+
+void emulator::narrow_allocation(const void* start, std::size_t bytes, const std::string& name) {
+  Region& region = *device().regions.around(start);
+  region.usable = {static_cast<char*>(const_cast<void*>(start)), bytes};
+  region.name = name;
+  tell(&Watcher::region_changed, region);
+}
+
+cudaError_t emulator::find_symbol(const volatile void* symbol, void** address, std::size_t* bytes) {
+  MYTOY_ENTER();
+  Region* region = device().regions.around(symbol);
+  if (region == nullptr || region->origin != Origin::variable || region->usable.first != symbol)
+    return fail(cudaErrorInvalidSymbol);
+  if (bytes != nullptr) *bytes = region->usable.bytes;
+  if (address != nullptr) *address = region->usable.first;
+  region->host_has_address = region->host_has_address || address != nullptr;
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   *total = device().memory_bytes;
-  *free = *total - std::min(*total, device().allocated_bytes);
+  *free = *total - std::min(*total, device().regions.allocated_bytes());
   return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
-  return allocate(pointer, bytes, Place::device);
-}
-cudaError_t cudaMallocHost(void** pointer, std::size_t bytes) {
-  return allocate(pointer, bytes, Place::pinned);
-}
-cudaError_t cudaFree(void* pointer) { return release(pointer, Place::device); }
-cudaError_t cudaFreeHost(void* pointer) { return release(pointer, Place::pinned); }
-
-cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
-  return copy(to, from, bytes, kind, nullptr, false);
+  MYTOY_ENTER();
+  return allocate(pointer, bytes, Space::global);
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
-                            cudaStream_t stream) {
-  return copy(to, from, bytes, kind, stream, true);
+cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width,
+                            std::size_t height) {
+  MYTOY_ENTER();
+  *pitch = (width + 511) / 512 * 512;
+  return allocate(pointer, *pitch * height, Space::global);
 }
 
-cudaError_t cudaMemset(void* to, int byte, std::size_t bytes) {
-  if (const auto error = cudaMemsetAsync(to, byte, bytes)) return error;
-  return place_of(to, bytes) == Place::pinned ? cudaStreamSynchronize(nullptr) : cudaSuccess;
+cudaError_t cudaMallocManaged(void** pointer, std::size_t bytes, unsigned /*flags*/) {
+  MYTOY_ENTER();
+  return allocate(pointer, bytes, Space::managed);
 }
 
-cudaError_t cudaMemsetAsync(void* to, int byte, std::size_t bytes, cudaStream_t stream) {
-  if (bytes == 0) return cudaSuccess;
-  const Place place = place_of(to, bytes);
-  if (place != Place::device && place != Place::pinned) return fail(cudaErrorInvalidValue);
-  return submit(stream, [=] { std::memset(to, byte, bytes); });
+cudaError_t cudaHostAlloc(void** pointer, std::size_t bytes, unsigned /*flags*/) {
+  MYTOY_ENTER();
+  return allocate(pointer, bytes, Space::pinned);
+}
+
+cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t stream) {
+  MYTOY_ENTER();
+  if (find_stream(stream) == nullptr) return fail(cudaErrorInvalidResourceHandle);
+  return allocate_any_time(pointer, bytes, Space::global);
+}
+
+// Memory is given back even after a kernel has failed.
+cudaError_t cudaFree(void* pointer) {
+  enter(__builtin_return_address(0));
+  return release(pointer, false);
+}
+
+cudaError_t cudaFreeHost(void* pointer) {
+  enter(__builtin_return_address(0));
+  return release(pointer, true);
+}
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  MYTOY_ENTER();
+  if (pointer == nullptr) return cudaSuccess;
+  if (to_be_freed(pointer, false) == nullptr) return fail(cudaErrorInvalidValue);
+  // A graph's memory lasts, for its next launch.
+  if (find_stream(stream) != nullptr && find_stream(stream)->capture) return cudaSuccess;
+  const void* call_site = device().call_site;
+  const auto work = [=] {
+    const void* waiting_call = std::exchange(device().call_site, call_site);
+    if (Region* region = to_be_freed(pointer, false)) {
+      tell(&Watcher::accessed,
+           Access{region->usable.first, region->usable.bytes, call_site, Access::copy_to});
+      fill_as_unset(region->usable);
+      device().regions.free(*region, call_site);
+    }
+    device().call_site = waiting_call;
+  };
+  return submit(stream, {{}, work, {"free", call_site, stream}});
+}
+
+cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*/) {
+  MYTOY_ENTER();
+  if (pointer == nullptr || bytes == 0) return fail(cudaErrorInvalidValue);
+  if (device().regions.around(pointer) != nullptr ||
+      !device().regions.gap_around(pointer).holds(pointer, bytes))
+    return fail(cudaErrorHostMemoryAlreadyRegistered);
+  const Span span{static_cast<char*>(pointer), bytes};
+  device().regions.add(
+      {Space::pinned, Origin::registered, span, span, span, span, device().call_site});
+  return cudaSuccess;
+}
+
+cudaError_t cudaHostUnregister(void* pointer) {
+  enter(__builtin_return_address(0));
+  run_everything();
+  Region* region = device().regions.around(pointer);
+  if (region == nullptr || region->origin != Origin::registered)
+    return fail(cudaErrorHostMemoryNotRegistered);
+  device().regions.remove(*region);
+  return device_status();
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /*flags*/) {
+  MYTOY_ENTER();
+  const Region* region = device().regions.around(on_host);
+  if (region == nullptr || region->is_on_device()) return fail(cudaErrorInvalidValue);
+  *on_device = on_host;
+  return cudaSuccess;
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  MYTOY_ENTER();
+  const Region* region = device().regions.around(pointer);
+  void* same = const_cast<void*>(pointer);
+  if (region == nullptr || region->freed_at != nullptr || !region->allocated.holds(pointer)) {
+    *attributes = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, same};
+  } else if (region->is_on_device()) {
+    *attributes = {cudaMemoryTypeDevice, 0, same, nullptr};
+  } else {
+    *attributes = {region->space == Space::pinned ? cudaMemoryTypeHost : cudaMemoryTypeManaged, 0,
+                   same, same};
+  }
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, int device_number,
+                                 cudaStream_t stream) {
+  MYTOY_ENTER();
+  const Region* region = device().regions.around(pointer);
+  if (device_number != 0 && device_number != cudaCpuDeviceId) return fail(cudaErrorInvalidDevice);
+  if (region == nullptr || region->space != Space::managed || !region->usable.holds(pointer, bytes))
+    return fail(cudaErrorInvalidValue);
+  return submit(stream, {});
 }

@@ -1,5 +1,6 @@
 // A missing wait often goes unnoticed on a GPU, because the work happens to finish in time. Here
 // nothing runs until it is waited for, and then in an order that the caller can vary.
+#include <algorithm>
 #include <queue>
 #include <set>
 #include <utility>
@@ -26,9 +27,11 @@ std::uint64_t priority(std::size_t age_rank) {
 
 }  // namespace
 
-void queue(TaskId id, Task task) {
+TaskId queue(Task task) {
+  const TaskId id = ++device().last_task;
+  tell(&Watcher::task_queued, id, task.after, task.operation);
   device().pending.emplace(id, std::move(task));
-  if (device().order == Order::at_once) run_until({id});
+  return id;
 }
 
 std::vector<TaskId> with_ancestors(const Tasks& tasks, std::vector<TaskId> targets) {
@@ -45,7 +48,7 @@ std::vector<TaskId> with_ancestors(const Tasks& tasks, std::vector<TaskId> targe
 void run_until(const std::vector<TaskId>& targets) {
   Tasks& pending = device().pending;
   const std::vector<TaskId> needed = with_ancestors(pending, targets);
-  if (needed.empty()) return;
+  if (needed.empty() || device().is_running_tasks) return;
   std::vector<int> waits(needed.size());
   std::map<TaskId, std::vector<std::size_t>> followers;
   std::priority_queue<std::pair<std::uint64_t, std::size_t>> ready;
@@ -58,23 +61,43 @@ void run_until(const std::vector<TaskId>& targets) {
     if (waits[i] == 0) ready.emplace(priority(i), i);
   }
 
-  set_device_running(true);
+  device().is_running_tasks = true;
   while (!ready.empty()) {
     const TaskId id = needed[ready.top().second];
     ready.pop();
     const auto task = pending.extract(id);
+    tell(&Watcher::task_starts, id);
     if (task.mapped().work && device().sticky_error == cudaSuccess) task.mapped().work();
+    tell(&Watcher::task_ends);
     for (const std::size_t i : followers[id]) {
       if (--waits[i] == 0) ready.emplace(priority(i), i);
     }
   }
-  set_device_running(false);
+  device().is_running_tasks = false;
+  tell(&Watcher::host_resumes, pending.empty());
+  print_faults();
 }
 
 void run_everything() {
   std::vector<TaskId> all;
   for (const auto& [id, task] : device().pending) all.push_back(id);
   run_until(all);
+}
+
+// Asking is not waiting, but a loop that asks until the work is done must end.
+cudaError_t ask_about(const std::vector<TaskId>& tasks) {
+  constexpr int queries_until_done = 3;
+  Tasks& pending = device().pending;
+  bool is_done = true;
+  for (const TaskId id : tasks) {
+    if (pending.count(id) > 0 && ++pending[id].queries < queries_until_done) is_done = false;
+  }
+  // A task that only joins others, such as an event, is done as soon as they are.
+  const auto has_work = [&](TaskId id) { return pending[id].operation.call_site != nullptr; };
+  const std::vector<TaskId> needed = with_ancestors(pending, tasks);
+  if (!is_done && std::any_of(needed.begin(), needed.end(), has_work)) return cudaErrorNotReady;
+  run_until(tasks);
+  return device_status();
 }
 
 }  // namespace emulator

@@ -1,261 +1,136 @@
-// Streams, events and graphs: CUDA's rules for what must wait for what.
-#include <algorithm>
-#include <chrono>
-#include <memory>
-#include <optional>
-#include <set>
+// Streams: CUDA's rules for what must wait for what.
 #include <utility>
 
 #include "device.hpp"
 
 using namespace emulator;
-using Instant = std::optional<std::chrono::steady_clock::time_point>;
-
-struct CUgraph_st {
-  Tasks tasks;
-  cudaStream_t origin = nullptr;  // while it is being captured
-  bool spoilt = false;
-};
-
-struct CUgraphExec_st {
-  Tasks tasks;
-};
-
-struct CUevent_st {
-  bool timed = true;
-  std::vector<TaskId> tail;
-  std::weak_ptr<CUgraph_st> capture;
-  std::shared_ptr<Instant> reached;
-};
 
 namespace {
 
-CUstream_st* find(cudaStream_t stream) {
-  if (stream == nullptr) return &device().default_stream;
-  return device().streams.count(stream) > 0 ? stream : nullptr;
+// The default stream waits for the blocking streams too.
+std::vector<TaskId> tasks_ahead(const CUstream_st& stream) {
+  std::vector<TaskId> tasks{stream.last};
+  if (&stream == &device().default_stream)
+    tasks.insert(tasks.end(), device().ahead_of_default.begin(), device().ahead_of_default.end());
+  return tasks;
 }
 
-void append(std::vector<TaskId>& list, const std::vector<TaskId>& more) {
-  list.insert(list.end(), more.begin(), more.end());
-}
-
-// The default stream and the blocking streams wait for each other.
-std::vector<TaskId> predecessors(const CUstream_st& stream) {
-  std::vector<TaskId> after = stream.tail;
-  if (&stream == &device().default_stream) {
-    for (const CUstream_st* other : device().blocking_streams) append(after, other->tail);
-  } else if (stream.blocking) {
-    append(after, device().default_stream.tail);
-  }
-  return after;
-}
-
-cudaError_t spoil(CUgraph_st& capture, cudaError_t error) {
-  capture.spoilt = true;
-  return fail(error);
-}
-
-// Fails if one of `among` is being captured.
-cudaError_t forbid_capture(const std::set<cudaStream_t>& among, cudaError_t error) {
-  for (const CUstream_st* stream : among) {
-    if (stream->capture) return spoil(*stream->capture, error);
+cudaError_t forbid_captured_blocking_streams() {
+  for (CUgraph_st* capture : device().captures) {
+    for (const CUstream_st* stream : capture->streams) {
+      if (stream->blocking) return spoil(*capture, cudaErrorStreamCaptureImplicit);
+    }
   }
   return cudaSuccess;
+}
+
+cudaError_t require_uncaptured(const CUstream_st* stream) {
+  if (stream == nullptr) return fail(cudaErrorInvalidResourceHandle);
+  return stream->capture ? spoil(*stream->capture, cudaErrorStreamCaptureUnsupported)
+                         : forbid_during_capture();
+}
+
+cudaError_t submit_callback(cudaStream_t stream, std::function<void()> callback) {
+  const auto work = [callback = std::move(callback)] {
+    if (!device().is_exiting) callback();
+  };
+  return submit(stream, {{}, work, {"callback", device().call_site, stream}});
 }
 
 }  // namespace
 
-bool emulator::is_capturing(cudaStream_t stream) {
-  return find(stream) != nullptr && find(stream)->capture;
+CUstream_st* emulator::find_stream(cudaStream_t handle) {
+  if (handle == nullptr || handle == cudaStreamLegacy) return &device().default_stream;
+  if (handle == cudaStreamPerThread) return &device().per_thread_stream;
+  return device().streams.count(handle) > 0 ? handle : nullptr;
 }
 
-cudaError_t emulator::submit(cudaStream_t handle, std::function<void()> work,
-                             const std::optional<Operation>& operation) {
-  CUstream_st* stream = find(handle);
+void emulator::announce(const Operation& operation) {
+  if (operation.launch || operation.bytes_copied > 0) notify(&Observer::queued, operation);
+}
+
+cudaError_t emulator::submit(cudaStream_t handle, Task task) {
+  CUstream_st* stream = find_stream(handle);
   if (stream == nullptr) return fail(cudaErrorInvalidResourceHandle);
-  if (handle == nullptr) {
-    if (const auto error =
-            forbid_capture(device().blocking_streams, cudaErrorStreamCaptureImplicit))
-      return error;
-  }
-  const TaskId id = ++device().last_task;
   if (stream->capture) {
-    stream->capture->tasks[id] = {std::exchange(stream->captured_tail, {id}), std::move(work),
-                                  operation};
-  } else {
-    if (operation) notify(&Observer::queued, *operation);
-    queue(id, {predecessors(*stream), std::move(work)});
-    stream->tail = {id};
+    if (stream->capture->spoilt) return fail(cudaErrorStreamCaptureInvalidated);
+    task.after.push_back(std::exchange(stream->last_captured, ++device().last_task));
+    stream->capture->tasks[stream->last_captured] = std::move(task);
+    return cudaSuccess;
   }
-  return device().sticky_error;
-}
-
-cudaError_t cudaDeviceSynchronize() {
-  if (const auto error = forbid_capture(device().streams, cudaErrorStreamCaptureUnsupported))
+  const bool is_default = stream == &device().default_stream;
+  if (const auto error = is_default ? forbid_captured_blocking_streams() : cudaSuccess)
     return error;
-  notify(&Observer::host_waits);
-  run_everything();
-  return device().sticky_error;
+
+  const std::vector<TaskId> ahead = tasks_ahead(*stream);
+  task.after.insert(task.after.begin(), ahead.begin(), ahead.end());
+  if (stream->blocking && !is_default) task.after.push_back(device().default_stream.last);
+  announce(task.operation);
+  const TaskId before = std::exchange(stream->last, queue(std::move(task)));
+  if (is_default) {
+    device().ahead_of_default.clear();
+  } else if (stream->blocking) {
+    device().ahead_of_default.erase(before);
+    device().ahead_of_default.insert(stream->last);
+  }
+  return cudaSuccess;
 }
 
-cudaError_t cudaStreamCreate(cudaStream_t* stream) {
-  return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
+cudaError_t emulator::wait_for_stream(cudaStream_t handle) {
+  const CUstream_st* stream = find_stream(handle);
+  if (stream == nullptr) return fail(cudaErrorInvalidResourceHandle);
+  run_until(tasks_ahead(*stream));
+  if (stream == &device().default_stream) device().ahead_of_default.clear();
+  return device_status();
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  *stream = new CUstream_st;
-  (*stream)->blocking = (flags & cudaStreamNonBlocking) == 0;
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
+  MYTOY_ENTER();
+  *stream = new CUstream_st{(flags & cudaStreamNonBlocking) == 0, priority};
   device().streams.insert(*stream);
-  if ((*stream)->blocking) device().blocking_streams.insert(*stream);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  if (find_stream(stream) == nullptr) return fail(cudaErrorInvalidResourceHandle);
+  *flags = find_stream(stream)->blocking ? 0 : cudaStreamNonBlocking;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  if (find_stream(stream) == nullptr) return fail(cudaErrorInvalidResourceHandle);
+  *priority = find_stream(stream)->priority;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  enter(__builtin_return_address(0));
   if (device().streams.erase(stream) == 0) return fail(cudaErrorInvalidResourceHandle);
-  if (device().blocking_streams.erase(stream) > 0)
-    append(device().default_stream.tail, stream->tail);
+  if (stream->capture) end_capture(stream->capture);
   delete stream;
-  return cudaSuccess;
+  return device_status();
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
-  const CUstream_st* stream = find(handle);
-  if (stream == nullptr) return fail(cudaErrorInvalidResourceHandle);
-  if (stream->capture) return spoil(*stream->capture, cudaErrorStreamCaptureUnsupported);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   notify(&Observer::host_waits);
-  run_until(handle == nullptr ? predecessors(*stream) : stream->tail);
-  return device().sticky_error;
+  MYTOY_ENTER();
+  if (const auto error = require_uncaptured(find_stream(stream))) return error;
+  return wait_for_stream(stream);
 }
 
-// A loop that polls would never end if asking did not also run the work.
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
-cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
-
-cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned /*flags*/) {
-  CUstream_st* stream = find(handle);
-  if (stream == nullptr || device().events.count(event) == 0)
-    return fail(cudaErrorInvalidResourceHandle);
-  const std::shared_ptr<CUgraph_st> capture = event->capture.lock();
-  if (capture) {
-    if (handle == nullptr) return spoil(*capture, cudaErrorStreamCaptureImplicit);
-    if (stream->capture && stream->capture != capture)
-      return spoil(*capture, cudaErrorStreamCaptureMerge);
-    stream->capture = capture;
-    append(stream->captured_tail, event->tail);
-  } else if (stream->capture && !event->tail.empty()) {
-    return spoil(*stream->capture, cudaErrorStreamCaptureIsolation);
-  } else {
-    append(stream->tail, event->tail);
-  }
-  return cudaSuccess;
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  MYTOY_ENTER();
+  if (const auto error = require_uncaptured(find_stream(stream))) return error;
+  return ask_about(tasks_ahead(*find_stream(stream)));
 }
 
-cudaError_t cudaEventCreate(cudaEvent_t* event) {
-  return cudaEventCreateWithFlags(event, cudaEventDefault);
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  MYTOY_ENTER();
+  return submit_callback(stream, [=] { function(data); });
 }
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  *event = new CUevent_st;
-  (*event)->timed = (flags & cudaEventDisableTiming) == 0;
-  device().events.insert(*event);
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  if (device().events.erase(event) == 0) return fail(cudaErrorInvalidResourceHandle);
-  delete event;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
-  const CUstream_st* stream = find(handle);
-  if (stream == nullptr || device().events.count(event) == 0)
-    return fail(cudaErrorInvalidResourceHandle);
-  event->capture = stream->capture;
-  if (stream->capture) {
-    event->tail = stream->captured_tail;
-    return cudaSuccess;
-  }
-  const auto reached = event->reached = std::make_shared<Instant>();
-  const cudaError_t result =
-      submit(handle, [reached] { *reached = std::chrono::steady_clock::now(); });
-  event->tail = stream->tail;
-  return result;
-}
-
-cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  if (device().events.count(event) == 0) return fail(cudaErrorInvalidResourceHandle);
-  notify(&Observer::host_waits);
-  run_until(event->tail);
-  return device().sticky_error;
-}
-
-cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop) {
-  for (CUevent_st* event : {start, stop}) {
-    if (device().events.count(event) == 0 || !event->timed || !event->reached)
-      return fail(cudaErrorInvalidResourceHandle);
-  }
-  if (!*start->reached || !*stop->reached) return cudaErrorNotReady;
-  *ms = std::chrono::duration<float, std::milli>(**stop->reached - **start->reached).count();
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
-  if (stream == nullptr) return fail(cudaErrorStreamCaptureUnsupported);
-  if (find(stream) == nullptr) return fail(cudaErrorInvalidResourceHandle);
-  if (stream->capture) return fail(cudaErrorIllegalState);
-  stream->capture = std::make_shared<CUgraph_st>(CUgraph_st{{}, stream});
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
-  *graph = nullptr;
-  if (!is_capturing(stream)) return fail(cudaErrorIllegalState);
-  const std::shared_ptr<CUgraph_st> capture = stream->capture;
-  if (capture->origin != stream) return spoil(*capture, cudaErrorStreamCaptureUnmatched);
-  const bool joined =
-      with_ancestors(capture->tasks, stream->captured_tail).size() == capture->tasks.size();
-  for (CUstream_st* member : device().streams) {
-    if (member->capture != capture) continue;
-    member->capture.reset();
-    member->captured_tail.clear();
-  }
-  if (joined && !capture->spoilt) *graph = new CUgraph_st{std::move(capture->tasks)};
-  if (capture->spoilt) return fail(cudaErrorStreamCaptureInvalidated);
-  return joined ? cudaSuccess : fail(cudaErrorStreamCaptureUnjoined);
-}
-
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
-                                 unsigned long long /*flags*/) {
-  if (graph == nullptr) return fail(cudaErrorInvalidValue);
-  *executable = new CUgraphExec_st{graph->tasks};
-  return cudaSuccess;
-}
-
-cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
-  if (executable == nullptr) return fail(cudaErrorInvalidValue);
-  if (is_capturing(handle)) return spoil(*handle->capture, cudaErrorStreamCaptureUnsupported);
-  if (const auto error = submit(handle, {})) return error;
-  notify(&Observer::graph_launched);
-  std::vector<TaskId>& tail = find(handle)->tail;
-  const TaskId start = tail.front();
-  std::map<TaskId, TaskId> renamed;
-  for (const auto& [id, task] : executable->tasks) {
-    if (task.operation) notify(&Observer::queued, *task.operation);
-    Task copy{{start}, task.work};
-    for (const TaskId earlier : task.after) copy.after.push_back(renamed.at(earlier));
-    tail.push_back(renamed[id] = ++device().last_task);
-    queue(tail.back(), std::move(copy));
-  }
-  return device().sticky_error;
-}
-
-cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  delete graph;
-  return cudaSuccess;
-}
-
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  delete executable;
-  return cudaSuccess;
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void* data,
+                                  unsigned /*flags*/) {
+  MYTOY_ENTER();
+  return submit_callback(stream, [=] { function(stream, cudaSuccess, data); });
 }

@@ -3,16 +3,21 @@
 // A repetition gets the values rotated by a fresh offset. The first results are compared with the
 // reference. Later ones are compared with the first, whole, which is quick, and covers what a
 // sample leaves out: a fault that is tied to a place in the buffer hits other values once they are
-// rotated.
+// rotated. Rotating equal values changes nothing, so some of those are replaced as well.
 #include <atomic>
 #include <cstring>
+#include <set>
+#include <utility>
 
 #include "common/error.hpp"
+#include "common/format.hpp"
 #include "common/parallel.hpp"
+#include "common/random.hpp"
 #include "harness/exercise.hpp"
 #include "harness/guarded_buffer.hpp"
 #include "matrix/read.hpp"
 #include "matrix/write.hpp"
+#include "measure/faults.hpp"
 #include "reference/check.hpp"
 
 namespace toy::harness {
@@ -91,8 +96,10 @@ class Elementwise : public Exercise {
   }
 
   void fill(Step step, std::optional<std::uint64_t> variation) override {
-    offset_ = variation ? next_offset(*variation) : 0;
+    const Index offset_before = std::exchange(offset_, variation ? next_offset(*variation) : 0);
     rotate_left(input_.data(), values_.data(), bytes_, offset_ * value_bytes_);
+    replaced_.clear();
+    if (variation) replace_unchanged_values(offset_before, *variation);
     if (step == Step::kernels) {
       CUDA_CHECK(cudaMemcpy(device_.data(), input_.data(), bytes_, cudaMemcpyHostToDevice));
     } else {
@@ -110,15 +117,20 @@ class Elementwise : public Exercise {
     rotate_left(results.data(), output_.data(), bytes_, bytes_ - offset_ * value_bytes_);
   }
 
-  Verdict check() override {
+  Verdict check(Step step, const Counts& counts) override {
+    const std::string stale = check_replaced_values();
     if (!reference_) {
       reference_ = compute_reference(matrix_, arithmetic(), coverage_named(options_.check));
       verdict_ = verdict_on(first_);
     } else if (!same(first_, latest_)) {
       check_latest();
     }
-    verdict_.fault = device_.damage(value_bytes_);
-    if (verdict_.fault.empty()) verdict_.fault = output_.damage(value_bytes_);
+    verdict_.fault = stale;
+    for (const GuardedBuffer* buffer : {&input_, &output_, &device_}) {
+      if (std::string damage = buffer->damage(value_bytes_); !damage.empty())
+        verdict_.fault = std::move(damage);
+    }
+    if (step == Step::kernels && !looks_for_faults()) suspect_shared_values(counts);
     return verdict_;
   }
 
@@ -136,6 +148,57 @@ class Elementwise : public Exercise {
     const Index count = matrix_.nonzeros();
     if (count < 2) return 0;
     return std::max<Index>((offset_ + 1 + static_cast<Index>(variation % (count - 1))) % count, 1);
+  }
+
+  char* value_in(Bytes& values, Index position) const {
+    return &values[position % matrix_.nonzeros() * value_bytes_];
+  }
+
+  void replace_unchanged_values(Index offset_before, std::uint64_t variation) {
+    constexpr int places_tried = 64;
+    replacement_ = 2 + (replacement_ + 1 + static_cast<int>(variation % 89)) % 97;
+    Random random(variation);
+    for (int i = 0; i < places_tried && bytes_ > 0; ++i) {
+      const Index place = random.below(matrix_.nonzeros());
+      if (std::memcmp(value_in(values_, place + offset_), value_in(values_, place + offset_before),
+                      value_bytes_) != 0)
+        continue;
+      with_type(toy_.type, [&](auto zero) {
+        reinterpret_cast<decltype(zero)*>(input_.data())[place] = replacement_;
+      });
+      replaced_.insert((place + offset_) % matrix_.nonzeros());
+    }
+  }
+
+  // Afterwards the latest results are as if no value had been replaced.
+  std::string check_replaced_values() {
+    if (replaced_.empty()) return "";
+    const double expected = expected_result(replacement_, arithmetic());
+    std::string fault;
+    for (const Index position : replaced_) {
+      char* result = value_in(latest_, position);
+      const double found = as_doubles(Bytes(result, result + value_bytes_), toy_.type)[0];
+      if (const std::uint64_t distance = ulps_between(expected, found, toy_.type);
+          distance == unrelated || distance > options_.ulps)
+        fault = format("a value was changed to {}, and its result is {} instead of {}",
+                       replacement_, found, expected);
+      std::memcpy(result, value_in(first_, position), value_bytes_);
+    }
+    return fault;
+  }
+
+  // Only the CPU back end sees which thread takes which value.
+  void suspect_shared_values(const Counts& counts) {
+    const bool some_were_taken =
+        verdict_.wrong < verdict_.checked ||
+        (verdict_.wrong > 0 && verdict_.first_wrong[0].pattern != verdict_.pattern);
+    if (verdict_.pattern != "never touched" || counts.threads < matrix_.nonzeros() ||
+        2 * verdict_.wrong <= verdict_.checked || !some_were_taken)
+      return;
+    verdict_.pattern = "many threads on one value";
+    verdict_.hint =
+        "There are enough threads, yet most values got none. Does the index leave out blockIdx.x * "
+        "blockDim.x? make BACKEND=cpu names the line.";
   }
 
   Verdict verdict_on(const Bytes& results) const {
@@ -162,6 +225,8 @@ class Elementwise : public Exercise {
   GuardedBuffer output_{GuardedBuffer::Place::pinned, bytes_, "host_output"};
   Bytes values_ = values_as(toy_.type, matrix_);
   Index offset_ = 0;
+  std::set<Index> replaced_;  // positions in the matrix, for this repetition
+  int replacement_ = 0;
 
   std::optional<Reference> reference_;  // computed by the first check
   Verdict verdict_;

@@ -6,6 +6,7 @@
 
 namespace toy::mylab {
 
+void add_run_command(CommandLine& line, int& status);
 void add_matrix_commands(CommandLine& line, int& status);
 void add_experiment_commands(CommandLine& line, int& status);
 void add_grade_command(CommandLine& line, int& status);

@@ -109,41 +109,72 @@ Finished VariantBuilder::make(const std::string& goal, const Switches& switches,
   command.directory = root_;
   for (const auto& [name, value] : switches) command.words.push_back(join({name, value}, "="));
   // Make reads these from the environment too, as it would inside `make test MU3=32`.
-  command.environment.insert(command.environment.end(), {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "V"});
+  command.environment.insert(command.environment.end(),
+                             {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "V", "NVCC_ACCEPTED"});
   for (const auto& one : switch_table::all) command.environment.emplace_back(one.name);
   return run_process(command);
 }
 
-Variant VariantBuilder::build_in(const fs::path& folder, const Source& source,
-                                 const Switches& switches) const {
+Variant VariantBuilder::compile(const std::string& goal, const fs::path& folder,
+                                const Source& source, const Switches& switches) const {
   // A fixed name, because nvcc hands file names to a shell.
   fs::create_directories(folder);
   write_text(folder / "mytoy.cu", source.text);
   const fs::path place = fs::relative(folder, root_);
   const std::string file = (place / "mytoy.cu").string();
   Command command;
-  command.environment = {"TOY=" + file, "VARIANT_DIR=" + place.string()};
+  command.environment = {"TOY=" + file, "VARIANT_DIR=" + place.string(), "SHOWN_AS=" + source.name};
   command.timeout_s = 120;
   command.max_output_bytes = 4 << 20;
   command.max_data_bytes = std::size_t{4} << 30;
   command.max_file_bytes = 1 << 30;
-  const Finished result = make("variant", switches, command);
+  const Finished result = make(goal, switches, command);
   std::string log = replaced(without_lines_of_make(result.err), file, source.name);
   if (result.how == Finished::How::timed_out) log = "the compiler did not finish in 120 s\n" + log;
   fs::remove(folder / "toy.o");
-  return {result.ok() ? folder / "mytoy" : fs::path(), log};
+  return {result.ok() ? folder / "mytoy" : fs::path(), log,
+          result.out.find("nvcc accepted") != std::string::npos};
+}
+
+Variant VariantBuilder::build_in(const fs::path& folder, const Source& source,
+                                 const Switches& switches) const {
+  return compile("variant", folder, source, switches);
+}
+
+// Links keep the folders' names out of make and the shell.
+Variant VariantBuilder::build_program(const fs::path& folder, const Source& source,
+                                      const std::vector<std::string>& header_folders) const {
+  std::map<std::string, fs::path> links{{"beside", fs::path(source.name).parent_path()}};
+  std::string names;
+  for (std::size_t i = 0; i < header_folders.size(); ++i) {
+    links[format("headers-{}", i)] = header_folders[i];
+    names += format("headers-{} ", i);
+  }
+  for (const auto& [name, target] : links)
+    fs::create_directory_symlink(fs::absolute(target / "."), folder / name);
+  Variant built = compile("program", folder, source, {{"LINKS", names}});
+  for (const auto& [name, target] : links)
+    built.log = replaced(built.log, (fs::relative(folder, root_) / name / "").string(),
+                         (target / "").string());
+  return built;
+}
+
+fs::path VariantBuilder::cache_folder() const {
+  return prebuilt_ ? user_cache() : root_ / backend_folder_ / "variants" / harness_stamp_;
+}
+
+ScratchFolder VariantBuilder::scratch_folder() const {
+  fs::create_directories(cache_folder());
+  return ScratchFolder(cache_folder());
 }
 
 Variant VariantBuilder::build(const Source& source, const Switches& switches) const {
-  std::string key = stamp();
+  std::string key = stamp() + config_.nvcc + source.name;
   for (const auto& [name, value] : switches) key += format("{}={} ", name, value);
-  const fs::path cache =
-      prebuilt_ ? user_cache() : root_ / backend_folder_ / "variants" / harness_stamp_;
-  const fs::path program = cache / format("{:016x}", hash_of(key + source.text));
+  const fs::path program = cache_folder() / format("{:016x}", hash_of(key + source.text));
   if (fs::exists(program)) return {program, ""};
 
-  fs::create_directories(cache);
-  const ScratchFolder scratch(cache);
+  const ScratchFolder scratch = scratch_folder();
   Variant variant = build_in(scratch.path(), source, switches);
   if (variant.program.empty()) return variant;
   fs::rename(variant.program, program);

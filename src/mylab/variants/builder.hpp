@@ -20,6 +20,7 @@ struct Source {
 struct Variant {
   fs::path program;  // empty if the build failed
   std::string log;
+  bool nvcc_accepted = false;  // in a build for the CPU back end that no cache spared
 };
 
 fs::path own_program();
@@ -52,12 +53,22 @@ class VariantBuilder {
   Variant build(const Source& source, const Switches& switches) const;
   Variant build_in(const fs::path& folder, const Source& source, const Switches& switches) const;
 
+  // For a file with its own main(). `source.name` is its path.
+  Variant build_program(const fs::path& folder, const Source& source,
+                        const std::vector<std::string>& header_folders) const;
+  // Where programs can be kept and run.
+  ScratchFolder scratch_folder() const;
+
   // A builder in `folder` with the harness alone, from which no solution can be included.
   VariantBuilder isolated_copy(const fs::path& folder) const;
 
   Finished make(const std::string& goal, const Switches& switches = {}, Command command = {}) const;
 
  private:
+  fs::path cache_folder() const;
+  Variant compile(const std::string& goal, const fs::path& folder, const Source& source,
+                  const Switches& switches) const;
+
   fs::path root_;
   BuildConfig config_;
   bool prebuilt_;

@@ -3,13 +3,17 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 
-#include "emulator/launch.hpp"
+#include "emulator/copy_api.hpp"
+#include "emulator/launch_api.hpp"
 
 namespace emulator {
 
-// A kernel or a copy, as it was given to a stream.
+// A kernel, a copy or a callback, as it was given to a stream.
 struct Operation {
+  const char* name = "";  // the kernel's, or a word such as "copy"
+  const void* call_site = nullptr;
   cudaStream_t stream = nullptr;
   std::optional<Configuration> launch = {};
   std::size_t bytes_copied = 0;
@@ -24,18 +28,36 @@ class Observer {
   virtual void queued(const Operation& /*operation*/) {}
   virtual void launch_rejected(const Configuration& /*launch*/) {}
   virtual void graph_launched() {}
+  // In a call whose purpose is to wait, and in a copy that is not called Async.
   virtual void host_waits() {}
 };
 
 // The observer must live until the program ends.
 void add_observer(Observer& observer);
 
-// Orders in which queued work may run. CUDA's stream rules allow every one of them. All but
-// `at_once` put work off until something waits for it.
-enum class Order { oldest_first, newest_first, shuffled, at_once };
+// Orders in which queued work may run. CUDA's stream rules allow every one of them. They matter
+// where accesses are not checked, because a race then shows only in wrong results.
+enum class Order { oldest_first, newest_first, shuffled };
 void set_order(Order order);
+
+// Not under AddressSanitizer, whose hooks exclude ours.
+bool checks_accesses();
+void stop_checking();
 
 // By default the device has as much memory as the machine.
 void set_memory_bytes(std::size_t bytes);
+
+// Only these bytes of their allocation may be used, and faults call them `name`.
+void narrow_allocation(const void* start, std::size_t bytes, const std::string& name);
+
+// Faults go to standard error, unless they are held for take_faults(). One in host code that ends
+// the program is always printed.
+void hold_faults();
+// The text of those since the last call; empty if there was none.
+std::string take_faults();
+
+// A kernel that has used printf prints nothing from now on.
+void mute_kernels_that_printed();
+bool nvcc_accepted_source();
 
 }  // namespace emulator

@@ -1,0 +1,104 @@
+#include "races.hpp"
+
+#include <cstring>
+
+namespace emulator {
+namespace {
+
+constexpr std::size_t most_unsettled = 1 << 16;  // of one copy
+
+Stamp latest_in(const PlanePair& pair, Piece piece) {
+  Stamp latest = 0;
+  for (const Plane* plane : {&pair.oldest, &pair.recent}) {
+    for (const Stamp stamp : plane->overlapping(piece)) latest = std::max(latest, stamp);
+  }
+  return latest;
+}
+
+}  // namespace
+
+void RaceFinder::change_atomically(const Visit& visit) {
+  const Stamp last_read = latest_in(visit.page.reads, visit.piece);
+  if (is_same_moment(last_read, visit.stamp)) sites_.of(last_read).peeks = true;
+  note_store(visit);
+  compare(visit, visit.page.writes, Role::atomic);
+  compare(visit, visit.page.reads, Role::atomic);
+  remember(visit, visit.page.atomics);
+}
+
+// After a fence, a volatile store raises a flag, and any store to a lock releases it.
+bool RaceFinder::hands_over(const Visit& visit) {
+  const Tick since = visit.site.is_shared ? timeline_.block_start() : timeline_.task_start();
+  if (!visit.site.is_volatile() && tick_of(latest_in(visit.page.atomics, visit.piece)) < since)
+    return false;
+  change_atomically(visit);
+  timeline_.release(visit.address, visit.site.is_shared);
+  return true;
+}
+
+// Whoever drew the last number knows that the others have drawn theirs.
+bool RaceFinder::resets_counter(const Visit& visit) {
+  const Stamp latest = latest_in(visit.page.atomics, visit.piece);
+  return in_kernel() && tick_of(latest) >= timeline_.block_start() &&
+         distance_of(latest, visit) == Distance::ordered;
+}
+
+// Volatile accesses count as atomic ones, except where they seem to stand in for a barrier, or for
+// the fence before an atomic.
+bool RaceFinder::are_relaxed(const Site& mine, const Site& other, Role role,
+                             Distance distance) const {
+  if (!other.is_volatile()) return false;
+  return role == Role::atomic ||
+         (mine.is_volatile() && !mine.is_shared && distance != Distance::warp &&
+          !timeline_.block_has_used_atomics());
+}
+
+void RaceFinder::compare_slowly(const Visit& visit, const Plane& plane, Stamp& cell, Role role) {
+  const Stamp before = cell;
+  const Distance distance = timeline_.distance(before);
+  if (distance == Distance::ordered) return;
+  // The store stands for what it covers from now on, which spares later searches.
+  if (role == Role::stores && plane.fits(visit.piece)) cell = 0;
+  Site& other = sites_.of(before);
+  if (distance <= Distance::grid &&
+      (are_relaxed(visit.site, other, role, distance) || timeline_.is_fenced_off(before)))
+    return;
+
+  const Piece common = plane.part_in(cell, visit.piece);
+  const Race race{{&visit.site, timeline_.actor(), thread_of(visit.stamp)},
+                  {&other, timeline_.actor_of(before), thread_of(before)},
+                  distance,
+                  &visit.site.shadow->region,
+                  visit.address + (common.first - visit.piece.first),
+                  common.bytes};
+  if (role == Role::stores && &plane == &visit.page.writes) repeats_store_ = true;
+  if (role != Role::stores || !repeats_store_) {
+    report_race(race);
+  } else if (unsettled_.size() < most_unsettled) {
+    unsettled_.push_back({race, std::string(race.address, race.bytes)});
+  }
+}
+
+void RaceFinder::watch_for_undefined_value(const Visit& visit) {
+  const Race store{{&visit.site, timeline_.actor(), thread_of(visit.stamp)},
+                   {},
+                   {},
+                   nullptr,
+                   visit.address,
+                   visit.piece.bytes};
+  unsettled_.push_back({store, "", running.block->calls[running.thread->number].undefined});
+}
+
+void RaceFinder::settle_now() {
+  for (const auto& [race, old_bytes, undefined] : unsettled_) {
+    if (undefined.code != nullptr) {
+      if (undefined.seems_to_be_in(race.address, race.bytes))
+        report_undefined_value(undefined, race.now);
+    } else if (std::memcmp(race.address, old_bytes.data(), old_bytes.size()) != 0) {
+      report_race(race);
+    }
+  }
+  unsettled_.clear();
+}
+
+}  // namespace emulator

@@ -1,0 +1,120 @@
+#include "sources.hpp"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <vector>
+
+#include "emulator/control.hpp"
+
+namespace emulator {
+namespace {
+
+struct Sources {
+  std::vector<const SourceFile*> files;
+  bool nvcc_accepted = false;
+  std::map<const void*, Line> by_address;
+};
+
+Sources& sources() {
+  static auto* const only = new Sources;
+  return *only;
+}
+
+bool ends_with(std::string_view text, std::string_view end) {
+  return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
+}
+
+// Where an address lies in the program's file, or 0 if it is in a shared library.
+std::uintptr_t address_in_file(const void* address) {
+  Dl_info found{};
+  Dl_info own{};
+  dladdr(reinterpret_cast<void*>(&address_in_file), &own);
+  if (dladdr(address, &found) == 0 || found.dli_fbase != own.dli_fbase) return 0;
+  const bool is_relocated = static_cast<const char*>(own.dli_fbase)[16] != 2;  // ELF's ET_EXEC
+  return reinterpret_cast<std::uintptr_t>(address) -
+         (is_relocated ? reinterpret_cast<std::uintptr_t>(own.dli_fbase) : 0);
+}
+
+// addr2line comes with the linker. It prints PATH:LINE for each inlined call, innermost first.
+Line ask_addr2line(std::uintptr_t address) {
+  std::array<char, 4096> text{};
+  if (readlink("/proc/self/exe", text.data(), text.size() - 1) < 0) return {};
+  setenv("MYTOY_PROGRAM", text.data(), 1);
+  std::snprintf(text.data(), text.size(), "addr2line -i -e \"$MYTOY_PROGRAM\" %zx 2>/dev/null",
+                static_cast<std::size_t>(address));
+  std::FILE* answer = popen(text.data(), "r");
+  if (answer == nullptr) return {};
+  Line line;
+  while (std::fgets(text.data(), text.size(), answer) != nullptr) {
+    const std::string place = text.data();
+    const std::size_t colon = place.rfind(':');
+    if (line.file == nullptr && colon != place.npos)
+      line = line_in(place.substr(0, colon).c_str(), std::atoi(&place[colon + 1]));
+  }
+  pclose(answer);
+  return line;
+}
+
+}  // namespace
+
+bool add_sources(const SourceFile* files, std::size_t count, bool nvcc_accepted) {
+  for (std::size_t i = 0; i < count; ++i) sources().files.push_back(&files[i]);
+  sources().nvcc_accepted = sources().nvcc_accepted || nvcc_accepted;
+  return true;
+}
+
+bool nvcc_accepted_source() { return sources().nvcc_accepted; }
+
+bool sources_mention(std::string_view word) {
+  return std::any_of(sources().files.begin(), sources().files.end(), [&](const SourceFile* file) {
+    return std::string_view(file->text).find(word) != word.npos;
+  });
+}
+
+std::string Line::name() const {
+  return file == nullptr ? "" : file->name + (':' + std::to_string(number));
+}
+
+std::string_view Line::text() const {
+  std::string_view rest = file->text;
+  for (int i = 1; i < number; ++i)
+    rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
+  rest = rest.substr(0, rest.find_first_of("\r\n"));
+  return rest.substr(std::min(rest.find_first_not_of(" \t"), rest.size()));
+}
+
+Line line_in(const char* path, int number) {
+  for (const SourceFile* file : sources().files) {
+    std::string_view known = file->path;
+    if (known.substr(0, 2) == "./") known.remove_prefix(2);
+    if (number > 0 && (known == path || std::string_view(file->name) == path ||
+                       ends_with(path, '/' + std::string(known))))
+      return {file, number};
+  }
+  return {};
+}
+
+Line line_of(const void* return_address) {
+  const auto [entry, is_new] = sources().by_address.try_emplace(return_address);
+  if (const std::uintptr_t address = is_new ? address_in_file(return_address) : 0)
+    entry->second = ask_addr2line(address - 1);
+  return entry->second;
+}
+
+Line current_line() {
+  std::array<void*, 32> frames{};
+  const int count = backtrace(frames.data(), frames.size());
+  for (int i = 1; i < count; ++i) {
+    if (const Line line = line_of(frames[i]); line.file != nullptr) return line;
+  }
+  return {};
+}
+
+}  // namespace emulator
