@@ -75,26 +75,43 @@ class Checker final : public Watcher {
   void atomic_stored(const void* address) override { timeline_.release(address, last_is_shared_); }
 
   void accessed(const Access& access) override {
-    const bool on_device = side == Side::kernel;
-    Site& site = sites_.of(access, on_device);
-    if (access.kind >= Access::write) races_.settle();
-    if (site.generation != generation_ || !site.known.holds(access.address, access.bytes)) {
-      if (!locate(access, site)) return;
-    }
-    if (site.shadow == nullptr) return;
-    if (access.kind < Access::write && *access.address == unset_byte_at(access.address))
-      check_written(access, site);
-
-    // Nearly all are plain accesses of a kernel, within one page.
-    const Visit visit =
-        first_visit(site, access.address, access.bytes, on_device ? running.thread->number : 0);
-    const bool is_simple = on_device && visit.piece.bytes == access.bytes;
-    if (is_simple && access.kind == Access::read) return races_.read(visit);
-    if (is_simple && access.kind == Access::write) return races_.write(visit);
-    visit_in_general(access, site);
+    const Site* site = side == Side::kernel ? sites_.recent(access, true) : nullptr;
+    if (site == nullptr || site->generation != generation_ || site->shadow == nullptr ||
+        !site->known.holds(access.address, access.bytes))
+      return check(access);
+    const auto offset = static_cast<std::size_t>(site->known.offset_of(access.address));
+    ShadowPage& page = site->shadow->pages[offset / shadow_page_bytes];
+    const auto first = static_cast<unsigned>(offset % shadow_page_bytes);
+    const auto bytes = static_cast<unsigned>(access.bytes);
+    const bool is_done =
+        access.kind == Access::read
+            ? !may_be_unset(access) && races_.read_quickly(*site, page, first, bytes)
+            : access.kind == Access::write && races_.write_quickly(*site, page, first, bytes);
+    if (!is_done) check(access);
   }
 
  private:
+  static bool may_be_unset(const Access& access) {
+    return *access.address == unset_byte_at(access.address);
+  }
+
+  __attribute__((noinline)) void check(const Access& access) {
+    Site& site = sites_.of(access, in_kernel());
+    if (access.kind >= Access::write) races_.settle();
+    const bool is_known =
+        site.generation == generation_ && site.known.holds(access.address, access.bytes);
+    if ((!is_known && !locate(access, site)) || site.shadow == nullptr) return;
+    if ((access.kind < Access::write || access.kind == Access::atomic_update) &&
+        may_be_unset(access))
+      check_written(access, site);
+    // The host can race only with work that is queued. It may watch a volatile flag.
+    if (!device().is_running_tasks) {
+      if (!timeline_.has_queued_tasks() || site.is_volatile()) return;
+      timeline_.host_accessed();
+    }
+    look_for_races(access, site);
+  }
+
   MYTOY_INLINE Visit first_visit(Site& site, const char* address, std::size_t bytes, int thread) {
     const auto offset = static_cast<std::size_t>(site.known.offset_of(address));
     const std::size_t first = offset % shadow_page_bytes;
@@ -168,14 +185,8 @@ class Checker final : public Watcher {
     if (!device().is_running_tasks) print_faults();
   }
 
-  __attribute__((noinline)) void visit_in_general(const Access& access, Site& site) {
-    // The host can race only with work that is queued. It may watch a volatile flag.
-    if (!device().is_running_tasks) {
-      if (!timeline_.has_queued_tasks() || site.is_volatile()) return;
-      timeline_.host_accessed();
-    }
-    if (access.kind == Access::atomic_update) check_written(access, site);
-    if (site.is_atomic()) timeline_.note_atomic();
+  void look_for_races(const Access& access, Site& site) {
+    if (in_kernel() && site.is_atomic()) timeline_.note_atomic();
     last_is_shared_ = site.is_shared;
     if (in_kernel() && (site.is_atomic() || access.kind == Access::volatile_read))
       timeline_.acquire(access.address, site.is_shared);

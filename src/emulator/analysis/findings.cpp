@@ -94,7 +94,7 @@ Fault describe(const Race& race) {
   }
   if (race.region->origin == Origin::allocated && race.region->name.empty())
     fault.places.push_back(race.region->birthplace());
-  if (race.distance < Distance::stream) {
+  if (race.distance != Distance::stream) {
     fault.is_excused = [a = race.now.site, b = race.before.site] {
       return (a->peeks && b->is_atomic()) || (b->peeks && a->is_atomic());
     };

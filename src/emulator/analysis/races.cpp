@@ -17,6 +17,53 @@ Stamp latest_in(const PlanePair& pair, Piece piece) {
 
 }  // namespace
 
+inline void RaceFinder::compare(const Visit& visit, PlanePair& pair, Role role) {
+  compare(visit, pair.oldest, role);
+  compare(visit, pair.recent, role);
+}
+
+inline void RaceFinder::compare(const Visit& visit, Plane& plane, Role role) {
+  for (Stamp& cell : plane.overlapping(visit.piece)) {
+    if (!timeline_.is_long_past(cell, visit.site.is_shared) && !is_same_moment(cell, visit.stamp))
+      compare_slowly(visit, plane, cell, role);
+  }
+}
+
+inline Distance RaceFinder::distance_of(Stamp stamp, const Visit& visit) {
+  return timeline_.is_long_past(stamp, visit.site.is_shared) ? Distance::ordered
+                                                             : timeline_.distance(stamp);
+}
+
+inline void RaceFinder::remember(const Visit& visit, PlanePair& pair) {
+  Distance furthest = Distance::ordered;
+  for (Stamp& cell : pair.oldest.exactly(visit.piece)) {
+    const Distance distance = distance_of(cell, visit);
+    if (distance == Distance::ordered) cell = visit.stamp;
+    furthest = std::max(furthest, distance);
+  }
+  if (furthest == Distance::ordered) return;
+  for (Stamp& cell : pair.recent.exactly(visit.piece)) {
+    if (distance_of(cell, visit) <= furthest) cell = visit.stamp;
+  }
+}
+
+void RaceFinder::read(const Visit& visit) {
+  compare(visit, visit.page.writes, Role::reads);
+  if (!visit.site.is_volatile()) compare(visit, visit.page.atomics, Role::reads);
+  remember(visit, visit.page.reads);
+}
+
+void RaceFinder::write(const Visit& visit) {
+  if (in_kernel() && timeline_.thread_has_fenced() && hands_over(visit)) return;
+  note_store(visit);
+  repeats_store_ = false;
+  compare(visit, visit.page.writes, Role::stores);
+  compare(visit, visit.page.reads, Role::stores);
+  if (!visit.site.is_volatile() && !resets_counter(visit))
+    compare(visit, visit.page.atomics, Role::stores);
+  for (Stamp& cell : visit.page.writes.exactly(visit.piece)) cell = visit.stamp;
+}
+
 void RaceFinder::change_atomically(const Visit& visit) {
   const Stamp last_read = latest_in(visit.page.reads, visit.piece);
   if (is_same_moment(last_read, visit.stamp)) sites_.of(last_read).peeks = true;
@@ -79,7 +126,9 @@ void RaceFinder::compare_slowly(const Visit& visit, const Plane& plane, Stamp& c
   }
 }
 
-void RaceFinder::watch_for_undefined_value(const Visit& visit) {
+void RaceFinder::note_store(const Visit& visit) {
+  visit.site.shadow->is_written = true;
+  if (!in_kernel() || !running.thread->has_undefined_value) return;
   const Race store{{&visit.site, timeline_.actor(), thread_of(visit.stamp)},
                    {},
                    {},

@@ -24,24 +24,47 @@ class RaceFinder {
  public:
   RaceFinder(Timeline& timeline, Sites& sites) : timeline_(timeline), sites_(sites) {}
 
-  MYTOY_INLINE void read(const Visit& visit) {
-    compare(visit, visit.page.writes, Role::reads);
-    if (!visit.page.atomics.oldest.empty() && !visit.site.is_volatile())
-      compare(visit, visit.page.atomics, Role::reads);
-    remember(visit, visit.page.reads);
+  // Nearly all accesses are a kernel's plain reads and writes of one cell, which surely do not
+  // race. These two deal with those, and return false for any other.
+  MYTOY_INLINE bool read_quickly(const Site& site, ShadowPage& page, unsigned first,
+                                 unsigned bytes) {
+    const Stamp own = stamp_of(timeline_.now(), running.thread->number, site.number);
+    Stamp* oldest = page.reads.oldest.cell_at(first, bytes);
+    if (oldest == nullptr || !page.atomics.oldest.empty() ||
+        !is_surely_past(page.writes.stamp_at(first, bytes), own, site))
+      return false;
+    if (is_surely_past(*oldest, own, site)) {
+      *oldest = own;
+      return true;
+    }
+    Stamp* recent = page.reads.recent.cell_at(first, bytes);
+    const Distance distance = timeline_.quick_distance(*oldest);
+    if (recent == nullptr || distance == Distance::ordered) return false;
+    if (is_surely_past(*recent, own, site)) {
+      *recent = own;
+      return true;
+    }
+    const Distance other = timeline_.quick_distance(*recent);
+    if (other != Distance::ordered && other <= distance) *recent = own;
+    return other != Distance::ordered;
   }
 
-  MYTOY_INLINE void write(const Visit& visit) {
-    if (in_kernel() && timeline_.thread_has_fenced() && hands_over(visit)) return;
-    note_store(visit);
-    repeats_store_ = false;
-    compare(visit, visit.page.writes, Role::stores);
-    compare(visit, visit.page.reads, Role::stores);
-    if (!visit.page.atomics.oldest.empty() && !visit.site.is_volatile() && !resets_counter(visit))
-      compare(visit, visit.page.atomics, Role::stores);
-    for (Stamp& cell : visit.page.writes.exactly(visit.piece)) cell = visit.stamp;
+  MYTOY_INLINE bool write_quickly(const Site& site, ShadowPage& page, unsigned first,
+                                  unsigned bytes) {
+    const Stamp own = stamp_of(timeline_.now(), running.thread->number, site.number);
+    Stamp* cell = page.writes.cell_at(first, bytes);
+    if (cell == nullptr || !page.atomics.oldest.empty() || !unsettled_.empty() ||
+        running.thread->has_undefined_value || !is_surely_past(*cell, own, site) ||
+        !is_surely_past(page.reads.oldest.stamp_at(first, bytes), own, site) ||
+        !is_surely_past(page.reads.recent.stamp_at(first, bytes), own, site))
+      return false;
+    *cell = own;
+    site.shadow->is_written = true;
+    return true;
   }
 
+  void read(const Visit& visit);
+  void write(const Visit& visit);
   void change_atomically(const Visit& visit);
 
   // A hook runs before its store. So what depends on the stored value waits until this is called,
@@ -59,46 +82,19 @@ class RaceFinder {
     UndefinedValue undefined = {};  // in place of a race
   };
 
-  MYTOY_INLINE void compare(const Visit& visit, PlanePair& pair, Role role) {
-    compare(visit, pair.oldest, role);
-    compare(visit, pair.recent, role);
+  MYTOY_INLINE bool is_surely_past(Stamp stamp, Stamp own, const Site& site) const {
+    return timeline_.is_long_past(stamp, site.is_shared) || is_same_moment(stamp, own);
   }
 
-  MYTOY_INLINE void compare(const Visit& visit, Plane& plane, Role role) {
-    for (Stamp& cell : plane.overlapping(visit.piece)) {
-      if (!timeline_.is_long_past(cell, visit.site.is_shared) && !is_same_moment(cell, visit.stamp))
-        compare_slowly(visit, plane, cell, role);
-    }
-  }
-
-  MYTOY_INLINE Distance distance_of(Stamp stamp, const Visit& visit) {
-    return timeline_.is_long_past(stamp, visit.site.is_shared) ? Distance::ordered
-                                                               : timeline_.distance(stamp);
-  }
-
-  MYTOY_INLINE void remember(const Visit& visit, PlanePair& pair) {
-    Distance furthest = Distance::ordered;
-    for (Stamp& cell : pair.oldest.exactly(visit.piece)) {
-      const Distance distance = distance_of(cell, visit);
-      if (distance == Distance::ordered) cell = visit.stamp;
-      furthest = std::max(furthest, distance);
-    }
-    if (furthest == Distance::ordered) return;
-    for (Stamp& cell : pair.recent.exactly(visit.piece)) {
-      if (distance_of(cell, visit) <= furthest) cell = visit.stamp;
-    }
-  }
-
-  MYTOY_INLINE void note_store(const Visit& visit) {
-    visit.site.shadow->is_written = true;
-    if (in_kernel() && running.thread->has_undefined_value) watch_for_undefined_value(visit);
-  }
-
+  void compare(const Visit& visit, PlanePair& pair, Role role);
+  void compare(const Visit& visit, Plane& plane, Role role);
+  Distance distance_of(Stamp stamp, const Visit& visit);
+  void remember(const Visit& visit, PlanePair& pair);
+  void note_store(const Visit& visit);
   void compare_slowly(const Visit& visit, const Plane& plane, Stamp& cell, Role role);
   bool are_relaxed(const Site& mine, const Site& other, Role role, Distance distance) const;
   bool hands_over(const Visit& visit);
   bool resets_counter(const Visit& visit);
-  void watch_for_undefined_value(const Visit& visit);
   void settle_now();
 
   Timeline& timeline_;

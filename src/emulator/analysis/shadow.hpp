@@ -52,6 +52,18 @@ class Plane {
     return {&cells_[piece.first >> shift_], &cells_[(piece.first + piece.bytes - 1) >> shift_] + 1};
   }
 
+  // For an access within one cell: its stamp. Otherwise one that is newer than any.
+  Stamp stamp_at(unsigned first, unsigned bytes) const {
+    if (empty()) return 0;
+    return (first ^ (first + bytes - 1)) >> shift_ == 0 ? cells_[first >> shift_] : ~Stamp{0};
+  }
+  // None unless the access is exactly one cell.
+  Stamp* cell_at(unsigned first, unsigned bytes) const {
+    return !empty() && bytes == 1U << shift_ && (first & (bytes - 1)) == 0
+               ? &cells_[first >> shift_]
+               : nullptr;
+  }
+
   bool fits(Piece piece) const { return ((piece.first | piece.bytes) & ((1U << shift_) - 1)) == 0; }
 
   Piece part_in(const Stamp& cell, Piece piece) const {

@@ -30,17 +30,30 @@ struct Site {
 
 class Sites {
  public:
-  // A function can run on both sides, which may use different memory.
+  // None unless it is in the cache.
+  Site* recent(const Access& access, bool in_kernel) const {
+    Site* site = recent_[slot_of(access)];
+    return site != nullptr && site->key == key_of(access, in_kernel) ? site : nullptr;
+  }
   Site& of(const Access& access, bool in_kernel) {
-    const auto code = reinterpret_cast<std::uintptr_t>(access.code);
-    const std::uintptr_t key = code << 5 | access.kind << 1 | (in_kernel ? 1 : 0);
-    Site*& recent = recent_[(code + access.kind) % recent_.size()];
-    if (recent == nullptr || recent->key != key) recent = &find(key, access);
-    return *recent;
+    Site* site = recent(access, in_kernel);
+    return *(site != nullptr ? site
+                             : recent_[slot_of(access)] = &find(key_of(access, in_kernel), access));
   }
   Site& of(Stamp stamp) { return all_[site_of(stamp)]; }
 
  private:
+  static constexpr std::size_t slots = 1 << 13;
+
+  // A function can run on both sides, which may use different memory.
+  static std::uintptr_t key_of(const Access& access, bool in_kernel) {
+    return reinterpret_cast<std::uintptr_t>(access.code) << 5 | access.kind << 1 |
+           (in_kernel ? 1 : 0);
+  }
+  static std::size_t slot_of(const Access& access) {
+    return (reinterpret_cast<std::uintptr_t>(access.code) + access.kind) % slots;
+  }
+
   __attribute__((noinline)) Site& find(std::uintptr_t key, const Access& access) {
     Site*& site = by_key_[key];
     if (site != nullptr) return *site;
@@ -53,7 +66,7 @@ class Sites {
     return *site;
   }
 
-  std::array<Site*, 1 << 13> recent_ = {};
+  std::array<Site*, slots> recent_ = {};
   std::unordered_map<std::uintptr_t, Site*> by_key_;
   std::deque<Site> all_ = std::deque<Site>(1);
 };

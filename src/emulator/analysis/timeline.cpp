@@ -42,6 +42,7 @@ void Timeline::block_enters(bool is_new) {
   if (running.block->slot >= static_cast<int>(blocks_.size())) blocks_.emplace_back();
   block_ = &blocks_[running.block->slot];
   block_->has_paused = !is_new;
+  other_blocks_start_ = is_new ? first_stamp_of(std::max(task_start_, grid_barrier_)) : turn_start_;
   if (is_new) {
     block_->start = block_->barrier = now_;
     block_->common = {};

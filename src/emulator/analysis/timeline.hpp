@@ -51,6 +51,11 @@ class Timeline {
   Distance distance(Stamp stamp) {
     return stamp >= turn_start_ ? distance_in_block(stamp) : distance_from_earlier_turn(stamp);
   }
+  // For a stamp that is not long past, in a kernel. It says `ordered` where it cannot tell.
+  __attribute__((always_inline)) Distance quick_distance(Stamp stamp) const {
+    if (stamp >= turn_start_) return distance_in_block(stamp);
+    return stamp >= other_blocks_start_ ? Distance::grid : Distance::ordered;
+  }
   bool is_fenced_off(Stamp stamp);
 
   Actor actor_of(Stamp stamp) const;
@@ -78,10 +83,10 @@ class Timeline {
     bool has_paused = false;
   };
 
-  Distance distance_in_block(Stamp stamp) const {
+  __attribute__((always_inline)) Distance distance_in_block(Stamp stamp) const {
     if (block_ == nullptr || stamp < barrier_) return Distance::ordered;
-    const int mine = running.thread->number;
-    const int other = thread_of(stamp);
+    const unsigned mine = running.thread->number;
+    const unsigned other = thread_of(stamp);
     if (other / 32 != mine / 32) return Distance::block;
     const bool synchronized =
         other == mine || tick_of(stamp) < block_->warps[mine / 32] ||
@@ -99,6 +104,7 @@ class Timeline {
   Stamp horizon_ = ~Stamp{0};  // all before it is ordered before the running task
   Stamp turn_start_ = 0;
   Stamp barrier_ = 0;
+  Stamp other_blocks_start_ = 0;  // from here to this turn, only they ran
   Tick task_start_ = 0;
   Tick grid_barrier_ = 0;
   Tick last_host_access_ = 0;

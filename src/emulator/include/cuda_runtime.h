@@ -10,6 +10,7 @@
 // NOLINTEND(bugprone-reserved-identifier)
 
 #include "emulator/copy_api.hpp"
+#include "emulator/graph_api.hpp"
 #include "emulator/launch_api.hpp"
 #include "emulator/qualifiers.hpp"
 

@@ -120,6 +120,12 @@ void move_rows(const Box& to, const Box& from, cudaExtent extent) {
     std::memmove(to.row(extent, row), from.row(extent, row), extent.width);
 }
 
+void fill_row(char* row, std::size_t bytes, Filler filler) {
+  std::memset(row, static_cast<int>(filler.value), bytes);
+  for (std::size_t at = 0; filler.bytes > 1 && at < bytes; at += filler.bytes)
+    std::memcpy(row + at, &filler.value, filler.bytes);
+}
+
 // Which copies make the host wait is set out in "API synchronization behavior" in the runtime's
 // manual.
 cudaError_t queue_copy(const Box& to, Box from, cudaExtent extent, Timing timing) {
@@ -187,7 +193,7 @@ cudaError_t copy(const Rows& to, const Rows& from, cudaExtent extent, cudaMemcpy
   return cudaSuccess;
 }
 
-cudaError_t fill(const Rows& to, int byte, cudaExtent extent, Timing timing) {
+cudaError_t fill(const Rows& to, Filler filler, cudaExtent extent, Timing timing) {
   MYTOY_ENTER();
   if (bytes_in(extent) == 0) return cudaSuccess;
   Box box{};
@@ -197,7 +203,7 @@ cudaError_t fill(const Rows& to, int byte, cudaExtent extent, Timing timing) {
   const auto work = [=] {
     if (!touch(box, extent, call_site, Access::copy_to)) return;
     for (std::size_t row = 0; row < rows_in(extent); ++row)
-      std::memset(box.row(extent, row), byte, extent.width);
+      fill_row(box.row(extent, row), extent.width, filler);
   };
   if (const auto error = submit(timing.stream, {{}, work, {"memset", call_site, timing.stream}}))
     return error;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <mutex>
 #include <utility>
 
 #include "../warps/grid.hpp"
@@ -69,6 +70,8 @@ cudaError_t emulator::enter(const void* call_site) {
     catch_crashes();
   }
   if (device().host_thread != std::this_thread::get_id() || side == Side::kernel) {
+    static std::mutex only_one;
+    only_one.lock();
     print_note(line_of(call_site).name() + ": calling CUDA from " +
                (side == Side::kernel ? "a kernel" : "several host threads") +
                " needs a GPU: the CPU back end lacks it\n");
@@ -77,7 +80,7 @@ cudaError_t emulator::enter(const void* call_site) {
   if (device().is_running_tasks) return fail(cudaErrorNotPermitted);  // in a callback
   for (const auto& [address, bytes] : std::exchange(device().host_scribbles, {}))
     bytes.copy(address, bytes.size());
-  device().call_site = call_site;
+  if (!device().keeps_call_site) device().call_site = call_site;
   return device_status();
 }
 

@@ -17,7 +17,8 @@ struct Task {
   std::vector<TaskId> after;
   std::function<void()> work;  // none for one that only joins others
   Operation operation = {};
-  int queries = 0;  // that found it pending
+  bool is_counted = true;  // not in a graph that is built by nodes, which a GPU's counter misses
+  int queries = 0;         // that found it pending
 };
 using Tasks = std::map<TaskId, Task>;
 
@@ -37,6 +38,12 @@ struct CUgraph_st {
   std::vector<CUstream_st*> streams = {};
   bool relaxed = false;
   bool spoilt = false;
+  std::map<emulator::TaskId, emulator::TaskId> first_task_of = {};  // a node that was added
+};
+
+struct CUgraphExec_st {
+  emulator::Tasks tasks;
+  emulator::TaskId last_launch = 0;  // which the next one follows, on whichever stream
 };
 
 namespace emulator {
@@ -47,6 +54,7 @@ struct Device {
 
   std::thread::id host_thread;
   const void* call_site = nullptr;  // of the runtime's function that is under way
+  bool keeps_call_site = false;     // while one of them calls another
   cudaError_t last_error = cudaSuccess;
   cudaError_t sticky_error = cudaSuccess;     // as on a GPU, a kernel's failure stays
   std::function<void()> report_unseen_error;  // at the end, unless cudaGetLastError has been called
@@ -122,6 +130,9 @@ void announce(const Operation& operation);
 cudaError_t spoil(CUgraph_st& capture, cudaError_t error);
 // For a call that waits or allocates, which spoils every capture that is not relaxed.
 cudaError_t forbid_during_capture();
+// Gives a copy of each task to `add`, after `start` and after the copies of those that it follows.
+// Returns a task that follows them all. Tasks in a cycle are left out.
+Task copy_tasks(const Tasks& tasks, TaskId start, const std::function<TaskId(Task)>& add);
 void end_capture(std::shared_ptr<CUgraph_st> capture);
 
 // memory.cpp

@@ -6,11 +6,6 @@
 
 using namespace emulator;
 
-struct CUgraphExec_st {
-  Tasks tasks;
-  TaskId last_launch = 0;  // which the next one follows, on whichever stream
-};
-
 namespace {
 
 bool has_joined_all_work(const CUgraph_st& capture) {
@@ -22,6 +17,25 @@ bool has_joined_all_work(const CUgraph_st& capture) {
 }
 
 }  // namespace
+
+Task emulator::copy_tasks(const Tasks& tasks, TaskId start,
+                          const std::function<TaskId(Task)>& add) {
+  std::map<TaskId, TaskId> renamed{{0, start}};
+  Task end;
+  // A task follows older ones, unless an edge was added later. Then it waits for another pass.
+  for (std::size_t done = 0; done < renamed.size() && renamed.size() <= tasks.size();) {
+    done = renamed.size();
+    for (const auto& [id, task] : tasks) {
+      const auto is_copied = [&](TaskId other) { return renamed.count(other) > 0; };
+      if (is_copied(id) || !std::all_of(task.after.begin(), task.after.end(), is_copied)) continue;
+      Task copy = task;
+      for (TaskId& earlier : copy.after) earlier = renamed[earlier];
+      if (copy.after.empty()) copy.after.push_back(start);
+      end.after.push_back(renamed[id] = add(std::move(copy)));
+    }
+  }
+  return end;
+}
 
 cudaError_t emulator::spoil(CUgraph_st& capture, cudaError_t error) {
   capture.spoilt = true;
@@ -89,7 +103,11 @@ cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
                                           unsigned long long /*flags*/) {
   MYTOY_ENTER();
-  if (graph == nullptr) return fail(cudaErrorInvalidValue);
+  const auto has_cycle = [&] {
+    return copy_tasks(graph->tasks, 0, [](const Task&) { return TaskId{0}; }).after.size() <
+           graph->tasks.size();
+  };
+  if (graph == nullptr || has_cycle()) return fail(cudaErrorInvalidValue);
   *executable = new CUgraphExec_st{graph->tasks};
   return cudaSuccess;
 }
@@ -102,15 +120,11 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
   if (const auto error = submit(handle, {{executable->last_launch}, {}})) return error;
   notify(&Observer::graph_launched);
 
-  std::map<TaskId, TaskId> renamed{{0, stream->last}};
-  Task end;
-  for (const auto& [id, task] : executable->tasks) {
-    Task copy = task;
-    for (TaskId& earlier : copy.after) earlier = renamed.at(earlier);
-    announce(copy.operation);
-    end.after.push_back(renamed[id] = queue(std::move(copy)));
-  }
-  const cudaError_t error = submit(handle, std::move(end));
+  const cudaError_t error =
+      submit(handle, copy_tasks(executable->tasks, stream->last, [](Task task) {
+               if (task.is_counted) announce(task.operation);
+               return queue(std::move(task));
+             }));
   executable->last_launch = stream->last;
   return error;
 }

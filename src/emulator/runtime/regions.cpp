@@ -114,6 +114,9 @@ Region* Regions::allocate(std::size_t bytes, Space space, Origin origin, const v
     munmap(region.reserved.first, region.reserved.bytes);
     return nullptr;
   }
+#ifdef MADV_HUGEPAGE
+  if (bytes >= least_gap_bytes) madvise(whole.first, whole.bytes, MADV_HUGEPAGE);
+#endif
   fill_as_unset(usable);
   allocated_bytes_ += bytes;
   return &add(region);

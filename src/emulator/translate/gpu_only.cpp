@@ -34,9 +34,7 @@ bool is_gpu_only(std::string_view name) {
                                 "cudaResource",
                                 "cudaReadMode",
                                 "cudaGraph",
-                                "cudaKernelNode",
-                                "cudaHostNode",
-                                "cudaMemsetParams",
+                                "cudaKernelNodeAttr",
                                 "cudaUserObject",
                                 "cudaStreamGetCapture",
                                 "cudaStreamUpdateCapture",
@@ -125,10 +123,19 @@ bool is_toolkit_header(std::string_view name) {
 }
 
 void refuse_missing_parts(const Tokens& tokens, std::string_view log) {
+  std::string complaints;
+  for (std::size_t at = 0; at < log.size();) {
+    const std::string_view line = log.substr(at, log.find('\n', at) - at);
+    at += line.size() + 1;
+    // The compiler runs in the C locale. What it suggests instead is of no interest.
+    for (const char* words : {"declared", "does not name", "unknown type", "a member", "no member",
+                              "no template", "no type", "incomplete type"}) {
+      if (line.find(words) != line.npos) complaints += line.substr(0, line.find("did you mean"));
+    }
+  }
   for (Position at = 0; at < tokens.size(); ++at) {
     const std::string name(tokens[at].word);
-    // The compiler runs in the C locale, where it quotes a name in this way.
-    if (is_gpu_only(name) && log.find('\'' + name + '\'') != log.npos)
+    if (is_gpu_only(name) && complaints.find('\'' + name + '\'') != complaints.npos)
       throw Refusal(tokens[at], name + std::string(needs_gpu));
   }
 }

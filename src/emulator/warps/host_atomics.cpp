@@ -1,16 +1,33 @@
 // -fsanitize=thread also turns the host's own atomics, as in std::shared_ptr, into calls.
 #include <cstdint>
 
+#include "grid.hpp"
+
+namespace {
+
+// They may share managed memory with a kernel's atomics.
+template <typename T>
+volatile T* watched(volatile T* address, const void* code) {
+  using namespace emulator;
+  if (side == Side::host && device().regions.may_hold(const_cast<T*>(address)))
+    tell(&Watcher::accessed, Access{reinterpret_cast<char*>(const_cast<T*>(address)), sizeof(T),
+                                    code, Access::atomic_exchange});
+  return address;
+}
+
+}  // namespace
+
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the compilers set the
 // names
+#define MYTOY_ADDRESS watched(address, __builtin_return_address(0))
 #define MYTOY_FETCH(bits, T, operation)                                                    \
   T __tsan_atomic##bits##_fetch_##operation(volatile T* address, T value, int /*order*/) { \
-    return __atomic_fetch_##operation(address, value, __ATOMIC_SEQ_CST);                   \
+    return __atomic_fetch_##operation(MYTOY_ADDRESS, value, __ATOMIC_SEQ_CST);             \
   }
 #define MYTOY_COMPARE(bits, T, strength)                                                           \
   int __tsan_atomic##bits##_compare_exchange_##strength(volatile T* address, T* expected, T value, \
                                                         int, int) {                                \
-    return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST,          \
+    return __atomic_compare_exchange_n(MYTOY_ADDRESS, expected, value, false, __ATOMIC_SEQ_CST,    \
                                        __ATOMIC_SEQ_CST);                                          \
   }
 #define MYTOY_HOST_ATOMICS(bits, T)                                                           \
@@ -18,14 +35,14 @@
     return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                        \
   }                                                                                           \
   void __tsan_atomic##bits##_store(volatile T* address, T value, int /*order*/) {             \
-    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                       \
+    __atomic_store_n(MYTOY_ADDRESS, value, __ATOMIC_SEQ_CST);                                 \
   }                                                                                           \
   T __tsan_atomic##bits##_exchange(volatile T* address, T value, int /*order*/) {             \
-    return __atomic_exchange_n(address, value, __ATOMIC_SEQ_CST);                             \
+    return __atomic_exchange_n(MYTOY_ADDRESS, value, __ATOMIC_SEQ_CST);                       \
   }                                                                                           \
   T __tsan_atomic##bits##_compare_exchange_val(volatile T* address, T expected, T value, int, \
                                                int) {                                         \
-    return __sync_val_compare_and_swap(address, expected, value);                             \
+    return __sync_val_compare_and_swap(MYTOY_ADDRESS, expected, value);                       \
   }                                                                                           \
   MYTOY_COMPARE(bits, T, strong)                                                              \
   MYTOY_COMPARE(bits, T, weak)                                                                \

@@ -40,6 +40,10 @@ struct Rows {
   std::size_t offset = 0;  // from `first`
   bool is_symbol = false;
 };
+struct Filler {
+  Filler(unsigned value, unsigned bytes = 1) : value(value), bytes(bytes) {}
+  unsigned value, bytes;
+};
 struct Timing {
   cudaStream_t stream = nullptr;
   bool async = false;
@@ -47,7 +51,7 @@ struct Timing {
 
 cudaError_t copy(const Rows& to, const Rows& from, cudaExtent extent, cudaMemcpyKind kind,
                  Timing timing);
-cudaError_t fill(const Rows& to, int byte, cudaExtent extent, Timing timing);
+cudaError_t fill(const Rows& to, Filler filler, cudaExtent extent, Timing timing);
 
 inline Rows rows_of(const cudaPitchedPtr& box, cudaPos at = {}) {
   return {box.ptr, ~std::size_t{0}, box.pitch, box.ysize,
