@@ -1,6 +1,6 @@
 # docs/performance.md explains what these measure.
 
-.PHONY: bench bench-io bench-gpu
+.PHONY: bench bench-io bench-cpu bench-gpu
 
 RBIO := $(firstword $(wildcard $(addsuffix /include/suitesparse/RBio.h,$(PREFIXES) /usr)))
 RBIO_FLAGS := $(if $(RBIO),-DWITH_RBIO -isystem $(dir $(RBIO)))
@@ -13,6 +13,10 @@ $(IO_BENCH): $(CORE) $(IO_BENCH).o
 FORTRAN_READ := $(if $(shell command -v gfortran),build/tools/fortran_read)
 build/tools/fortran_read: bench/fortran_read.f90
 	$(call step,compile $<,gfortran -O2 -Wall $< -o $$draft)
+
+CPU_BENCH := $(HOST_DIR)/bench/cpu_bench
+$(CPU_BENCH): $(CORE) $(HOST_DIR)/src/mylab/variants.all.o $(CPU_BENCH).o
+	$(call link_host_step)
 
 # entries/tuned-float-add.o is solutions/tuned.cu with MU1=float and MU2=add.
 FILE_OF_starter := mytoy.cu
@@ -35,14 +39,18 @@ run_io_bench = $(IO_BENCH) $(or $(NONZEROS),5M) $(HOST_DIR)/mylab $(FORTRAN_READ
 run_gpu_bench = $(if $(GPU_BENCH),$(GPU_BENCH) $(DEVICE),@echo "The GPU benchmark is skipped: it needs a GPU.")
 
 # Nothing is measured until everything is built.
-bench: $(IO_PROGRAMS) $(GPU_BENCH)
+bench: $(IO_PROGRAMS) $(CPU_BENCH) $(GPU_BENCH)
 	$(run_io_bench)
+	$(CPU_BENCH) $(CXX)
 	$(run_gpu_bench)
 
 bench-io: $(IO_PROGRAMS)
 	$(run_io_bench)
 
+bench-cpu: $(CPU_BENCH)
+	$(CPU_BENCH) $(CXX)
+
 bench-gpu: $(GPU_BENCH)
 	$(run_gpu_bench)
 
-everything: $(IO_PROGRAMS) $(GPU_BENCH)
+everything: $(IO_PROGRAMS) $(CPU_BENCH) $(GPU_BENCH)

@@ -5,13 +5,15 @@
 TESTS := $(HOST_DIR)/run_tests
 TEST_FOLDERS := $(patsubst %/,%,$(sort $(dir $(wildcard tests/*/*.cpp))))
 $(HOST_DIR)/tests/%.o: private EXTRA_FLAGS := -Itests $(if $(SANITIZERS),-DMYTOY_SANITIZE)
-$(TESTS): $(CORE) $(MYLAB) $(TEST_FOLDERS:%=$(HOST_DIR)/%.all.o) $(HOST_DIR)/tests/main.o
+$(TESTS): $(CORE) $(MYLAB) $(HOST_DIR)/src/emulator/translate.all.o \
+          $(TEST_FOLDERS:%=$(HOST_DIR)/%.all.o) $(HOST_DIR)/tests/main.o
 	$(call link_host_step,-lgtest)
 
 # A test builds and runs this once for each back end.
 RUNTIME_TESTS := $(CUDA_DIR)/runtime_tests
 $(CUDA_DIR)/tests/%.o: private EXTRA_FLAGS := -Itests $(if $(CUDA_ARCH),,-O0)
-$(RUNTIME_TESTS): $(RUNTIME) $(CUDA_DIR)/tests/runtime/runtime_test.o $(HOST_DIR)/tests/main.o
+$(RUNTIME_TESTS): $(RUNTIME) $(HOST_DIR)/tests/main.o \
+                  $(patsubst %.cu,$(CUDA_DIR)/%.o,$(wildcard tests/runtime/*.cu))
 	$(call link_cuda_step,-lgtest)
 
 test-runtime: $(RUNTIME_TESTS)

@@ -170,7 +170,7 @@ TEST(Generated, KernelsRaiseAnAlarmExactlyWhenANeededBarrierIsLeftOut) {
   const std::vector<GeneratedKernel> kernels = generate_kernels();
   const ScratchFolder scratch;
   const std::string program =
-      build_program(save(scratch / "generated.cu", generated_program_text(kernels)));
+      build_program(save(scratch / "generated.cu", generated_program_text(kernels)), scratch);
   std::array<int, 2> needed{}, needless{};  // for each kind of barrier
   for (std::size_t number = 0; number < kernels.size(); ++number) {
     const GeneratedKernel& kernel = kernels[number];

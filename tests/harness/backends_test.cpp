@@ -15,13 +15,53 @@ Finished run_edited(const Edits& edits, const mylab::VariantBuilder& builder = c
 }
 
 TEST(CpuBackend, SaysWhatNeedsAGpu) {
-  for (const char* code :
-       {"__shared__ Value tile[4];", "__syncthreads();", "v = __shfl_sync(~0U, v, 0);",
-        "asm volatile(\"exit;\");", "\n#include <cub/cub.cuh>\n"}) {
+  for (const char* code : {"v = tex1Dfetch<float>(0, 1);", "asm volatile(\"exit;\");",
+                           "\n#include <cub/cub.cuh>\n", "\n#include <curand_absent.h>\n"}) {
     const mylab::Variant variant = cpu_builder().build(edited_toy({{"values[i] = v;", code}}), {});
     EXPECT_TRUE(variant.program.empty());
     EXPECT_TRUE(contains(variant.log, "needs a GPU"));
+    EXPECT_TRUE(contains(variant.log, "plain.cu:1"));
   }
+  EXPECT_TRUE(contains(
+      run_edited({{"using namespace", "#include <thread>\nusing namespace"},
+                  {"const Index half",
+                   "std::thread([] { cudaDeviceSynchronize(); }).join();\nconst Index half"}})
+          .err,
+      "several host threads needs a GPU"));
+}
+
+TEST(CpuBackend, CountsTheErrorsOfNvccOrSaysThatThereIsNone) {
+  EXPECT_TRUE(contains(run_edited({}).out, "has not read this file"));
+  EXPECT_TRUE(cpu_builder()
+                  .build(edited_toy({{"i >= count", "i >= min(count, 1 << 30)"}}), {})
+                  .program.empty());
+
+  const ScratchFolder scratch;
+  mylab::BuildConfig config = mylab::last_build_config(".");
+  const auto builder_with = [&](const std::string& nvcc) {
+    return mylab::VariantBuilder(fs::current_path(), {false, "", config.cxx, nvcc});
+  };
+  EXPECT_TRUE(contains(run_edited({}, builder_with(save_script(scratch / "broken", "exit 1"))).out,
+                       "has not read this file"));
+
+  if (config.nvcc.empty()) GTEST_SKIP() << "no nvcc";
+  const mylab::VariantBuilder builder = builder_with(config.nvcc);
+  EXPECT_FALSE(contains(run_edited({}, builder).out, "nvcc"));
+  for (const Edits& edits :
+       {Edits{{"i >= count", "i >= std::min<Index>(count, 1 << 30)"}},
+        Edits{{"using Value", "bool beyond(Index i, Index n) { return i >= n; } using Value"},
+              {"i >= count", "beyond(i, count)"}}}) {
+    const mylab::Variant variant = builder.build(edited_toy(edits), {});
+    EXPECT_TRUE(variant.program.empty());
+    EXPECT_TRUE(contains(variant.log, "plain.cu(15): error"));
+  }
+}
+
+TEST(CpuBackend, AKernelPrintsOnceForAllRepetitions) {
+  const std::string out =
+      run_edited({{"values[i] = v;", "values[i] = v; if (i == 500) printf(\"[%d]\", 42);"}}).out;
+  EXPECT_TRUE(contains(out, "[42]"));
+  EXPECT_EQ(out.find("[42]"), out.rfind("[42]"));
 }
 
 TEST(CpuBackend, TranslatesLaunchesHoweverTheyAreTypedAndKeepsLineNumbers) {
@@ -50,6 +90,10 @@ TEST(CpuBackend, CatchesEachUsualMissingWaitEveryTime) {
               {"DeviceToHost, streams[0]", "DeviceToHost"}}}) {
     const Finished result = run_edited(edits);
     EXPECT_EQ(result.status, 1);
+    EXPECT_TRUE(contains(result.out, "race on global memory between streams"));
+    if (sanitized) {
+      EXPECT_EQ(run_edited(edits, cpu_builder(true)).status, 1);
+    }
     EXPECT_EQ(run_edited(edits).out, result.out);
   }
 }

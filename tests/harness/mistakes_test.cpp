@@ -37,7 +37,21 @@ TEST_P(Mistake, GridRoundedDown) {
 
 TEST_P(Mistake, NoBoundsTestEvenWhereEveryValueIsRight) {
   EXPECT_TRUE(contains(output_of({{"if (i >= count) return;", ""}, {"job.nonzeros / 2", "0"}}, 1),
-                       "FAIL: out of bounds: 23 values past the end of device_values"));
+                       on_gpu()
+                           ? "FAIL: out of bounds: 23 values past the end of device_values"
+                           : "plain.cu:16: thread 105 reads device_values[1001], past the end"));
+}
+
+TEST_P(Mistake, AnIndexWithoutItsBlock) {
+  const std::string output =
+      output_of({{"Index{blockIdx.x} * blockDim.x + threadIdx.x", "threadIdx.x"}}, 1);
+  EXPECT_TRUE(contains(output, "many threads on one value"));
+  EXPECT_FALSE(contains(output, "wrong: never touched"));
+}
+
+TEST_P(Mistake, CopiesThatAreBothTooLong) {
+  EXPECT_TRUE(contains(output_of({{"job.nonzeros * sizeof", "(job.nonzeros + 3) * sizeof"}}, 1),
+                       "past the end of device_values"));
 }
 
 TEST_P(Mistake, OverlappingRanges) {
@@ -70,7 +84,7 @@ TEST_P(Mistake, ACopyBackThatDoesNotWait) {
   // On a GPU the kernels must be slow enough to lose the race.
   const std::string output = output_of({{"DeviceToHost, streams[0]", "DeviceToHost, streams[1]"}},
                                        1, {}, "uniform:nonzeros=1001", on_gpu() ? 100'000 : 4);
-  EXPECT_TRUE(contains(output, on_gpu() ? "in complete()" : "a wait is missing"));
+  EXPECT_TRUE(contains(output, on_gpu() ? "in complete()" : "between streams"));
 }
 
 TEST_P(Mistake, ACopyThatIsTooShort) {
@@ -80,16 +94,21 @@ TEST_P(Mistake, ACopyThatIsTooShort) {
 }
 
 TEST_P(Mistake, AResultKeptFromAnEarlierRepetition) {
-  EXPECT_TRUE(contains(output_of({{"  const size_t bytes",
-                                   "static std::vector<Value> kept;\n"
-                                   "if (!kept.empty()) { std::copy(kept.begin(), kept.end(), "
-                                   "job.host_output); return; }\n  const size_t bytes"},
-                                  {"DeviceToHost, streams[0]);",
-                                   "DeviceToHost, streams[0]);\n"
-                                   "cudaDeviceSynchronize(); kept.assign(job.host_output, "
-                                   "job.host_output + job.nonzeros);"}},
-                                 1),
-                       "kept from an earlier call"));
+  const Edits keeping{
+      {"  const size_t bytes",
+       "static std::vector<Value> kept;\n"
+       "if (!kept.empty()) { std::copy(kept.begin(), kept.end(), job.host_output); return; }\n  "
+       "const size_t bytes"},
+      {"DeviceToHost, streams[0]);",
+       "DeviceToHost, streams[0]);\n"
+       "cudaDeviceSynchronize(); kept.assign(job.host_output, job.host_output + job.nonzeros);"}};
+  EXPECT_TRUE(contains(output_of(keeping, 1), "kept from an earlier call"));
+
+  const std::string all_ones =
+      save(scratch / "ones.mtx",
+           "%%MatrixMarket matrix coordinate pattern general\n2 2 3\n1 1\n2 1\n2 2\n");
+  EXPECT_TRUE(contains(output_of(keeping, 1, {}, all_ones), "kept from an earlier call"));
+  EXPECT_TRUE(contains(output_of({}, 0, {}, all_ones), "PASS"));
 }
 
 TEST_P(Mistake, OneWrongValueOutsideTheSample) {
@@ -111,11 +130,7 @@ TEST_P(Mistake, AHostPointerGivenToAKernel) {
 }
 
 TEST_P(Mistake, AMisalignedVector) {
-  std::string pair = "double2 pair";
-#ifdef __clang__  // which does not test a copy of a whole vector
-  if (!on_gpu()) pair = "double2& pair";
-#endif
-  const std::string load = pair + " = *(double2*)(values + i); Value v = pair.x + pair.y;";
+  const std::string load = "double2 pair = *(double2*)(values + i); Value v = pair.x + pair.y;";
   EXPECT_TRUE(contains(output_of({{"Value v = values[i];", load}}, 3), "multiple of its size"));
 }
 

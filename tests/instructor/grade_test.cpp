@@ -66,6 +66,7 @@ TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
       edited_toy({{"values[i] = v;",
                    "__shared__ Value tile[128]; tile[i % 128] = v; values[i] = tile[i % 128];"}})
           .text);
+  hand_in("ptx", edited_toy({{"values[i] = v;", "values[i] = v; asm(\"exit;\");"}}).text);
   hand_in("waits", replaced(solution, "launch_group(job, group, stream);",
                             "launch_group(job, group, stream); cudaStreamSynchronize(stream);"));
   hand_in("typo", "int x = ;");
@@ -120,7 +121,8 @@ TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
   EXPECT_TRUE(contains(grades, "\n'=cmd $(starter),"));
   EXPECT_TRUE(contains(
       grades, gpu ? "Zoë Honest,100,graded,40,30,30," : "Zoë Honest,100,graded,40,30,not graded,"));
-  EXPECT_TRUE(contains(grades, gpu ? "\nshared,70,graded" : "\nshared,,needs a GPU"));
+  EXPECT_TRUE(contains(grades, gpu ? "\nshared,70,graded" : "\nshared,57.14,graded"));
+  EXPECT_TRUE(contains(grades, gpu ? "\nptx,70,graded" : "\nptx,,needs a GPU"));
   for (const char* field : {"name", "score", "max_score", "status", "output", "visibility"}) {
     EXPECT_TRUE(
         Json::read(file_of("Zoë Honest", "results.json"))["tests"].items().back().has(field));

@@ -1,6 +1,7 @@
 // These tests run against the CPU back end and against NVIDIA's runtime, and must pass on both.
 #include <gtest/gtest.h>
 
+#include <climits>
 #include <numeric>
 #include <vector>
 
@@ -32,6 +33,18 @@ template <typename T, int times = 1>
 __global__ void add(T* sum, T term) {
   atomicAdd(sum, times * term);
 }
+
+__global__ void cast_each(int* out, float huge, float negative, float nan) {
+  out[0] = (int)huge;
+  out[1] = static_cast<int>(-huge);
+  out[2] = (int)(unsigned)negative;
+  out[3] = (int)negative;
+  out[4] = (int)nan;
+  out[5] = (int)(double)nan;
+  out[6] = (unsigned char)negative;
+}
+
+__device__ int table[4];
 
 class Runtime : public testing::Test {
  protected:
@@ -248,6 +261,55 @@ TEST_F(Runtime, OnlyWaitsThatHoldUpLaterWorkAreCounted) {
   const Counts counts = counter().stop();
   EXPECT_EQ(counts.host_waits, 2);
   EXPECT_EQ(counts.warps, 3);
+}
+
+TEST_F(Runtime, EachFormOfCopyIsCountedAndAQueryIsNoWait) {
+  std::vector<int> host(8);
+  counter().start();
+  CUDA_CHECK(cudaMemcpyToSymbol(table, host.data(), 16));
+  CUDA_CHECK(cudaMemcpy2DAsync(device, 64, host.data(), 8, 8, 3, cudaMemcpyHostToDevice, a));
+  while (cudaStreamQuery(a) == cudaErrorNotReady) {
+  }
+  CUDA_CHECK(cudaMemcpyAsync(host.data(), device, 4, cudaMemcpyDeviceToHost, a));
+  CUDA_CHECK(cudaMemcpyFromSymbol(host.data(), table, 8));
+  const Counts counts = counter().stop();
+  EXPECT_EQ(counts.bytes_in, 40);
+  EXPECT_EQ(counts.bytes_out, 12);
+  EXPECT_EQ(counts.host_waits, 1);
+}
+
+TEST_F(Runtime, AGraphCanBeBuiltNodeByNode) {
+  cudaGraph_t graph = nullptr;
+  CUDA_CHECK(cudaGraphCreate(&graph, 0));
+  int* target = device;
+  int digit = 0;
+  void* arguments[] = {&target, &digit};
+  cudaKernelNodeParams kernel{};
+  kernel.func = (void*)append;
+  kernel.kernelParams = arguments;
+  cudaMemsetParams filling{};
+  filling.dst = target;
+  filling.value = 300;
+  filling.elementSize = 4;
+  filling.width = filling.height = 1;
+  cudaGraphNode_t nodes[3] = {};
+  CUDA_CHECK(cudaGraphAddMemsetNode(&nodes[0], graph, nullptr, 0, &filling));
+  for (digit = 1; digit <= 2; ++digit)
+    CUDA_CHECK(cudaGraphAddKernelNode(&nodes[digit], graph, &nodes[digit - 1], 1, &kernel));
+  size_t count = 0;
+  CUDA_CHECK(cudaGraphGetNodes(graph, nullptr, &count));
+  EXPECT_EQ(count, 3U);
+
+  const Graph ready(graph);
+  CUDA_CHECK(cudaGraphExecKernelNodeSetParams(ready, nodes[2], &kernel));
+  CUDA_CHECK(cudaGraphLaunch(ready, nullptr));
+  EXPECT_EQ(number(), 30013);
+  CUDA_CHECK(cudaGraphDestroy(graph));
+}
+
+TEST_F(Runtime, ACastClampsANumberThatDoesNotFit) {
+  cast_each<<<1, 1>>>(device, 3e10F, -7.5F, NAN);
+  EXPECT_EQ(fetch(7), (std::vector{INT_MAX, INT_MIN, 0, -7, 0, INT_MIN, 0}));
 }
 
 TEST_F(Runtime, QueriesAgreeWithEachOther) {

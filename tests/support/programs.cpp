@@ -5,7 +5,7 @@ namespace {
 
 mylab::VariantBuilder builder_for(bool gpu, const std::string& cuda_arch, bool sanitize) {
   const mylab::BuildConfig last = mylab::last_build_config(".");
-  return {fs::current_path(), {gpu, cuda_arch, last.cxx, last.nvcc, sanitize}};
+  return {fs::current_path(), {gpu, cuda_arch, last.cxx, gpu ? last.nvcc : "", sanitize}};
 }
 
 }  // namespace
@@ -26,6 +26,13 @@ const mylab::VariantBuilder& cpu_builder(bool sanitize) {
 const mylab::VariantBuilder& gpu_builder() {
   static const mylab::VariantBuilder builder = builder_for(true, has_gpu() ? "" : "sm_90", false);
   return builder;
+}
+
+std::string build_program(const std::string& path, const ScratchFolder& folder,
+                          const mylab::VariantBuilder& builder) {
+  const mylab::Variant variant = builder.build_program(folder.path(), source_of(path), {});
+  if (variant.program.empty()) throw InputError(variant.log);
+  return variant.program;
 }
 
 mylab::Source edited_toy(const Edits& edits) {

@@ -19,11 +19,16 @@ inline const std::string sample_matrix = "sparsematrices/samplematrix.rua";
 
 bool has_gpu();
 bool mylab_uses_gpu();
+// It leaves nvcc out, which would take most of the time.
 const mylab::VariantBuilder& cpu_builder(bool sanitize = false);
 // Where no GPU is visible, it builds for sm_90.
 const mylab::VariantBuilder& gpu_builder();
 
 inline mylab::Source source_of(const std::string& path) { return {path, read_text(path)}; }
+
+// A file with its own main(). Returns the program, which is in `folder`.
+std::string build_program(const std::string& path, const ScratchFolder& folder,
+                          const mylab::VariantBuilder& builder = cpu_builder());
 
 // tests/toys/plain.cu with each first text replaced by the second.
 using Edits = std::vector<std::pair<std::string, std::string>>;

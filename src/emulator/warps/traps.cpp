@@ -28,8 +28,8 @@ Fault use_of_host_memory(const Access& access) {
       (is_null ? "kernel used a null pointer" : "kernel used host memory") + in_running_kernel(),
       {place_of(access,
                 is_null ? "through a null pointer" : "an address that is not the device's")},
-      "A kernel may use only memory from cudaMalloc and its like. Look for a pointer to host "
-      "memory, also inside a struct or as a reference, and for an index far out of range."};
+      "Look for a pointer to host memory, also inside a struct or as a reference, and for an index "
+      "far out of range. A kernel may use only memory from cudaMalloc and its like."};
 }
 
 Fault out_of_bounds(const Access& access, const Region& region) {

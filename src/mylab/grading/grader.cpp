@@ -134,6 +134,12 @@ class SubmissionGrader {
       return not_run(rubric_, "does not compile", first_lines(variants_.begin()->second.log, 25));
     }
     run_cases_and_counts();
+    // Several host threads show only when the program runs.
+    for (const Mark& mark : found_.marks) {
+      if (!setup_.builder.has_gpu_backend() &&
+          mark.output.find("threads " + needs_gpu) != std::string::npos)
+        return not_run(rubric_, needs_gpu, mark.output);
+    }
     if (rubric_.speed) found_.marks.push_back(speed_mark());
     return found_;
   }

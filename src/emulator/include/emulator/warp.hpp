@@ -27,7 +27,8 @@ T reduced(unsigned mask, T value, Combine combine) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): CUDA sets the names
 inline void __syncwarp(unsigned mask = ~0U) { emulator::sync_warp(mask); }
-inline unsigned __activemask() { return emulator::active_lanes(); }
+// Lanes are active together if they call from the same place.
+__attribute__((always_inline)) inline unsigned __activemask() { return emulator::active_lanes(); }
 
 inline unsigned __ballot_sync(unsigned mask, int vote) {
   return emulator::match(emulator::WarpCall::vote, mask, vote != 0).equal;

@@ -1,0 +1,81 @@
+// Times the CPU back end, in whole commands, as a user waits for them.
+//
+// usage: cpu_bench CXX
+#include "common/error.hpp"
+#include "common/format.hpp"
+#include "common/resources.hpp"
+#include "common/statistics.hpp"
+#include "common/stopwatch.hpp"
+#include "common/text.hpp"
+#include "mylab/variants/builder.hpp"
+
+namespace toy::bench {
+namespace {
+
+void run_or_throw(const Command& command) {
+  const Finished result = run_process(command);
+  if (!result.ok() || !result.err.empty())
+    throw Error(exit_check_failed, shell_text(command.words) + " failed\n" + result.err);
+}
+
+double median_of_five_ms(const std::function<void()>& work) {
+  return median({time_ms(work), time_ms(work), time_ms(work), time_ms(work), time_ms(work)});
+}
+
+double command_ms(const Command& command) {
+  return median_of_five_ms([&] { run_or_throw(command); });
+}
+
+std::string built(const mylab::Variant& variant) {
+  if (variant.program.empty()) throw InputError(variant.log);
+  return variant.program;
+}
+
+int run(const std::string& compiler) {
+  const mylab::BuildConfig config{false, "", compiler, ""};
+  const mylab::VariantBuilder builder(fs::current_path(), config);
+  const mylab::Source source{"bench/cpu_kernels.cu", read_text("bench/cpu_kernels.cu")};
+  const ScratchFolder scratch = builder.scratch_folder();
+  const std::string kernels = built(builder.build_program(scratch.path(), source, {}));
+  const auto row = [](const char* what, const std::string& result) {
+    print("{:<52}{}\n", what, result);
+  };
+  print("The CPU back end, with {} on {}; medians of 5\n", compiler,
+        counted(usable_cores(), "core"));
+
+  const std::string starter = built(builder.build({"mytoy.cu", read_text("mytoy.cu")}, {}));
+  row("the class command",
+      format_ms(
+          command_ms({{starter, "0", "4", "sparsematrices/samplematrix.rua", scratch / "out.txt"},
+                      {},
+                      {"CUDA_VISIBLE_DEVICES="}})));
+  // The steps of mylab run, which itself would use the back end of the last make.
+  row("from an edit to its output, without nvcc", format_ms(median_of_five_ms([&] {
+        const mylab::VariantBuilder fresh(fs::current_path(), config);
+        const ScratchFolder folder = fresh.scratch_folder();
+        run_or_throw({{built(fresh.build_program(folder.path(), source, {})), "sum", "256"}});
+      })));
+  row("a tiled 256 x 256 product, checked", format_ms(command_ms({{kernels, "product", "256"}})));
+  row("a shared-memory sum of 4M floats, checked",
+      format_ms(command_ms({{kernels, "sum", "4194304"}})));
+  const double barriers_ms =
+      command_ms({{kernels, "barriers", "100000"}, {}, {"MYTOY_NO_CHECK=1"}});
+  row("a thread's barrier, unchecked, in a block of 256",
+      format("{:.1f} ns", barriers_ms * 1e6 / (100'000 * 256)));
+  for (const char* kind : {"launches", "streams", "allocations", "forks"}) {
+    const double few_ms = command_ms({{kernels, kind, "3000"}});
+    const double many_ms = command_ms({{kernels, kind, "30000"}});
+    row(format("3,000 and 30,000 {}", kind).c_str(),
+        format("{} and {} ({:.1f} times)", format_ms(few_ms), format_ms(many_ms),
+               many_ms / few_ms));
+  }
+  return exit_fine;
+}
+
+}  // namespace
+}  // namespace toy::bench
+
+int main(int argc, char** argv) {
+  return toy::exit_status_of("cpu_bench",
+                             [&] { return toy::bench::run(argc > 1 ? argv[1] : "g++"); });
+}

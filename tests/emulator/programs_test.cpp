@@ -1,0 +1,82 @@
+// The programs in tests/programs: right ones must raise no alarm, and wrong ones must be named.
+#include <regex>
+
+#include "support/programs.hpp"
+
+namespace toy::test {
+namespace {
+
+std::string path_of_program(const std::string& name) { return "tests/programs/" + name + ".cu"; }
+
+std::vector<std::string> cases_in(const std::string& program) {
+  std::vector<std::string> cases = split(run_process({{program}}).out, '\n');
+  EXPECT_GT(cases.size(), 10U);
+  return cases;
+}
+
+class Programs : public OnBothBackends {
+ protected:
+  std::string build_named(const std::string& name) const {
+    return build_program(path_of_program(name), scratch, builder());
+  }
+
+  void expect_right(const std::string& file) const {
+    const std::string program = build_named(file);
+    for (const std::string& name : cases_in(program)) {
+      // They leave their memory to the end of the process, as small programs do.
+      const Finished result =
+          run_process({{program, name}, {}, {"ASAN_OPTIONS=detect_leaks=0"}, 60});
+      EXPECT_TRUE(result.ok()) << name << ": " << result.out << result.err;
+      EXPECT_FALSE(contains(result.err, "docs/faults.md")) << name;
+    }
+  }
+};
+
+TEST_P(Programs, TheLanguageWorksInItsUnusualFormsToo) { expect_right("right_language"); }
+TEST_P(Programs, ThreadsWorkTogetherWithoutAFalseAlarm) { expect_right("right_threads"); }
+TEST_P(Programs, EachKindOfMemoryAndOfWaitWorks) { expect_right("right_runtime"); }
+
+TEST_P(Programs, TheRuntimeAnswersAsItDoesOnAnH100) {
+  if (sanitized && !on_gpu())
+    GTEST_SKIP() << "some probes are faults, at which the sanitizer stops";
+  const Finished result = run_process({{build_named("probes")}});
+  // CUDA 12 has another error for a launch that is impossible.
+  const auto found = split(replaced(result.out, "InvalidConfiguration", "InvalidValue"), '\n');
+  const auto expected = split(read_text("tests/programs/probes_h100.txt"), '\n');
+  ASSERT_EQ(found.size(), expected.size()) << result.out << result.err;
+  // A division by zero is undefined. Some systems let a GPU read the host's memory.
+  for (std::size_t i = on_gpu() ? 3 : 1; i < found.size(); ++i) EXPECT_EQ(found[i], expected[i]);
+  if (!on_gpu()) {
+    EXPECT_TRUE(contains(result.err, "integer division by zero, in kernel divide"));
+  }
+}
+
+ON_BOTH_BACKENDS(Programs);
+
+void expect_named(const std::string& file) {
+  const ScratchFolder scratch;
+  const std::string path = path_of_program(file);
+  const std::string program = build_program(path, scratch);
+  const std::string source = read_text(path);
+  const std::string manual = read_text("docs/faults.md");
+  for (const std::string& entry : cases_in(program)) {
+    const std::string name = split(entry, '\t').at(0);
+    const std::string report = run_process({{program, name}, {}, {}, 120}).err;
+    EXPECT_TRUE(contains(report, split(entry, '\t').at(1))) << name;
+    const std::string mark = "// FAULT " + name + '\n';
+    EXPECT_TRUE(contains(source, mark));
+    for (std::size_t at = source.find(mark); at != source.npos; at = source.find(mark, at + 1)) {
+      const auto line = 1 + std::count(source.data(), source.data() + at, '\n');
+      EXPECT_TRUE(contains(report, path + ':' + std::to_string(line) + ": ")) << name;
+    }
+    std::smatch topic;
+    ASSERT_TRUE(std::regex_search(report, topic, std::regex("faults.md#([a-z-]+)"))) << name;
+    EXPECT_TRUE(contains(manual, "](#" + topic.str(1) + ')'));
+  }
+}
+
+TEST(Faults, OfOrderAreNamedWithTheirLines) { expect_named("wrong_order"); }
+TEST(Faults, OfMemoryAreNamedWithTheirLines) { expect_named("wrong_memory"); }
+
+}  // namespace
+}  // namespace toy::test

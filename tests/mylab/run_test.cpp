@@ -1,0 +1,73 @@
+// mylab run, as a user types it.
+#include "support/programs.hpp"
+
+namespace toy::test {
+namespace {
+
+class RunCommand : public testing::Test {
+ protected:
+  Finished run_text(const std::string& text, std::vector<std::string> more = {}) const {
+    save(scratch / name, text);
+    more.insert(more.begin(), {"run", name});
+    return run_mylab(more, scratch.path());
+  }
+
+  ScratchFolder scratch;
+  std::string name = "my $(touch made) `touch made` 'first'.cu";
+};
+
+TEST_F(RunCommand, PassesOnArgumentsOutputAndStatusAndFindsHeaders) {
+  fs::create_directory(scratch / "my $headers");
+  save(scratch / "my $headers/far.h", "#define LAUNCH(k) k<<<1, 2>>>()\n");
+  save(scratch / "near.cuh",
+       "__global__ void greet() { if (threadIdx.x == 1) printf(\"hello\\n\"); }\n");
+  const Finished result = run_text(
+      "\xEF\xBB\xBF// caf\xE9\r\n#include <cstdio>\r\n#include <far.h>\r\n#include \"near.cuh\"\r\n"
+      "int main(int, char** v) { LAUNCH(greet); cudaDeviceSynchronize(); printf(\"%s|%s\", v[1], "
+      "v[2]); return 7; }",
+      {"-I", "my $headers", "--", "--no-check", "a b"});
+  EXPECT_EQ(result.out, "hello\n--no-check|a b") << result.err;
+  EXPECT_EQ(result.status, 7);
+  EXPECT_FALSE(fs::exists(scratch / "made") || fs::exists("made"));
+}
+
+TEST_F(RunCommand, ExitsWithOneAfterAFaultHoweverTheProgramEnds) {
+  if (mylab_uses_gpu()) GTEST_SKIP() << "a GPU names no faults";
+  const std::string racy =
+      "#include <unistd.h>\n__global__ void k(int* p) { p[0] = threadIdx.x; }\n"
+      "int main() { int* sum; cudaMalloc(&sum, 8); k<<<1, 2>>>(sum); cudaDeviceSynchronize(); "
+      "_exit(0); }";
+  const Finished result = run_text(racy);
+  EXPECT_EQ(result.status, 1);
+  EXPECT_TRUE(contains(result.err, name + ":2: thread 1 writes sum[0]\n      __global__ void k"));
+  EXPECT_EQ(run_text(racy, {"--no-check"}).status, 0);
+}
+
+TEST_F(RunCommand, SaysOnceThatATimeIsNoGpusAndThatUnawaitedOutputIsLost) {
+  if (mylab_uses_gpu()) GTEST_SKIP() << "these are notes of the CPU back end";
+  const Finished result = run_text(
+      "__global__ void k() { printf(\"late\"); }\n"
+      "int main() { cudaEvent_t e; cudaEventCreate(&e); cudaEventRecord(e); "
+      "cudaEventSynchronize(e);\n"
+      "float ms; for (int i = 0; i < 2; ++i) cudaEventElapsedTime(&ms, e, e); k<<<1, 1>>>(); }");
+  EXPECT_EQ(result.status, 0);
+  EXPECT_EQ(result.out, "");
+  EXPECT_TRUE(contains(result.err, "no GPU time"));
+  EXPECT_EQ(result.err.find("no GPU time"), result.err.rfind("no GPU time"));
+  EXPECT_TRUE(contains(result.err, "what that prints is lost"));
+}
+
+TEST_F(RunCommand, ExplainsAFileThatItCannotUse) {
+  EXPECT_TRUE(contains(run_mylab({"run", scratch / "absent.cu"}).err, "absent.cu"));
+  EXPECT_TRUE(contains(run_text("", {"-I", "absent"}).err, "no such folder"));
+  EXPECT_TRUE(contains(run_text("int f();", {"--no-check"}).err, "has no main()"));
+  const Finished typo = run_text("\nint main() { cudaMemCpy(); }");
+  EXPECT_EQ(typo.status, 2);
+  EXPECT_TRUE(contains(typo.err, name + (mylab_uses_gpu() ? "(2)" : ":2")));
+  const Finished wide = run_text(std::string("\xFF\xFEi\0n\0t\0", 8));
+  EXPECT_TRUE(contains(wide.err, name + " is saved as UTF-16"));
+  EXPECT_LE(split(wide.err, '\n').size(), 2U);
+}
+
+}  // namespace
+}  // namespace toy::test
