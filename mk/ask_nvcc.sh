@@ -17,7 +17,7 @@ compile() {
   shift
   "$@" -w -cubin -Xcompiler -iquote,"$work/beside" "$work/$name.cu" -o "$work/$name.cubin" >"$work/$name.log" 2>&1
 }
-compile file "$@" && exit 0
+compile file "$@" && echo "nvcc accepted it" && exit 0
 compile empty "$@" || exit 3
 
 echo "nvcc rejects this file, so it would not build for a GPU:" >&2

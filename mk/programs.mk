@@ -23,7 +23,7 @@ $(filter %/analysis.all.o %/warps.all.o,$(EMULATOR)): private OPTIMISE := $(if $
 $(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
 $(NUMERIC): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)
 # The CPU back end measures no ceilings.
-$(CUDA_DIR)/src/measure/ceilings.o: private EXTRA_FLAGS := $(if $(CUDA_ARCH)$(SANITIZED),,-O0 -fno-sanitize=all)
+$(CUDA_DIR)/src/measure/ceilings.o: private EXTRA_FLAGS := $(if $(CUDA_ARCH)$(SANITIZED),,-O0 -g0 -fno-sanitize=all)
 # The emulator needs nothing else in src/.
 $(EMULATOR): private INCLUDES :=
 
@@ -41,12 +41,12 @@ require_utf8 = { [ $$(head -c 200 "$$TOY" | tr -cd '\000' | wc -c) = 0 ] || \
 # too. sm_90 has every function that the emulator has.
 compile_toy_alone = $(call compile_cu,"$$TOY",$(1),$(SWITCH_FLAGS) $(if $(CUDA_ARCH),$(call for_nvcc,$(2)),$(2)) $(3))
 COMMA := ,
-for_nvcc = $(subst -iquote ,-Xcompiler -iquote$(COMMA),$(1))
+for_nvcc = $(subst -iquote ,-Xcompiler -iquote$(COMMA),$(1)) $(NVCC_ALSO)
 ask_nvcc = sh mk/ask_nvcc.sh "$$TOY" $(NVCC) -ccbin $(CXX) -allow-unsupported-compiler -arch=sm_90 \
-           -std=c++17 $(INCLUDES) $(SWITCH_FLAGS) $(call for_nvcc,$(1))
+           -std=c++17 $(INCLUDES) $(SWITCH_FLAGS) $(call for_nvcc,$(2))
 ifeq ($(if $(NVCC),$(BACKEND)),cpu)
   compile_toy = $(require_utf8) && NVCC_ACCEPTED=1 $(compile_toy_alone) && \
-                { { $(call ask_nvcc,$(2)) && echo "nvcc accepted it" $(if $(3),>/dev/null); } || { [ $$? = 3 ] && $(compile_toy_alone); }; }
+                { $(ask_nvcc) $(if $(3),>/dev/null) || { [ $$? = 3 ] && $(compile_toy_alone); }; }
 else
   compile_toy = $(require_utf8) && $(compile_toy_alone)
 endif
@@ -101,6 +101,7 @@ variant:
 
 # For mylab run: a file with its own main(). VARIANT_DIR has links to folders of headers: `beside`,
 # and those that LINKS names.
+program: NVCC_ALSO := --extended-lambda
 program:
 	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o,-w -iquote "$$VARIANT_DIR"/beside \
 	                                             $(LINKS:%=-I"$$VARIANT_DIR"/%))

@@ -33,8 +33,9 @@ class Exercise {
   virtual void fill(Step step, std::optional<std::uint64_t> variation) = 0;
   // Takes the results from where `step` left them.
   virtual void fetch(Step step) = 0;
-  // About the results that were fetched last, which `step` computed with these `counts`.
-  virtual Verdict check(Step step, const Counts& counts) = 0;
+  // About the results that were fetched last, which `step` computed with these `counts`. `faults`
+  // is what the CPU back end found meanwhile, which fails them even if they are right.
+  virtual Verdict check(Step step, const Counts& counts, const std::string& faults) = 0;
 
   // Writes the results that were found wrong, or else the first ones.
   virtual void write(OutputFile& file) const = 0;

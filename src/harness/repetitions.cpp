@@ -109,9 +109,8 @@ class Repeater {
     const std::string faults = take_faults();
     result_.once.check_ms += time_ms([&] {
       exercise_.fetch(step);
-      result_.verdict = exercise_.check(step, boundary(step).counts);
+      result_.verdict = exercise_.check(step, boundary(step).counts, faults);
     });
-    if (!faults.empty()) result_.verdict->blame(faults);
     return !result_.failed();
   }
 

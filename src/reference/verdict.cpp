@@ -37,15 +37,13 @@ std::string describe(const Verdict& verdict, const std::string& subject) {
   std::string text = format("FAIL: {} of {} {}values {} are wrong", with_commas(verdict.wrong),
                             with_commas(verdict.checked),
                             verdict.checked < verdict.total ? "sampled " : "", subject);
-  const bool fault_explains = verdict.pattern.empty() && !verdict.fault.empty();
-  if (fault_explains) text += '\n' + verdict.fault;
   if (!verdict.pattern.empty()) text += ": " + verdict.pattern + "\n" + verdict.hint;
+  if (!verdict.fault.empty()) text += '\n' + verdict.fault;
   text += format("\n{:>8} {:>8} {:>24} {:>24}", "row", "column", "expected", "found");
   for (const WrongEntry& entry : verdict.first_wrong) {
     text += format("\n{:8} {:8} {:24} {:24}", entry.row, entry.column, entry.expected, entry.found);
     if (!entry.pattern.empty()) text += "  " + entry.pattern;
   }
-  if (!verdict.fault.empty() && !fault_explains) text += "\nAlso, " + verdict.fault;
   return text;
 }
 

@@ -240,3 +240,29 @@ WRONG(device_member, "host code used device memory") {
   View* view = allocate<View>(1);
   view->values = zeros(4);  // FAULT device_member
 }
+
+__global__ void one_before(const int* in, int* out) {
+  out[threadIdx.x] = in[threadIdx.x - 1];  // FAULT unsigned_below_zero
+}
+WRONG(unsigned_below_zero, "[-1], before the start") { one_before<<<1, 4>>>(zeros(4), zeros(4)); }
+
+__global__ void narrow(int* out, float scale) {
+  *out = scale * 1e12F;  // FAULT number_too_large
+}
+WRONG(number_too_large, "does not fit") { narrow<<<1, 1>>>(zeros(1), 1); }
+
+WRONG(launch_without_a_check, "never ran") {
+  narrow<<<1, 2048>>>(zeros(1), 0);  // FAULT launch_without_a_check
+  std::exit(0);
+}
+
+WRONG(copy_backwards, "wrong direction") {
+  int host = 0;
+  cudaMemcpy(&host, zeros(1), sizeof host, cudaMemcpyHostToDevice);  // FAULT copy_backwards
+}
+
+WRONG(freed_twice, "freed twice") {
+  int* array = zeros(1);
+  cudaFree(array);
+  cudaFree(array);  // FAULT freed_twice
+}

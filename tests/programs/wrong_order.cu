@@ -326,3 +326,30 @@ __global__ void wrong_count(int* arrived) {
   while (atomicAdd(arrived, 0) != 2) continue;  // FAULT wrong_count
 }
 WRONG(wrong_count, "deadlock") { wrong_count<<<2, 32>>>(zeros(1)); }
+
+__global__ void answer_late(int* answer) {
+  *answer = 42;  // FAULT assertion_before_the_wait
+}
+WRONG(assertion_before_the_wait, "between the host and unfinished work") {
+  int* answer = nullptr;
+  OK(cudaMallocManaged(&answer, sizeof(int)));
+  answer_late<<<1, 1>>>(answer);
+  assert(*answer == 42);  // FAULT assertion_before_the_wait
+}
+
+__global__ void wait_with_fences(int* flag) {
+  if (threadIdx.x == 32) *flag = 1;    // FAULT plain_flag
+  while (*flag == 0) __threadfence();  // FAULT plain_flag
+}
+WRONG(plain_flag, "between warps") { wait_with_fences<<<1, 33>>>(zeros(1)); }
+
+__global__ void sum_of_the_first(const float* in, float* out, unsigned count) {
+  if (threadIdx.x >= count) return;
+  float sum = in[threadIdx.x];
+  for (int gap = 16; gap > 0; gap /= 2)
+    sum += __shfl_down_sync(all_lanes, sum, gap);  // FAULT lanes_that_returned
+  if (threadIdx.x == 0) *out = sum;
+}
+WRONG(lanes_that_returned, "wrong mask") {
+  sum_of_the_first<<<1, 32>>>(counting<float>(20), zeros<float>(1), 20);
+}

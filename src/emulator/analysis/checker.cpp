@@ -182,7 +182,8 @@ class Checker final : public Watcher {
         (word_bytes < 4 || !looks_unset(site.known.first + word, word_bytes)))
       return;
     report_unset(access, site, region);
-    if (!device().is_running_tasks) print_faults();
+    // Queued work may yet show that the cause is a race.
+    if (!timeline_.has_queued_tasks()) print_faults();
   }
 
   void look_for_races(const Access& access, Site& site) {

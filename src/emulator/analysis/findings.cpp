@@ -58,7 +58,7 @@ std::string cure_for(const Race& race) {
            "cudaDeviceSynchronize() or cudaStreamSynchronize() before the host uses the memory.";
   if (race.distance == Distance::stream)
     return "Streams do not wait for each other, so a wait is missing. Put both on one stream, or "
-           "record an event after the first and give it to cudaStreamWaitEvent.";
+           "put cudaStreamWaitEvent or cudaDeviceSynchronize between them.";
   const Line line = line_of(race.now.site->code);
   const bool on_one_line = line == line_of(race.before.site->code);
   const bool both_write =

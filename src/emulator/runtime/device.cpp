@@ -27,15 +27,15 @@ ErrorWords words_for(cudaError_t error) {
   return words_for(cudaErrorUnknown);
 }
 
+}  // namespace
+
 // Work that nothing waited for may race with what the host did meanwhile.
-void finish_at_exit() {
-  if (device().is_running_tasks) return;
+void emulator::finish_at_exit() {
+  if (device().is_running_tasks) return print_faults();
   device().is_exiting = true;
   if (checks_accesses()) run_everything();
   if (device().report_unseen_error) device().report_unseen_error();
 }
-
-}  // namespace
 
 Device& emulator::make_device() {
   the_device = new Device;

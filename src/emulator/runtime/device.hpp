@@ -102,6 +102,7 @@ cudaError_t fail(cudaError_t error);
 // The sticky error, if there is one.
 cudaError_t device_status();
 cudaError_t enter(const void* call_site);
+void finish_at_exit();
 
 // Starts each function of the runtime.
 #define MYTOY_ENTER() \

@@ -62,6 +62,8 @@ std::string objection_to(const Configuration& launch, const Kernel& kernel) {
   if (!fits(launch.block, limits.maxThreadsDim) || volume(launch.block) > most_threads_of(kernel))
     return "A block of this kernel needs 1 to " + with_commas(most_threads_of(kernel)) +
            " threads, and at most 64 along z.";
+  if (kernel.static_shared_bytes > limits.sharedMemPerBlock)
+    return "A kernel may declare at most 48 KiB of shared memory.";
   if (launch.shared_bytes > most_dynamic_shared_of(kernel))
     return "This kernel may ask for " +
            counted(static_cast<std::int64_t>(most_dynamic_shared_of(kernel)), "byte") +

@@ -100,6 +100,7 @@ void emulator::narrow_allocation(const void* start, std::size_t bytes, const std
   Region& region = *device().regions.around(start);
   region.usable = {static_cast<char*>(const_cast<void*>(start)), bytes};
   region.name = name;
+  region.made_at = nullptr;
   tell(&Watcher::region_changed, region);
 }
 

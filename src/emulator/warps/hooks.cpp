@@ -82,15 +82,17 @@ void end_atomic(void* address, std::size_t bytes, std::uint64_t bits) {
   if (!in_kernel()) return;
   if (changes || is_exchange_under_way)
     tell(&Watcher::atomic_stored, static_cast<const void*>(address));
-  if (changes) {
-    running.fruitless_polls = 0;
-  } else {
-    poll(address);
-  }
+  // A loop may also wait by adding to a counter and taking that back.
+  static unsigned atomics = 0;
+  if (changes) running.fruitless_polls = 0;
+  if (!changes || ++atomics % 4096 == 0) poll(address);
 }
 
 void fence(bool whole_device) {
-  if (in_kernel()) tell(&Watcher::fenced, whole_device);
+  if (!in_kernel()) return;
+  tell(&Watcher::fenced, whole_device);
+  // A loop may wait with nothing but fences, each of which costs as much as many polls.
+  if ((running.fruitless_polls += 16) > 1024) poll(nullptr);
 }
 
 }  // namespace emulator

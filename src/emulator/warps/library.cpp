@@ -100,6 +100,8 @@ void emulator_assert_fail(const char* condition, const char* file, unsigned line
       known.file != nullptr ? known.name() : file + (':' + std::to_string(line));
   if (!in_kernel()) {
     print_note(place + ": " + function + ": Assertion `" + condition + "' failed.\n");
+    if (side == Side::host) finish_at_exit();
+    print_faults_even_if_held();
     std::abort();
   }
   print_note(place + ": assertion `" + condition + "` failed" + in_running_kernel() + ", " +

@@ -1,5 +1,8 @@
 // Faults that one instruction commits by itself. The compiler's checks call the handlers at the end
 // of this file, and what they miss arrives as a signal.
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdlib>
 
@@ -22,14 +25,37 @@ Place place_of(const Access& access, const std::string& object) {
   return {current_line(), running_thread_name() + verb + object};
 }
 
+bool is_null(const char* address) { return reinterpret_cast<std::uintptr_t>(address) < (1 << 22); }
+
 Fault use_of_host_memory(const Access& access) {
-  const bool is_null = reinterpret_cast<std::uintptr_t>(access.address) < (1 << 24);
-  return {
-      (is_null ? "kernel used a null pointer" : "kernel used host memory") + in_running_kernel(),
-      {place_of(access,
-                is_null ? "through a null pointer" : "an address that is not the device's")},
-      "Look for a pointer to host memory, also inside a struct or as a reference, and for an index "
-      "far out of range. A kernel may use only memory from cudaMalloc and its like."};
+  if (is_null(access.address))
+    return {"kernel used a null pointer" + in_running_kernel(),
+            {place_of(access, "through it")},
+            "Was cudaMalloc called for this pointer, and did it succeed?"};
+  return {"kernel used host memory" + in_running_kernel(),
+          {place_of(access, "an address that is not the device's")},
+          "Look for a pointer to host memory, also inside a struct or as a reference. A kernel may "
+          "use only memory from cudaMalloc and its like."};
+}
+
+// As in a[threadIdx.x - 1], where an unsigned index goes below 0 and comes out near 2^32.
+const Region* region_before_wrapping(Access& access) {
+  for (const std::size_t element :
+       {access.bytes, std::size_t{4}, std::size_t{8}, std::size_t{12}, std::size_t{16}}) {
+    const char* meant = access.address - (element << 32);
+    const Region* region = device().regions.around(meant);
+    if (region == nullptr || !region->mapped.holds(meant) || region->usable.offset_of(meant) >= 0)
+      continue;
+    access.address = meant;
+    return region;
+  }
+  return nullptr;
+}
+
+bool is_mapped(const char* address) {
+  const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+  return msync(const_cast<char*>(address) - reinterpret_cast<std::uintptr_t>(address) % page, 1,
+               MS_ASYNC) == 0;
 }
 
 Fault out_of_bounds(const Access& access, const Region& region) {
@@ -98,7 +124,16 @@ void catch_crashes() {
 }
 
 void report_stray_access(const Access& access, const Region* near) {
-  if (near == nullptr) {
+  Access meant = access;
+  if (const Region* wrapped = near == nullptr ? region_before_wrapping(meant) : nullptr) {
+    note_fault({"out-of-bounds", access.code}, [&] { return out_of_bounds(meant, *wrapped); });
+  } else if (near == nullptr && !is_null(access.address) && !is_mapped(access.address)) {
+    note_fault({"out-of-bounds", access.code}, [&]() -> Fault {
+      return {"out of bounds" + in_running_kernel(),
+              {place_of(access, "an address that is far from every array")},
+              "Look for an index that is huge or negative, or a pointer that was never set."};
+    });
+  } else if (near == nullptr) {
     note_fault({"host-memory-in-a-kernel", access.code},
                [&] { return use_of_host_memory(access); });
   } else if (!in_kernel() && near->is_on_device()) {

@@ -117,7 +117,7 @@ class Elementwise : public Exercise {
     rotate_left(results.data(), output_.data(), bytes_, bytes_ - offset_ * value_bytes_);
   }
 
-  Verdict check(Step step, const Counts& counts) override {
+  Verdict check(Step step, const Counts& counts, const std::string& faults) override {
     const std::string stale = check_replaced_values();
     if (!reference_) {
       reference_ = compute_reference(matrix_, arithmetic(), coverage_named(options_.check));
@@ -130,7 +130,15 @@ class Elementwise : public Exercise {
       if (std::string damage = buffer->damage(value_bytes_); !damage.empty())
         verdict_.fault = std::move(damage);
     }
-    if (step == Step::kernels && !looks_for_faults()) suspect_shared_values(counts);
+    const bool may_race = !faults.empty() || !looks_for_faults();
+    const bool shares_values = may_race && step == Step::kernels && seems_to_share_values(counts);
+    if (!faults.empty()) verdict_.blame(faults);
+    if (shares_values) {
+      verdict_.pattern = "many threads on one value";
+      verdict_.hint =
+          "There are enough threads, yet most values got none. Does the index leave out blockIdx.x "
+          "* blockDim.x?";
+    }
     return verdict_;
   }
 
@@ -187,18 +195,12 @@ class Elementwise : public Exercise {
     return fault;
   }
 
-  // Only the CPU back end sees which thread takes which value.
-  void suspect_shared_values(const Counts& counts) {
+  bool seems_to_share_values(const Counts& counts) const {
+    if (verdict_.pattern != "never touched") return false;
     const bool some_were_taken =
-        verdict_.wrong < verdict_.checked ||
-        (verdict_.wrong > 0 && verdict_.first_wrong[0].pattern != verdict_.pattern);
-    if (verdict_.pattern != "never touched" || counts.threads < matrix_.nonzeros() ||
-        2 * verdict_.wrong <= verdict_.checked || !some_were_taken)
-      return;
-    verdict_.pattern = "many threads on one value";
-    verdict_.hint =
-        "There are enough threads, yet most values got none. Does the index leave out blockIdx.x * "
-        "blockDim.x? make BACKEND=cpu names the line.";
+        verdict_.wrong < verdict_.checked || verdict_.first_wrong[0].pattern != verdict_.pattern;
+    return counts.threads >= matrix_.nonzeros() && 2 * verdict_.wrong > verdict_.checked &&
+           some_were_taken;
   }
 
   Verdict verdict_on(const Bytes& results) const {

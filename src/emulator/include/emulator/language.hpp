@@ -2,6 +2,8 @@
 #pragma once
 
 // NOLINTBEGIN: nvcc includes these too, and as in CUDA their float overloads are global
+#include <assert.h>
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
