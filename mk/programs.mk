@@ -101,8 +101,11 @@ variant:
 
 # For mylab run: a file with its own main(). VARIANT_DIR has links to folders of headers: `beside`,
 # and those that LINKS names.
-program: NVCC_ALSO := --extended-lambda
+program: NVCC_ALSO := --extended-lambda -Xcompiler -w
+# Others' programs are not held to this project's warnings, but to those that mean a wrong result.
+program: CU_COMPILER := $(filter-out $(WARNINGS),$(CU_COMPILER)) $(if $(CUDA_ARCH),,-Wuninitialized \
+                          -Wreturn-type -Wno-write-strings -Wno-unused-result)
 program:
-	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o,-w -iquote "$$VARIANT_DIR"/beside \
+	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o,-iquote "$$VARIANT_DIR"/beside \
 	                                             $(LINKS:%=-I"$$VARIANT_DIR"/%))
 	$(Q)$(call link_plain_cuda,$(EMULATOR) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)

@@ -51,7 +51,7 @@ ifeq ($(BACKEND),gpu)
 else
   CUDA_HEADERS := $(CUDA_DEFINES) -Isrc/emulator/include
   # The emulator has its own handlers for these sanitizers. Lines come from the debugging tables.
-  CHECKS := -fsanitize=thread,alignment,bounds,integer-divide-by-zero,float-cast-overflow \
+  CHECKS := -fsanitize=thread,alignment,bounds,return,integer-divide-by-zero,float-cast-overflow \
             -g1 -gdwarf-4 -fstack-clash-protection -fno-optimize-sibling-calls
   # Volatile accesses get hooks of their own, and no access may move to where the source has none.
   ifeq ($(findstring clang,$(shell $(CXX) --version 2>/dev/null)),)

@@ -1,5 +1,5 @@
 # The formatter and the linters. clang-tidy reads each file alone, which also shows that it includes
-# what it needs. It reads .cu files as the CPU back end compiles them.
+# what it needs. It reads .cu files with the CPU back end's headers, and with launches made calls.
 
 .PHONY: lint lint-format lint-python format
 
@@ -29,7 +29,7 @@ build/lint/%.cpp.ok: %.cpp
 	$(call step,lint $<,$(call tidy,$<))
 
 build/lint/%.cu.ok: %.cu $(CUCC)
-	$(call step,lint $<,$(CUCC) $< $(@:.ok=.cpp) && $(call tidy,$(@:.ok=.cpp),-include cuda_runtime.h))
+	$(call step,lint $<,$(CUCC) $< $(@:.ok=.cpp) && $(call tidy,$(@:.ok=.cpp),-D__CUDACC__ -include cuda_runtime.h))
 
 lint: lint-format lint-python $(LINTED)
 

@@ -171,13 +171,13 @@ void catch_interrupts() {
   }
 }
 
-int run_attached(const Command& command) {
+int run_attached(const std::filesystem::path& program, const Command& command) {
   std::vector<std::string> words = command.words;
   std::vector<std::string> environment = environment_for(command);
   pid_t pid = 0;
-  if (const int error = posix_spawn(&pid, words.at(0).c_str(), nullptr, nullptr,
+  if (const int error = posix_spawn(&pid, program.c_str(), nullptr, nullptr,
                                     pointers_to(words).data(), pointers_to(environment).data()))
-    throw std::system_error(error, std::generic_category(), "cannot run " + words[0]);
+    throw std::system_error(error, std::generic_category(), "cannot run " + program.string());
   int status = 0;
   while (waitpid(pid, &status, WNOHANG) == 0) {
     if (interrupted.exchange(false)) kill(pid, SIGTERM);

@@ -32,9 +32,9 @@ struct Finished {
 // Safe to call from several threads. Throws Interrupted: see below.
 Finished run_process(const Command& command);
 
-// Runs the command with this process's input and output, and without limits. Returns its exit
-// status, or 128 + the signal. An interrupt that is caught is passed on to it.
-int run_attached(const Command& command);
+// Runs `program` with this process's input and output, and without limits. The command's first word
+// is only its name. Returns its exit status, or 128 + the signal. A caught interrupt is passed on.
+int run_attached(const std::filesystem::path& program, const Command& command);
 
 // After this call, SIGINT, SIGTERM and SIGHUP end the running commands and make run_process throw,
 // so that the caller can save its work.

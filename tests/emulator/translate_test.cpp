@@ -39,6 +39,11 @@ TEST(Translator, FindsWhereTheChevronsEnd) {
   EXPECT_TRUE(contains(translation_of("\nk<<<1, 2>>(x);"), "a.cu:2: error: a launch is written"));
 }
 
+TEST(Translator, ExplainsALaunchThatCannotBeOne) {
+  EXPECT_TRUE(contains(translation_of("void k(); k<<<1, 1>>>();"), "declare it __global__"));
+  EXPECT_TRUE(contains(translation_of("k<<<f(1, 2)>>>(a, b);"), "needs two sizes"));
+}
+
 TEST(Translator, LeavesOtherCodeAlone) {
   for (const std::string code :
        {"f(\"k<<<1, 1>>>() __shared__\", '\"', 1'000);", "R\"x(\")\" k<<<1, 1>>>() )x\";",

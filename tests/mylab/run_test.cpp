@@ -57,10 +57,24 @@ TEST_F(RunCommand, SaysOnceThatATimeIsNoGpusAndThatUnawaitedOutputIsLost) {
   EXPECT_TRUE(contains(result.err, "what that prints is lost"));
 }
 
+TEST_F(RunCommand, NamesTheLineWhereHostCodeGoesAstray) {
+  if (mylab_uses_gpu()) GTEST_SKIP() << "a GPU names no faults";
+  const std::string astray =
+      "int f(int n) { if (n > 5) return n; }\n"
+      "int main(int n, char** v) { return n == 1 ? f(n) : *(volatile char*)v[n]; }";
+  EXPECT_TRUE(
+      contains(run_text(astray, {"--no-check"}).err, name + ":1: function without a return"));
+  const Finished crash = run_text(astray, {"--no-check", "--", "x"});
+  EXPECT_TRUE(contains(crash.err, name + ":2: the host code crashed here"));
+  EXPECT_EQ(crash.status, 139);
+}
+
 TEST_F(RunCommand, ExplainsAFileThatItCannotUse) {
   EXPECT_TRUE(contains(run_mylab({"run", scratch / "absent.cu"}).err, "absent.cu"));
   EXPECT_TRUE(contains(run_text("", {"-I", "absent"}).err, "no such folder"));
   EXPECT_TRUE(contains(run_text("int f();", {"--no-check"}).err, "has no main()"));
+  EXPECT_FALSE(
+      contains(run_text("int f(); int main() { f(); }", {"--no-check"}).err, "has no main()"));
   const Finished typo = run_text("\nint main() { cudaMemCpy(); }");
   EXPECT_EQ(typo.status, 2);
   EXPECT_TRUE(contains(typo.err, name + (mylab_uses_gpu() ? "(2)" : ":2")));

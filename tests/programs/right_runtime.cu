@@ -310,3 +310,12 @@ RIGHT(device_reset_starts_afresh) {
     OK(cudaDeviceReset());
   }
 }
+
+// Each of these is half of what the CPU back end puts in new memory.
+__global__ void halve_all(int* values) { values[threadIdx.x] /= 2; }
+RIGHT(data_that_looks_unset) {
+  const std::vector<int> data{0x7FB5D9E1, 2, 4, 0x7FF7A5C3, 0x7FB5D9E1};
+  int* values = upload(data);
+  halve_all<<<1, 5>>>(values);
+  EXPECT(holds(values, 5, [&](int i) { return data[i] / 2; }));
+}

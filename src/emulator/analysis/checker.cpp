@@ -167,19 +167,19 @@ class Checker final : public Watcher {
         (region.origin == Origin::variable && !site.is_shared))
       return;
     const Visit visit = first_visit(site, access.address, access.bytes, 0);
-    bool may_be_data = !region.is_on_device();
+    std::size_t least_proof = region.is_on_device() ? 0 : 4;
     for (const Plane* plane : {&visit.page.writes, &visit.page.atomics.oldest}) {
       for (const Stamp stamp : plane->overlapping(visit.piece)) {
         if (stamp == 0 || (site.is_shared && tick_of(stamp) < timeline_.block_start())) continue;
         if (sites_.of(stamp).kind != Access::copy_to) return;
-        may_be_data = true;
+        least_proof = 8;
       }
     }
-    // A byte or two may equal the pattern by chance.
+    // Data may equal a part of the pattern by chance, so a whole word must.
     const std::size_t word = site.known.offset_of(access.address) / 8 * 8;
     const std::size_t word_bytes = std::min<std::size_t>(8, site.known.bytes - word);
-    if (may_be_data && access.bytes < 4 &&
-        (word_bytes < 4 || !looks_unset(site.known.first + word, word_bytes)))
+    if (least_proof > 0 &&
+        (word_bytes < least_proof || !looks_unset(site.known.first + word, word_bytes)))
       return;
     report_unset(access, site, region);
     // Queued work may yet show that the cause is a race.

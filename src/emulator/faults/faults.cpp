@@ -16,6 +16,7 @@ namespace emulator {
 namespace {
 
 constexpr std::size_t most_printed = 10;
+constexpr int most_with_one_title = 3;
 constexpr std::size_t most_known = 200;
 constexpr int exit_after_fault = 3;  // as for any CUDA error
 
@@ -121,7 +122,11 @@ void print_faults() {
     Entry& entry = log.waiting.front();
     const auto same = [&](const Entry& other) { return is_same(entry, other); };
     const auto better = [&](const Entry& other) { return same(other) && !other.fault.is_vague; };
+    const auto has_title = [&](const Entry& other) {
+      return other.fault.title == entry.fault.title;
+    };
     const bool repeats =
+        std::count_if(log.printed.begin(), log.printed.end(), has_title) >= most_with_one_title ||
         std::any_of(log.printed.begin(), log.printed.end(), same) ||
         (entry.fault.is_vague && std::any_of(log.waiting.begin(), log.waiting.end(), better));
     for (const Entry& other : log.waiting) {

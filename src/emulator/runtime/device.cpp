@@ -42,6 +42,7 @@ Device& emulator::make_device() {
   the_device->memory_bytes =
       static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   side = Side::host;
+  catch_crashes();
   std::atexit(finish_at_exit);
   return *the_device;
 }
@@ -67,7 +68,6 @@ cudaError_t emulator::enter(const void* call_site) {
   if (device().host_thread == std::thread::id()) {
     device().host_thread = std::this_thread::get_id();
     side = Side::host;
-    catch_crashes();
   }
   if (device().host_thread != std::this_thread::get_id() || side == Side::kernel) {
     static std::mutex only_one;

@@ -10,9 +10,7 @@ namespace {
 
 // A node's handle is the number of its last task.
 TaskId task_of(cudaGraphNode_t node) { return reinterpret_cast<std::uintptr_t>(node); }
-cudaGraphNode_t node_of(TaskId task) {
-  return reinterpret_cast<cudaGraphNode_t>(task);
-}  // NOLINT(performance-no-int-to-ptr)
+cudaGraphNode_t node_of(TaskId task) { return from_bits<cudaGraphNode_t>(task); }
 
 cudaError_t add_node(MYTOY_NEW_NODE, const std::function<cudaError_t(cudaStream_t)>& record) {
   if (graph == nullptr) return fail(cudaErrorInvalidValue);

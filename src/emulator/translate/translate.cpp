@@ -1,6 +1,7 @@
 #include "translate.hpp"
 
 #include <map>
+#include <set>
 
 namespace emulator::translate {
 namespace {
@@ -28,6 +29,9 @@ class Translator {
           variables_end_ = rewrite_variables(tokens_, at, externs_);
       }
       if (kernels_.count(tokens_[at].word) > 0) note_cast_of_kernel(at);
+      if (tokens_.spell(at, {"<", "<", "<"}) && !tokens_.is(at - 1, "operator")) check_launch(at);
+      if (tokens_.is(at - 1, "void") && tokens_.is(at + 1, "("))
+        void_functions_.insert(tokens_[at].word);
       remove_keyword(at);
     }
     rewrite_launches(tokens_);
@@ -86,6 +90,18 @@ class Translator {
       tokens_[type_end + 1].text += "(void*)(::emulator::KernelAddress)";
   }
 
+  void check_launch(Position open) const {
+    const Token& name = tokens_[open - 1];
+    if (void_functions_.count(name.word) > 0 && kernels_.count(name.word) == 0 &&
+        !tokens_.is_any(open - 2, {".", "->"}))
+      throw Refusal(
+          name, std::string(name.word) + " is launched, but is no kernel: declare it __global__");
+    Position at = open;
+    while (at < tokens_.size() && !tokens_.is_any(at, {",", ";"})) at = tokens_.after(at);
+    if (!tokens_.is(at, ","))
+      throw Refusal(name, "a launch needs two sizes: kernel<<<blocks, threads>>>(arguments)");
+  }
+
   void remove_keyword(Position at) {
     Token& token = tokens_[at];
     if (tokens_.is(at, "__cluster_dims__"))
@@ -100,6 +116,7 @@ class Translator {
 
   Tokens tokens_;
   std::map<std::string_view, std::string> kernels_;  // with the bound that a prototype gave
+  std::set<std::string_view> void_functions_;
   std::vector<std::string_view> externs_;
   Position device_code_start_ = 0;
   Position device_code_end_ = 0;

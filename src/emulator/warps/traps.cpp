@@ -65,8 +65,11 @@ Fault out_of_bounds(const Access& access, const Region& region) {
       "out of bounds" + in_running_kernel(),
       {place_of(access, region.element_at(access.address, access.bytes) + where + region.title()),
        region.birthplace()},
-      "Test the index before using it, as in if (i < n), and check that the array's size counts "
-      "bytes."};
+      region.origin == Origin::dynamic_shared ? "The third value in <<<>>> gives this array's "
+                                                "size, in bytes. Check that, and the index."
+                                              : "Test the index before using it, as in if (i < n), "
+                                                "and check that the array's size counts "
+                                                "bytes."};
 }
 
 void report_arithmetic(const char* title, const char* what, const char* cure, const void* code) {
@@ -233,6 +236,17 @@ void __ubsan_handle_float_cast_overflow(const void* /*check*/, std::uintptr_t /*
                               "The result here would not be a GPU's. Clamp the number first. A "
                               "cast such as (int)x clamps it to the type's range, on both.",
                               __builtin_return_address(0));
+}
+
+void __ubsan_handle_missing_return(const CheckedPlace* place) {
+  using namespace emulator;
+  note_fault({"missing-returns", place}, [&]() -> Fault {
+    return {"function without a return" + in_running_kernel(),
+            {{line_in(place->file, static_cast<int>(place->line)),
+              running_thread_name() + " comes to the end of this function"}},
+            "Return a value on every path, or declare the function void."};
+  });
+  stop(cudaErrorLaunchFailure);
 }
 
 // This sees what the hooks cannot: local arrays, rows of an array, and arrays within a struct.

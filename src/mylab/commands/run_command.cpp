@@ -1,4 +1,5 @@
 // mylab run: builds any CUDA program that has a main(), and runs it.
+#include <cstdio>
 #include <memory>
 
 #include "common/error.hpp"
@@ -29,21 +30,22 @@ int run_program(const ProgramOptions& options) {
   const ScratchFolder scratch = builder.scratch_folder();
   const Variant built = builder.build_program(scratch.path(), source, options.header_folders);
   if (built.program.empty()) {
-    const bool is_toy = built.log.find("`main'") != std::string::npos;
+    const bool is_toy = built.log.find("reference to `main'") != std::string::npos;
     throw InputError(options.file +
                      (is_toy ? " has no main(). A file like mytoy.cu is built with make TOY=FILE.cu"
                              : " does not compile:\n" + built.log));
   }
 
   const std::string mark = scratch / "fault";
-  Command command{{built.program.string()},
+  std::fputs(built.log.c_str(), stderr);
+  Command command{{fs::path(options.file).stem().string()},
                   {},
                   {"MYTOY_FAULT_MARK=" + fs::absolute(mark).string(),
                    options.unchecked ? "MYTOY_NO_CHECK=1" : "MYTOY_NO_CHECK"}};
   command.words.insert(command.words.end(), options.arguments.begin(), options.arguments.end());
   if (!config.gpu && !options.unchecked && !built.nvcc_accepted)
     warn("nvcc has not read this file, and may reject it. make nvcc installs it");
-  const int status = run_attached(command);
+  const int status = run_attached(built.program, command);
   return fs::exists(mark) ? exit_check_failed : status;
 }
 
