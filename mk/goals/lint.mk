@@ -29,7 +29,8 @@ build/lint/%.cpp.ok: %.cpp
 	$(call step,lint $<,$(call tidy,$<))
 
 build/lint/%.cu.ok: %.cu $(CUCC)
-	$(call step,lint $<,$(CUCC) $< $(@:.ok=.cpp) && $(call tidy,$(@:.ok=.cpp),-D__CUDACC__ -include cuda_runtime.h))
+	$(call step,lint $<,$(CUCC) $< $(@:.ok=.cpp) && $(call tidy,$(@:.ok=.cpp),\
+	  -D__CUDACC__ -D__noinline__= -include cuda_runtime.h -iquote $(<D)))
 
 lint: lint-format lint-python $(LINTED)
 

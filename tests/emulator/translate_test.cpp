@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "common/format.hpp"
 #include "common/strings.hpp"
 #include "support/checks.hpp"
 
@@ -28,8 +29,8 @@ TEST(Translator, FindsWhereAKernelsNameStarts) {
   for (const std::string kernel :
        {"k", "::k", "a::b<c<d>, (1 > 2)>", "(*k)", "t[i]->k", "choose(n)", "T::template k<int>"}) {
     for (const std::string before : {"if (x) ", "else ", "; ", "return ", "case 1: "})
-      EXPECT_EQ(translation_of(before + kernel + "<<<1, 2>>>(f(x));"),
-                packed(before + "(::emulator::configure(1, 2), " + kernel + "(f(x)));"));
+      EXPECT_EQ(translation_of(format("{}{}<<<1, 2>>>(f(x));", before, kernel)),
+                packed(format("{}(::emulator::configure(1, 2), {}(f(x)));", before, kernel)));
   }
 }
 

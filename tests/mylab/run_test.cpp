@@ -18,7 +18,7 @@ class RunCommand : public testing::Test {
 
 TEST_F(RunCommand, PassesOnArgumentsOutputAndStatusAndFindsHeaders) {
   fs::create_directory(scratch / "my $headers");
-  save(scratch / "my $headers/far.h", "#define LAUNCH(k) k<<<1, 2>>>()\n");
+  save(scratch / "my $headers/far.h", "#define SHAPE <<<1, 2>>>\n#define LAUNCH(k) k SHAPE()\n");
   save(scratch / "near.cuh",
        "__global__ void greet() { if (threadIdx.x == 1) printf(\"hello\\n\"); }\n");
   const Finished result = run_text(

@@ -7,12 +7,11 @@
 __global__ void add(int* data, int amount = 1) { data[thread_number()] += amount; }
 
 #define LAUNCH(kernel, blocks, ...) kernel<<<blocks, 32>>>(__VA_ARGS__)
-#define SHAPE(blocks, threads) <<<blocks, threads>>>
 
 RIGHT(launches_in_macros) {
   int* data = zeros(64);
   LAUNCH(add, 2, data, 3);
-  add SHAPE(1, 64)(data, 4);
+  add<<<1, 64>>>(data, 4);
   EXPECT(holds(data, 64, [](int) { return 7; }));
 }
 

@@ -319,3 +319,34 @@ RIGHT(data_that_looks_unset) {
   halve_all<<<1, 5>>>(values);
   EXPECT(holds(values, 5, [&](int i) { return data[i] / 2; }));
 }
+
+__global__ void take_even(const int* in, int* out) {
+  out[threadIdx.x] = in[2 * size_t{threadIdx.x}];
+}
+RIGHT(many_readers_and_a_writer) {
+  int *in = counting(16), *out = zeros(32);
+  cudaStream_t writer = new_stream();
+  for (size_t i = 0; i < 4; ++i) {
+    cudaStream_t reader = new_stream();
+    cudaEvent_t done = new_event();
+    take_even<<<1, 8, 0, reader>>>(in, out + 8 * i);
+    OK(cudaEventRecord(done, reader));
+    OK(cudaStreamWaitEvent(writer, done));
+  }
+  OK(cudaMemsetAsync(in + 3, 0, sizeof(int), new_stream()));
+  OK(cudaMemsetAsync(in + 4, 0, sizeof(int), writer));
+  EXPECT(holds(out, 32, [](int i) { return i % 8 * 2; }));
+}
+
+__global__ void store_constants(int* out) {
+  static int const first = 3;
+  const static int rest[] = {4, 5};
+  out[threadIdx.x] = first + rest[threadIdx.x];
+}
+RIGHT(launch_through_a_pointer_with_static_constants) {
+  void (*const table[])(int*) = {store_constants};
+  int* out = zeros(2);
+  void* arguments[] = {&out};
+  OK(cudaLaunchKernel((const void*)table[0], 1, 2, arguments));
+  EXPECT(holds(out, 2, [](int i) { return 7 + i; }));
+}

@@ -353,3 +353,19 @@ __global__ void sum_of_the_first(const float* in, float* out, unsigned count) {
 WRONG(lanes_that_returned, "wrong mask") {
   sum_of_the_first<<<1, 32>>>(counting<float>(20), zeros<float>(1), 20);
 }
+
+__global__ void take_copy(const int* in, int* out) {
+  out[threadIdx.x] = in[threadIdx.x];  // FAULT one_of_four_readers
+}
+WRONG(one_of_four_readers, "between streams") {
+  int *in = counting(8), *out = zeros(32);
+  cudaStream_t writer = new_stream();
+  for (size_t i = 0; i < 4; ++i) {
+    cudaStream_t reader = new_stream();
+    cudaEvent_t done = new_event();
+    take_copy<<<1, 8, 0, reader>>>(in, out + 8 * i);
+    OK(cudaEventRecord(done, reader));
+    if (i != 1) OK(cudaStreamWaitEvent(writer, done));
+  }
+  OK(cudaMemsetAsync(in + 7, 0, sizeof(int), writer));  // FAULT one_of_four_readers
+}

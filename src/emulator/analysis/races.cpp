@@ -20,6 +20,7 @@ Stamp latest_in(const PlanePair& pair, Piece piece) {
 inline void RaceFinder::compare(const Visit& visit, PlanePair& pair, Role role) {
   compare(visit, pair.oldest, role);
   compare(visit, pair.recent, role);
+  if (!pair.displaced.empty()) compare_displaced(visit, pair);
 }
 
 inline void RaceFinder::compare(const Visit& visit, Plane& plane, Role role) {
@@ -43,8 +44,45 @@ inline void RaceFinder::remember(const Visit& visit, PlanePair& pair) {
   }
   if (furthest == Distance::ordered) return;
   for (Stamp& cell : pair.recent.exactly(visit.piece)) {
-    if (distance_of(cell, visit) <= furthest) cell = visit.stamp;
+    const Distance distance = distance_of(cell, visit);
+    if (distance > furthest) continue;
+    if (distance >= Distance::stream) displace(pair, cell, pair.recent.part_in(cell, visit.piece));
+    cell = visit.stamp;
   }
+}
+
+void RaceFinder::displace(PlanePair& pair, Stamp stamp, Piece piece) {
+  std::vector<Footprint>& all = pair.displaced;
+  if (!all.empty() && timeline_.is_before_all_tasks(all.back().stamp)) all.clear();
+  if (all.empty() || timeline_.actor_of(all.back().stamp).task != timeline_.actor_of(stamp).task)
+    all.push_back({stamp, {}});
+  for (unsigned i = 0; i < piece.bytes; ++i) all.back().bytes[piece.first + i] = true;
+  pair.follows_displaced = 0;
+}
+
+void RaceFinder::compare_displaced(const Visit& visit, PlanePair& pair) {
+  if (timeline_.is_before_all_tasks(pair.displaced.back().stamp)) return pair.displaced.clear();
+  if (pair.follows_displaced == timeline_.task_start()) return;
+  bool follows_all = device().is_running_tasks;
+  for (const Footprint& footprint : pair.displaced) {
+    const Distance distance = distance_of(footprint.stamp, visit);
+    if (distance == Distance::ordered) continue;
+    follows_all = false;
+    for (unsigned i = 0; i < visit.piece.bytes; ++i) {
+      if (footprint.bytes[visit.piece.first + i])
+        return report_race(race_with(visit, footprint.stamp, distance, visit.piece));
+    }
+  }
+  if (follows_all) pair.follows_displaced = timeline_.task_start();
+}
+
+Race RaceFinder::race_with(const Visit& visit, Stamp before, Distance distance, Piece common) {
+  return {{&visit.site, timeline_.actor(), thread_of(visit.stamp)},
+          {&sites_.of(before), timeline_.actor_of(before), thread_of(before)},
+          distance,
+          &visit.site.shadow->region,
+          visit.address + (common.first - visit.piece.first),
+          common.bytes};
 }
 
 void RaceFinder::read(const Visit& visit) {
@@ -106,18 +144,12 @@ void RaceFinder::compare_slowly(const Visit& visit, const Plane& plane, Stamp& c
   if (distance == Distance::ordered) return;
   // The store stands for what it covers from now on, which spares later searches.
   if (role == Role::stores && plane.fits(visit.piece)) cell = 0;
-  Site& other = sites_.of(before);
+  const Site& other = sites_.of(before);
   if (distance <= Distance::grid &&
       (are_relaxed(visit.site, other, role, distance) || timeline_.is_fenced_off(before)))
     return;
 
-  const Piece common = plane.part_in(cell, visit.piece);
-  const Race race{{&visit.site, timeline_.actor(), thread_of(visit.stamp)},
-                  {&other, timeline_.actor_of(before), thread_of(before)},
-                  distance,
-                  &visit.site.shadow->region,
-                  visit.address + (common.first - visit.piece.first),
-                  common.bytes};
+  const Race race = race_with(visit, before, distance, plane.part_in(cell, visit.piece));
   if (role == Role::stores && &plane == &visit.page.writes) repeats_store_ = true;
   if (role != Role::stores || !repeats_store_) {
     report_race(race);

@@ -54,7 +54,8 @@ class RaceFinder {
     const Stamp own = stamp_of(timeline_.now(), running.thread->number, site.number);
     Stamp* cell = page.writes.cell_at(first, bytes);
     if (cell == nullptr || !page.atomics.oldest.empty() || !unsettled_.empty() ||
-        running.thread->has_undefined_value || !is_surely_past(*cell, own, site) ||
+        !page.reads.displaced.empty() || running.thread->has_undefined_value ||
+        !is_surely_past(*cell, own, site) ||
         !is_surely_past(page.reads.oldest.stamp_at(first, bytes), own, site) ||
         !is_surely_past(page.reads.recent.stamp_at(first, bytes), own, site))
       return false;
@@ -90,6 +91,9 @@ class RaceFinder {
   void compare(const Visit& visit, Plane& plane, Role role);
   Distance distance_of(Stamp stamp, const Visit& visit);
   void remember(const Visit& visit, PlanePair& pair);
+  void displace(PlanePair& pair, Stamp stamp, Piece piece);
+  void compare_displaced(const Visit& visit, PlanePair& pair);
+  Race race_with(const Visit& visit, Stamp before, Distance distance, Piece common);
   void note_store(const Visit& visit);
   void compare_slowly(const Visit& visit, const Plane& plane, Stamp& cell, Role role);
   bool are_relaxed(const Site& mine, const Site& other, Role role, Distance distance) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -95,10 +96,19 @@ class Plane {
   unsigned shift_ = 12;
 };
 
-// Of the accesses that nothing orders, the oldest and a recent one, as far apart as can be. A later
-// access that races with any of them almost always races with one of these.
+// The bytes of a page that one kernel or copy used, with one of its stamps.
+struct Footprint {
+  Stamp stamp;
+  std::bitset<shadow_page_bytes> bytes;
+};
+
+// Accesses that do not race with each other. The planes hold the oldest and a recent one, as far
+// apart as can be, so that what races with any in a kernel races with one of these. Streams can be
+// waited for one by one, so those of further streams are kept too.
 struct PlanePair {
   Plane oldest, recent;
+  std::vector<Footprint> displaced;
+  Tick follows_displaced = 0;  // the start of a task that is ordered after them all
 };
 
 struct ShadowPage {

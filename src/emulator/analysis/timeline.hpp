@@ -47,6 +47,8 @@ class Timeline {
   bool is_long_past(Stamp stamp, bool is_shared) const {
     return stamp < horizon_ || (stamp < barrier_ && (is_shared || stamp >= turn_start_));
   }
+  // No task that is queued, now or later, can race with it.
+  bool is_before_all_tasks(Stamp stamp) const { return tick_of(stamp) < turns_.front().start; }
   // Leaves fences out, which are slow to ask.
   Distance distance(Stamp stamp) {
     return stamp >= turn_start_ ? distance_in_block(stamp) : distance_from_earlier_turn(stamp);

@@ -10,7 +10,8 @@ namespace {
 
 // A node's handle is the number of its last task.
 TaskId task_of(cudaGraphNode_t node) { return reinterpret_cast<std::uintptr_t>(node); }
-cudaGraphNode_t node_of(TaskId task) { return from_bits<cudaGraphNode_t>(task); }
+// NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed
+cudaGraphNode_t node_of(TaskId task) { return reinterpret_cast<cudaGraphNode_t>(task); }
 
 cudaError_t add_node(MYTOY_NEW_NODE, const std::function<cudaError_t(cudaStream_t)>& record) {
   if (graph == nullptr) return fail(cudaErrorInvalidValue);

@@ -164,7 +164,7 @@ bool declares_function(const Tokens& tokens, Position at, Function& function) {
   return true;
 }
 
-Position rewrite_variables(Tokens& tokens, Position qualifier,
+Position rewrite_variables(Tokens& tokens, Position qualifier, bool in_function,
                            std::vector<std::string_view>& externs) {
   const Position start = start_of_declaration(tokens, qualifier);
   Position end = start;
@@ -203,6 +203,7 @@ Position rewrite_variables(Tokens& tokens, Position qualifier,
     const std::string unique = "mytoy_" + std::to_string(name);
     const bool is_constant =
         says("constexpr") || (says("const") && !says("*") && !tokens.is(name + 1, "["));
+    if (!is_shared && is_constant && in_function) continue;
     if (!is_shared && says("extern") && !has_value) {
       externs.push_back(tokens[name].word);
     } else if (!is_shared &&

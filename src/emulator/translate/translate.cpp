@@ -26,9 +26,10 @@ class Translator {
       } else if (at > variables_end_ || variables_end_ == 0) {
         if (tokens_.is_any(at, {"__device__", "__shared__", "__constant__", "__managed__"}) ||
             is_static_in_device_code(at))
-          variables_end_ = rewrite_variables(tokens_, at, externs_);
+          variables_end_ = rewrite_variables(tokens_, at, is_in_device_code(at), externs_);
       }
-      if (kernels_.count(tokens_[at].word) > 0) note_cast_of_kernel(at);
+      if (kernels_.count(tokens_[at].word) > 0 || is_launched_by_address(at))
+        note_cast_of_kernel(at);
       if (tokens_.spell(at, {"<", "<", "<"}) && !tokens_.is(at - 1, "operator")) check_launch(at);
       if (tokens_.is(at - 1, "void") && tokens_.is(at + 1, "("))
         void_functions_.insert(tokens_[at].word);
@@ -44,11 +45,13 @@ class Translator {
                            {"__shared__", "__constant__", "__managed__"});
   }
 
+  bool is_in_device_code(Position at) const {
+    return at >= device_code_start_ && at < device_code_end_;
+  }
+
   bool is_static_in_device_code(Position at) const {
     Function member{};
-    return at >= device_code_start_ && at < device_code_end_ && tokens_.is(at, "static") &&
-           !tokens_.is_any(at + 1, {"const", "constexpr"}) &&
-           !tokens_.is_any(at - 1, {"const", "constexpr"}) &&
+    return is_in_device_code(at) && tokens_.is(at, "static") && !tokens_.is(at + 1, "const") &&
            !declares_function(tokens_, at, member);
   }
 
@@ -78,9 +81,16 @@ class Translator {
     if (kernel.body != 0) rewrite_kernel(tokens_, kernel, most_threads);
   }
 
+  // As in cudaLaunchKernel((void*)pointer, ...), whatever the pointer is called.
+  bool is_launched_by_address(Position at) const {
+    const Position open = tokens_.partner(at - 1);
+    return tokens_.is(at - 1, ")") &&
+           tokens_.is_any(open - 2, {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
+  }
+
   // (void*)kernel, or reinterpret_cast<void*>(kernel).
   void note_cast_of_kernel(Position at) {
-    if (tokens_.is_any(at + 1, {"(", "[", ".", "->"})) return;  // something else of that name
+    if (tokens_.is_any(at + 1, {"(", "[", ".", "->"}) && !is_launched_by_address(at)) return;
     while (tokens_.is(at - 1, "::") && tokens_.is_name(at - 2)) at -= 2;
     if (tokens_.is(at - 1, "&")) --at;
     const Position type_end = at - (tokens_.is(at - 1, "(") ? 2 : 1);

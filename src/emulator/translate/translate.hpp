@@ -39,7 +39,7 @@ Position start_of_declaration(const Tokens& tokens, Position inside);
 Position after_attributes(const Tokens& tokens, Position at);
 
 // Returns the declaration's last token.
-Position rewrite_variables(Tokens& tokens, Position qualifier,
+Position rewrite_variables(Tokens& tokens, Position qualifier, bool in_function,
                            std::vector<std::string_view>& externs);
 void rewrite_device_code(Tokens& tokens, Position body);
 void rewrite_kernel(Tokens& tokens, const Function& kernel, const std::string& most_threads);
