@@ -369,3 +369,11 @@ WRONG(one_of_four_readers, "between streams") {
   }
   OK(cudaMemsetAsync(in + 7, 0, sizeof(int), writer));  // FAULT one_of_four_readers
 }
+
+__global__ void count_while_waiting(int* flag, unsigned* rounds) {
+  if (blockIdx.x == 1) *flag = 1;  // FAULT busy_wait
+  unsigned count = 0;
+  while (*flag == 0) ++count;  // FAULT busy_wait
+  rounds[blockIdx.x] = count;
+}
+WRONG(busy_wait, "between blocks") { count_while_waiting<<<2, 1>>>(zeros(1), zeros<unsigned>(2)); }

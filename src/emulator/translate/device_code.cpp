@@ -58,18 +58,23 @@ bool calls_function(const Tokens& tokens, Position first, Position end) {
   return false;
 }
 
-// A loop that does nothing waits for another thread, which must get its turn.
-void let_empty_loop_idle(Tokens& tokens, Position at) {
+// Any loop may wait for another thread, which must get its turn. One that does nothing surely does.
+void let_loop_give_way(Tokens& tokens, Position at) {
   const Position close = tokens.partner(at + 1);
+  if (tokens.has_any(at, close, {"="})) return;  // it may declare a variable
   const bool ends_do =
       tokens.is(at - 1, "}")
           ? tokens.is(tokens.partner(at - 1) - 1, "do") && !tokens.is(at - 2, "{")
           : tokens.is(at - 1, ";") && tokens.is(start_of_declaration(tokens, at - 1), "do");
-  if (ends_do || !(tokens.is(close + 1, ";") || tokens.spell(close + 1, {"{", "}"})) ||
-      tokens.has_any(at, close, {"=", "++", "--"}) || calls_function(tokens, at, close))
-    return;
+  const bool is_empty = !ends_do &&
+                        (tokens.is(close + 1, ";") || tokens.spell(close + 1, {"{", "}"}) ||
+                         tokens.is(close + 1, "continue")) &&
+                        !tokens.has_any(at, close, {"++", "--"}) &&
+                        !calls_function(tokens, at, close);
   tokens[at + 1].text += '(';
-  tokens[close].text = ") && (::emulator::idle(), true)" + tokens[close].text;
+  tokens[close].text =
+      (is_empty ? ") && (::emulator::idle(), true)" : ") && ::emulator::may_go_round()") +
+      tokens[close].text;
 }
 
 Position after_statement(const Tokens& tokens, Position at) {
@@ -121,7 +126,7 @@ void rewrite_device_code(Tokens& tokens, Position body) {
     if (tokens.spell(at, {"<", "<", "<"}))
       throw Refusal(tokens[at], "a launch from a kernel" + std::string(needs_gpu));
     if (tokens.is_any(at, {"asm", "__asm", "__asm__"})) rewrite_asm(tokens, at);
-    if (tokens.spell(at, {"while", "("})) let_empty_loop_idle(tokens, at);
+    if (tokens.spell(at, {"while", "("})) let_loop_give_way(tokens, at);
     clamp_cast(tokens, at);
   }
 }

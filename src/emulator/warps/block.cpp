@@ -8,6 +8,7 @@ namespace emulator {
 namespace {
 
 // These count steps, not seconds, so that a verdict is the same on every machine.
+constexpr int rounds_in_a_turn = 1 << 14;
 constexpr std::int64_t polls_in_a_turn = 1 << 14;
 constexpr std::int64_t polls_until_deadlock = 1 << 25;
 
@@ -87,6 +88,15 @@ void run_threads() {
   }
 }
 
+void give_way(std::int64_t polls) {
+  running.block->polling.push(*running.thread);
+  if ((running.block->polls += polls) > polls_in_a_turn) {
+    leave_block();
+  } else {
+    wait_for_turn();
+  }
+}
+
 Fault deadlock() {
   return {
       "deadlock" + in_running_kernel(),
@@ -143,12 +153,18 @@ void poll(const void* address) {
     note_fault({"deadlocks", running.launch->kernel}, deadlock);
     stop_kernel(cudaErrorLaunchFailure);
   }
-  running.block->polling.push(*running.thread);
-  if (++running.block->polls > polls_in_a_turn) {
-    leave_block();
-  } else {
-    wait_for_turn();
-  }
+  give_way(1);
+}
+
+void count_round() {
+  static const Thread* looping = nullptr;
+  static int rounds = 0;
+  if (!in_kernel()) return;
+  rounds = looping == running.thread ? rounds + 1 : 0;
+  looping = running.thread;
+  if (rounds < rounds_in_a_turn) return;
+  rounds = 0;
+  give_way(polls_in_a_turn / 64);
 }
 
 void idle() {

@@ -79,6 +79,8 @@ void end_atomic(void* address, std::size_t bytes, std::uint64_t bits);
 void fence(bool whole_device);
 // Lets other threads run. A kernel in which threads only do this has a deadlock.
 void idle();
+// Lets them run now and then.
+void count_round();
 long long cycles();
 [[noreturn]] void trap();
 

@@ -97,6 +97,12 @@ class Clamped {
   Integer value_;
 };
 
+// In the condition of a while loop.
+constexpr bool may_go_round() {
+  if (!__builtin_is_constant_evaluated()) count_round();
+  return true;
+}
+
 // In place of an asm statement, which matters only where it is compiled.
 __attribute__((error("inline PTX needs a GPU: the CPU back end lacks it"))) void inline_ptx();
 
