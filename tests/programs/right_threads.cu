@@ -470,3 +470,14 @@ RIGHT(pointers_at_the_edges_and_guarded_division) {
   work_at_the_edges<<<1, 4>>>(data + 4, data - 1);
   expect_verified();
 }
+
+__global__ void count_then_store_floats(float* out) {
+  const int next = __shfl_down_sync(all_lanes, 1, 1);
+  const int count = threadIdx.x + 1 < blockDim.x ? 1 + next : 1;
+  out[threadIdx.x] = static_cast<float>(count);
+}
+RIGHT(a_dropped_shuffle_does_not_taint_what_follows) {
+  float* out = zeros<float>(5);
+  count_then_store_floats<<<1, 5>>>(out);
+  EXPECT(holds(out, 5, [](int i) { return i < 4 ? 2 : 1; }));
+}

@@ -149,14 +149,19 @@ std::uint64_t UndefinedValue::bits() const {
   return is_float ? unset_pattern : std::uint64_t{0x01F3A7C5} << (bytes == 8 ? 24 : 0);
 }
 
+// Arithmetic keeps a NaN's low bits. A sum of integers lies close to a multiple of the value.
 bool UndefinedValue::seems_to_be_in(const char* address, std::size_t size) const {
   if (size != bytes) return false;
   std::uint64_t value = 0;
   std::memcpy(&value, address, size);
-  if (is_float)
-    return size == 4 ? std::isnan(from_bits<float>(value)) : std::isnan(from_bits<double>(value));
-  return size == 4 ? std::abs(std::int64_t{from_bits<std::int32_t>(value)}) >> 24 != 0
-                   : (value + (1ULL << 48)) >> 49 != 0;
+  if (is_float) {
+    const bool is_nan =
+        size == 4 ? std::isnan(from_bits<float>(value)) : std::isnan(from_bits<double>(value));
+    return is_nan && ((value ^ bits()) & 0x3FFFFF) == 0;
+  }
+  const std::uint64_t margin = std::uint64_t{1} << 4 * size;
+  const std::uint64_t times = (value + margin) / bits();
+  return times >= 1 && times < 32 && (value + margin) % bits() < 2 * margin;
 }
 
 void release_lanes(int warp) {
