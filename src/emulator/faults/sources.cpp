@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "emulator/control.hpp"
@@ -42,12 +43,14 @@ std::uintptr_t address_in_file(const void* address) {
          (is_relocated ? reinterpret_cast<std::uintptr_t>(own.dli_fbase) : 0);
 }
 
-// addr2line comes with the linker. It prints PATH:LINE for each inlined call, innermost first.
+// addr2line comes with the linker, and conda says in ADDR2LINE what it calls it. It prints
+// PATH:LINE for each inlined call, innermost first.
 Line ask_addr2line(std::uintptr_t address) {
   std::array<char, 4096> text{};
   if (readlink("/proc/self/exe", text.data(), text.size() - 1) < 0) return {};
   setenv("MYTOY_PROGRAM", text.data(), 1);
-  std::snprintf(text.data(), text.size(), "addr2line -i -e \"$MYTOY_PROGRAM\" %zx 2>/dev/null",
+  std::snprintf(text.data(), text.size(),
+                "\"${ADDR2LINE:-addr2line}\" -i -e \"$MYTOY_PROGRAM\" %zx 2>/dev/null",
                 static_cast<std::size_t>(address));
   std::FILE* answer = popen(text.data(), "r");
   if (answer == nullptr) return {};
@@ -58,7 +61,10 @@ Line ask_addr2line(std::uintptr_t address) {
     if (line.file == nullptr && colon != place.npos)
       line = line_in(place.substr(0, colon).c_str(), std::atoi(&place[colon + 1]));
   }
-  pclose(answer);
+  static bool has_warned = false;
+  if (pclose(answer) != 0 && !std::exchange(has_warned, true))
+    std::fputs("note: faults name their lines only where addr2line, from binutils, is installed\n",
+               stderr);
   return line;
 }
 
