@@ -95,6 +95,17 @@ TEST(Translator, ClampsCastsButNotParameters) {
       "Clamped"));
 }
 
+TEST(Translator, TestsAVectorsAddressOnlyWhereItIsFollowed) {
+  for (const std::string use : {"*(float4*)p", "*((const int4*)p + 1)", "((double2*)p)[i]",
+                                "reinterpret_cast<uint4*>(p)[i]"})
+    EXPECT_TRUE(
+        contains(translation_of("__device__ void f() { v = " + use + "; }"), "VectorAddress"));
+  for (const std::string use : {"(float4*)p", "&((float4*)p)[i]", "g((float4*)p)[i]",
+                                "reinterpret_cast<float4*>(p)", "*(float3*)p"})
+    EXPECT_FALSE(
+        contains(translation_of("__device__ void f() { v = " + use + "; }"), "VectorAddress"));
+}
+
 TEST(Translator, LetsOnlyEmptyLoopsIdle) {
   for (const std::string loop : {"while (*p == 0);", "while (!p[1]) {}", "do {} while (a >= b);"})
     EXPECT_TRUE(contains(translation_of("__device__ void f() {" + loop + '}'), "idle"));

@@ -354,3 +354,16 @@ RIGHT(printf_assert_and_profiler_calls) {
   OK(cudaProfilerStop());
   EXPECT(holds(data, 4, [](int i) { return i + 1; }));
 }
+
+__global__ void move_vectors(int* values) {
+  __shared__ __align__(16) int held[4];
+  *(int4*)held = ((const int4*)values)[1];
+  reinterpret_cast<int4*>(values)[0] = *reinterpret_cast<const int4*>(&held[0]);
+  const int4* never_followed = (int4*)(values + 1);
+  if (reinterpret_cast<size_t>(never_followed) % 16 == 0) values[0] = never_followed->x;
+}
+RIGHT(vectors_through_casts) {
+  int* values = counting(8);
+  move_vectors<<<1, 1>>>(values);
+  EXPECT(holds(values, 8, [](int i) { return 4 + i % 4; }));
+}

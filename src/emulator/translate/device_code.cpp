@@ -33,6 +33,30 @@ void clamp_cast(Tokens& tokens, Position at) {
   }
 }
 
+// A cast to a pointer to 16-byte vectors that is followed at once, as in *(float4*)p,
+// ((float4*)p)[i] or reinterpret_cast<float4*>(p)[i].
+void check_vector_cast(Tokens& tokens, Position at) {
+  const bool is_named = tokens.spell(at, {"reinterpret_cast", "<"});
+  Position type = at + (is_named ? 2 : 1);
+  if (tokens.is(type, "const")) ++type;
+  if (!(is_named || tokens.is(at, "(")) ||
+      !tokens.is_any(type, {"float4", "int4", "uint4", "double2", "long2", "ulong2", "longlong2",
+                            "ulonglong2"}) ||
+      !tokens.spell(type + 1, {"*", is_named ? ">" : ")"}))
+    return;
+  const bool is_wrapped = tokens.is(at - 1, "(") && !tokens.is_name(at - 2);
+  const Position first = is_wrapped ? at - 1 : at;
+  const Position end = is_wrapped ? tokens.after(first) : is_named ? tokens.after(type + 3) : at;
+  if (tokens.is(first - 1, "&") || !(tokens.is(first - 1, "*") || tokens.is(end, "["))) return;
+  const std::string check = "(void*)(::emulator::VectorAddress)";
+  if (is_named) {
+    tokens[type + 3].text += check + '(';
+    tokens[tokens.partner(type + 3)].text += ')';
+  } else {
+    tokens[type + 2].text += check;
+  }
+}
+
 // An empty one only hides a value from the optimiser, in whichever register.
 void rewrite_asm(Tokens& tokens, Position at) {
   Position open = at;
@@ -128,6 +152,7 @@ void rewrite_device_code(Tokens& tokens, Position body) {
     if (tokens.is_any(at, {"asm", "__asm", "__asm__"})) rewrite_asm(tokens, at);
     if (tokens.spell(at, {"while", "("})) let_loop_give_way(tokens, at);
     clamp_cast(tokens, at);
+    check_vector_cast(tokens, at);
   }
 }
 

@@ -97,6 +97,21 @@ class Clamped {
   Integer value_;
 };
 
+// Clang does not test the alignment of a vector that is copied whole, but does that of a reference.
+class VectorAddress {
+ public:
+  template <typename Pointer>
+  explicit VectorAddress(const Pointer& pointer) : address_((void*)pointer) {
+#ifdef __clang__
+    [[maybe_unused]] const float4& vector = *static_cast<const float4*>(address_);
+#endif
+  }
+  explicit operator void*() const { return address_; }
+
+ private:
+  void* address_;
+};
+
 // In the condition of a while loop.
 constexpr bool may_go_round() {
   if (!__builtin_is_constant_evaluated()) count_round();
