@@ -16,8 +16,9 @@ $(RUNTIME_TESTS): $(RUNTIME) $(HOST_DIR)/tests/main.o \
                   $(patsubst %.cu,$(CUDA_DIR)/%.o,$(wildcard tests/runtime/*.cu))
 	$(call link_cuda_step,-lgtest)
 
+# The test that calls this may be in a shard, but all of these must run.
 test-runtime: $(RUNTIME_TESTS)
-	$< --gtest_brief=1
+	unset GTEST_TOTAL_SHARDS GTEST_SHARD_INDEX; $< --gtest_brief=1
 
 # Tests that share a GPU would disturb each other's times.
 SHARDS = $(if $(filter gpu,$(shell $(LIST_GPUS))),1,$(or $(JOBS),1))

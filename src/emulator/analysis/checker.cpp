@@ -216,11 +216,11 @@ class Checker final : public Watcher {
 };
 
 // mylab run --no-check sets the variable.
-[[maybe_unused]] const Device& checked_device = []() -> Device& {
+[[maybe_unused]] const Device* const checked_device = [] {
 #ifndef MYTOY_SANITIZE
   if (std::getenv("MYTOY_NO_CHECK") == nullptr) add_watcher(*new Checker);
 #endif
-  return device();
+  return &device();
 }();
 
 }  // namespace

@@ -52,7 +52,8 @@ std::string pointer_named_in(std::string_view line) {
 std::string name_of(const Region& region) {
   if (!region.name.empty() || region.origin == Origin::dynamic_shared) return region.name;
   const Line line = line_of(region.made_at);
-  return line.file == nullptr ? "" : pointer_named_in(line.text());
+  const std::string name = line.file == nullptr ? "" : pointer_named_in(line.text());
+  return name.rfind("this->", 0) == 0 ? "" : name;  // a wrapper's member means nothing to its user
 }
 
 }  // namespace

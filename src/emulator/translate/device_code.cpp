@@ -18,7 +18,7 @@ void clamp_cast(Tokens& tokens, Position at) {
   const bool is_named = tokens.spell(at, {"static_cast", "<"});
   const bool may_be_cast = tokens.is(at, "(") &&
                            (!tokens.is_name(at - 1) || tokens.is(at - 1, "return")) &&
-                           !tokens.is_any(at - 1, {")", "]"});
+                           !tokens.is(at - 1, "]") && !tokens.spell(at - 2, {"(", ")"});
   if (!is_named && !may_be_cast) return;
   const Position type = at + (is_named ? 2 : 1);
   const Position end = after_integer_type(tokens, type);
