@@ -16,16 +16,27 @@ RUNNER := $(RUNTIME) $(CUDA_DIR)/src/harness.all.o
 ELEMENTWISE := $(CUDA_DIR)/src/harness/exercises/elementwise.o
 HARNESS := $(ELEMENTWISE) $(RUNNER)
 
-MYLAB := $(patsubst %,$(HOST_DIR)/src/mylab/%.all.o,experiments grading variants charts)
+# What a program needs in addition if it is built for a profile. The sanitizers exclude that.
+PROFILE_JSON := $(HOST_DIR)/src/profile.all.o
+PROFILER := $(if $(CUDA_ARCH)$(SANITIZED),,$(CUDA_DIR)/src/emulator/profile.all.o $(PROFILE_JSON) \
+                                           $(HOST_DIR)/src/profile/writer/at_exit.o)
+# What the short labs share.
+DEMO := $(CUDA_DIR)/src/gpu/demo.o
+LAB_OBJECTS := $(PROFILER) $(RUNTIME) $(DEMO)
+$(DEMO): private EXTRA_FLAGS := $(if $(PROFILER),-DMYTOY_PROFILE)
+
+MYLAB := $(patsubst %,$(HOST_DIR)/src/mylab/%.all.o,experiments grading variants charts profiling) \
+         $(PROFILE_JSON)
 
 # On a GPU, the wrappers and the clock in src/measure run inside the times.
 $(filter %/analysis.all.o %/warps.all.o,$(EMULATOR)): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2)
-$(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
+$(CUDA_DIR)/src/emulator/profile.all.o: private OPTIMISE := -O2
+$(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(DEMO) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
 $(NUMERIC): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)
 # The CPU back end measures no ceilings.
 $(CUDA_DIR)/src/measure/ceilings.o: private EXTRA_FLAGS := $(if $(CUDA_ARCH)$(SANITIZED),,-O0 -g0 -fno-sanitize=all)
 # The emulator needs nothing else in src/.
-$(EMULATOR): private INCLUDES :=
+$(EMULATOR) $(CUDA_DIR)/src/emulator/profile.all.o: private INCLUDES :=
 
 $(HOST_DIR)/mylab: $(CORE) $(MYLAB) $(HOST_DIR)/src/mylab/commands.all.o
 	$(call link_host_step)
@@ -79,7 +90,7 @@ build/config: FORCE
 
 # For mylab. `make harness` comes first, and prints its folder and a stamp that changes whenever the
 # harness does. After it, any number of `make variant` can run, each in a VARIANT_DIR of its own.
-KIT_FILES := $(HARNESS) $(CU_TOOLS) $(CUDA_DIR)/probe $(LIST_GPUS)
+KIT_FILES := $(HARNESS) $(CU_TOOLS) $(CUDA_DIR)/probe $(LIST_GPUS) $(PROFILER) $(DEMO)
 HARNESS_STAMP = $(call checksum,find mk/*.mk src -path src/mylab -prune -o -type f -print | \
                                 LC_ALL=C sort | xargs cat)
 
@@ -92,15 +103,23 @@ kit: $(KIT_FILES)
 	@tar -cf - --exclude=mk/goals Makefile mk src $(KIT_FILES) $(wildcard .deps/usr/lib) | \
 	  tar -xf - -C "$$KIT_DIR"
 	@printf '%s\n' $(CONFIG) >"$$KIT_DIR/build/config"
-	@printf '%s\n' 'HOST_DIR := $(HOST_DIR)' 'CUDA_DIR := $(CUDA_DIR)' >"$$KIT_DIR/build/prebuilt.mk"
-	@echo $(CUDA_DIR) $(HARNESS_STAMP) >"$$KIT_DIR/prebuilt"
+	@printf '%s\n' 'HOST_DIR := $(HOST_DIR)' 'CUDA_DIR := $(CUDA_DIR)' >"$$KIT_DIR/build/prebuilt-$(BACKEND).mk"
+	@echo $(CUDA_DIR) $(HARNESS_STAMP) >"$$KIT_DIR/prebuilt-$(BACKEND)"
+
+# mylab sets these: to build for a profile, and for a program that includes gpu/demo.hpp.
+PROFILED :=
+IS_LAB :=
+ifneq ($(if $(PROFILER),$(PROFILED)$(IS_LAB)),)
+  CU_COMPILER := $(call for_profile,$(CU_COMPILER))
+endif
 
 variant:
 	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o)
-	$(Q)$(call link_cuda,$(HARNESS) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)
+	$(Q)$(call link_cuda,$(if $(PROFILED),$(PROFILER)) $(HARNESS) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)
 
 # For mylab run: a file with its own main(). VARIANT_DIR has links to folders of headers: `beside`,
 # and those that LINKS names.
+BESIDE_PROGRAM := $(if $(IS_LAB),$(LAB_OBJECTS),$(EMULATOR) $(if $(PROFILED),$(PROFILER) $(CORE)))
 program: NVCC_ALSO := --extended-lambda -Xcompiler -w
 # Others' programs are not held to this project's warnings, but to those that mean a wrong result.
 program: CU_COMPILER := $(filter-out $(WARNINGS),$(CU_COMPILER)) $(if $(CUDA_ARCH),,-Wuninitialized \
@@ -108,4 +127,4 @@ program: CU_COMPILER := $(filter-out $(WARNINGS),$(CU_COMPILER)) $(if $(CUDA_ARC
 program:
 	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o,-iquote "$$VARIANT_DIR"/beside \
 	                                             $(LINKS:%=-I"$$VARIANT_DIR"/%))
-	$(Q)$(call link_plain_cuda,$(EMULATOR) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)
+	$(Q)$(call $(if $(IS_LAB),link_cuda,link_plain_cuda),$(BESIDE_PROGRAM) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)

@@ -57,15 +57,20 @@ else
   ifeq ($(findstring clang,$(shell $(CXX) --version 2>/dev/null)),)
     CHECKS += --param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0 \
               -fno-tree-loop-im -fno-tree-sink -fno-ssa-phiopt -fno-aggressive-loop-optimizations
+    # GCC has no hook for a struct that is passed to a call, so calls are inlined.
+    AS_WRITTEN := -Og -fno-tree-fre -fno-thread-jumps
   else
     CHECKS += -mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-func-entry-exit=0 \
               -mllvm -tsan-instrument-read-before-write -fno-finite-loops \
               -Wno-unused-command-line-argument -Wno-parentheses-equality
+    AS_WRITTEN := -O0
   endif
   # Kernels alias freely, and the emulator takes the calls of some functions.
   CU_COMPILER := $(CXX) $(HOST_FLAGS) $(CUDA_HEADERS) $(INCLUDES) -fno-strict-aliasing -U_FORTIFY_SOURCE \
                  $(addprefix -fno-builtin-,printf malloc free memcpy memmove memset) \
                  -Wno-unknown-pragmas $(if $(SANITIZED),-g -O0,-O1 $(CHECKS))
+  # A profile counts the source as written, and needs to know of calls. Other builds give the warnings.
+  for_profile = $(subst func-entry-exit=0,func-entry-exit=1,$(1)) $(AS_WRITTEN) -w -DMYTOY_PROFILE
   compile_cu = $(CUCC) $(1) $(2) $(CU_COMPILER) $(3)
   link_plain_cuda = $(link_host)
   link_cuda = $(link_host)
@@ -75,7 +80,7 @@ endif
 HOST_DIR := build/host-$(call checksum,echo $(call quoted,$(CXX) $(HOST_FLAGS) $(INCLUDES)))
 CUDA_DIR := build/$(BACKEND)-$(call checksum,echo $(call quoted,$(CU_COMPILER)))
 # A copy of the harness keeps the folders that it was built in.
--include build/prebuilt.mk
+-include build/prebuilt-$(BACKEND).mk
 
 # Everything is built again when the rules change.
 RULES := mk/toolchain.mk mk/programs.mk

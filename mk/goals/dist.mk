@@ -21,7 +21,9 @@ install: export BIN_DIR = $(DESTDIR)$(INSTALL_ROOT)/bin
 # Some shells leave the ~ of PREFIX=~/.local as it is.
 INSTALL_ROOT = $(if $(filter ~/%,$(firstword $(PREFIX))),$(HOME)$(subst ~,,$(PREFIX)),$(PREFIX))
 
+# A profile needs the CPU back end beside a GPU's.
 install: all kit
+	@[ $(BACKEND) = cpu ] || { $(make_again) -s kit BACKEND=cpu CUDA_ARCH= && cp build/config "$$KIT_DIR/build"; }
 	@mkdir -p "$$BIN_DIR" && for program in mytoy mylab; do \
 	  cp $$program "$$BIN_DIR/.draft-$$$$" && mv -f "$$BIN_DIR/.draft-$$$$" "$$BIN_DIR/$$program" || exit; done
 	@tar -cf - mytoy.cu charts/draw.py grading/rubric.json sparsematrices | tar -xf - -C "$$KIT_DIR"

@@ -3,10 +3,12 @@
 LABS := $(patsubst labs/%.cu,%,$(wildcard labs/*.cu))
 .PHONY: labs lab-report $(LABS:%=labs/bin/%)
 
-DEMO := $(RUNTIME) $(CUDA_DIR)/src/gpu/demo.o
-$(CUDA_DIR)/src/gpu/demo.o: private OPTIMISE := -O1
+# Without a GPU, their tables show a profile's counts.
+ifneq ($(PROFILER),)
+  $(CUDA_DIR)/labs/%.o: private CU_COMPILER := $(call for_profile,$(CU_COMPILER))
+endif
 
-$(LABS:%=$(CUDA_DIR)/labs/%): %: $(DEMO) %.o
+$(LABS:%=$(CUDA_DIR)/labs/%): %: $(LAB_OBJECTS) %.o
 	$(call link_cuda_step)
 
 $(LABS:%=labs/bin/%): labs/bin/%: $(CUDA_DIR)/labs/%

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <mutex>
+#include <utility>
 
 #include "common/error.hpp"
 #include "common/format.hpp"
@@ -13,7 +14,35 @@
 #include "matrix/numbers.hpp"
 #include "measure/faults.hpp"
 
+#ifdef MYTOY_PROFILE
+#include "profile/profile.hpp"
+#endif
+
 namespace toy {
+namespace {
+
+// Without a GPU, a row shows what the warps have done since the row before.
+#ifdef MYTOY_PROFILE
+constexpr const char* count_headings = "  requests   sectors  bytes used     steps  active lanes";
+
+std::string counts_of_row() {
+  static Tally before;
+  Tally own = emulator::tally_so_far();
+  const Tally earlier = std::exchange(before, own);
+  for_each_count([](const emulator::CountName&, Count& count, Count old) { count -= old; }, own,
+                 earlier);
+  if (own.steps == 0) return "";
+  const Traffic global = global_traffic(own);
+  return format("{:>10}{:>10}{:>12}{:>10}{:>14.1f}", with_commas(global.requests),
+                with_commas(global.transfers), format_percent(used_share(global)),
+                with_commas(own.steps), mean_active_lanes(own));
+}
+#else
+constexpr const char* count_headings = "";
+std::string counts_of_row() { return ""; }
+#endif
+
+}  // namespace
 
 double Measurement::median_ms() const { return median(samples_ms); }
 
@@ -69,7 +98,7 @@ Measurement Demo::measure(const std::function<void()>& work, Cache cache) const 
 
 void Demo::heading(const std::string& title, const std::string& rate) const {
   print("\n{:<42}{:>10}", title, "max error");
-  print("{}\n", emulated ? "" : format("{:>12}{:>8}{:>10}", "median", "spread", rate));
+  print("{}\n", emulated ? count_headings : format("{:>12}{:>8}{:>10}", "median", "spread", rate));
 }
 
 void Demo::row(const std::string& label, const Measurement& measurement, double amount,
@@ -79,7 +108,8 @@ void Demo::row(const std::string& label, const Measurement& measurement, double 
   failed_ |= !right;
   print("  {:<40}{:>10.3g}", label, max_error);
   if (!right || emulated) {
-    print("{}\n", right ? "" : "  WRONG");
+    const std::string counts = counts_of_row();
+    print("{}\n", right ? counts : "  WRONG");
     return;
   }
   print("{:>12}{:>8}{:>10}\n", format_ms(median(samples)),

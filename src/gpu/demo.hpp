@@ -36,6 +36,7 @@ class Demo {
   void heading(const std::string& title, const std::string& rate) const;
   // `amount` is what the rate counts in one repetition, such as bytes. `max_error` is the largest
   // difference from the CPU's results: anything but 0 fails the row, which then shows no time.
+  // Without a GPU a row shows a profile's counts instead.
   void row(const std::string& label, const Measurement& measurement, double amount,
            double max_error);
 

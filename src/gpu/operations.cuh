@@ -1,4 +1,5 @@
-// One step of each operation (MU2). `v` is the running value and `x` the matrix entry.
+// One step of each operation (MU2). `v` is the running value and `x` the matrix entry. The
+// functions are static, so that a profile follows the student's copies, and not the harness's.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -12,13 +13,13 @@ namespace toy {
 
 // The compiler would turn a loop of integer additions into one multiplication, and we would time
 // work that was never done. This emits no instruction, but hides the value's origin from it.
-__device__ __forceinline__ int opaque(unsigned value) {
+static __device__ __forceinline__ int opaque(unsigned value) {
   asm volatile("" : "+r"(value));
   return static_cast<int>(value);
 }
 
 template <Op op, typename T>
-__device__ __forceinline__ T apply(T v, [[maybe_unused]] T x, [[maybe_unused]] T factor) {
+static __device__ __forceinline__ T apply(T v, [[maybe_unused]] T x, [[maybe_unused]] T factor) {
   if constexpr (op == Op::div) {
     return v / factor;
   } else if constexpr (std::is_integral_v<T>) {

@@ -9,6 +9,7 @@
 #include "measure/device.hpp"
 #include "measure/errors.hpp"
 #include "measure/faults.hpp"
+#include "measure/profiling.hpp"
 #include "measure/tracer.hpp"
 #include "report/json.hpp"
 
@@ -81,6 +82,7 @@ int run(const Options& options, RunResult result) {
   Outputs outputs(options);
   if (outputs.trace) require_tracing();
 
+  set_profiled(false);
   collect_faults(options.check != "off");
   result.looked_for_faults = looks_for_faults();
 #ifdef MYTOY_EMULATOR

@@ -11,6 +11,7 @@
 #include "measure/device.hpp"
 #include "measure/faults.hpp"
 #include "measure/monitor.hpp"
+#include "measure/profiling.hpp"
 
 #ifdef MYTOY_EMULATOR
 #include "emulator/control.hpp"
@@ -88,7 +89,9 @@ class Repeater {
     exercise_.fill(step, variation);
     cache_.flush();
     if (counts != nullptr) counter().start();
+    set_profiled(counts != nullptr);
     const Lap lap = time_on_device(step == Step::kernels ? steps_.launch : steps_.complete, where);
+    set_profiled(false);
     if (counts != nullptr) *counts = counter().stop();
 #ifdef MYTOY_EMULATOR
     emulator::mute_kernels_that_printed();
@@ -137,6 +140,10 @@ void run_repetitions(const Steps& steps, Exercise& exercise, const CacheFlusher&
                      const Options& options, RunResult& result) {
   Repeater repeater(steps, exercise, cache, options, result);
   try {
+    if (const std::optional<Step> step = step_to_profile()) {
+      repeater.first_run(*step);
+      return;
+    }
     result.once.first_launch_ms = repeater.first_run(Step::kernels);
     [[maybe_unused]] const double first_complete_ms = repeater.first_run(Step::complete);
     const QuietOutput quiet;

@@ -218,7 +218,7 @@ class Checker final : public Watcher {
 // mylab run --no-check sets the variable.
 [[maybe_unused]] const Device* const checked_device = [] {
 #ifndef MYTOY_SANITIZE
-  if (std::getenv("MYTOY_NO_CHECK") == nullptr) add_watcher(*new Checker);
+  if (std::getenv("MYTOY_NO_CHECK") == nullptr) add_watcher(*(device().checker = new Checker));
 #endif
   return &device();
 }();

@@ -43,29 +43,33 @@ std::uintptr_t address_in_file(const void* address) {
          (is_relocated ? reinterpret_cast<std::uintptr_t>(own.dli_fbase) : 0);
 }
 
-// addr2line comes with the linker, and conda says in ADDR2LINE what it calls it. It prints
-// PATH:LINE for each inlined call, innermost first.
-Line ask_addr2line(std::uintptr_t address) {
+// addr2line comes with the linker, and conda says in ADDR2LINE what it calls it. It prints each
+// address, and then PATH:LINE for each inlined call there, innermost first.
+void ask_addr2line(const std::vector<const void*>& return_addresses) {
   std::array<char, 4096> text{};
-  if (readlink("/proc/self/exe", text.data(), text.size() - 1) < 0) return {};
+  if (return_addresses.empty() || readlink("/proc/self/exe", text.data(), text.size() - 1) < 0)
+    return;
   setenv("MYTOY_PROGRAM", text.data(), 1);
-  std::snprintf(text.data(), text.size(),
-                "\"${ADDR2LINE:-addr2line}\" -i -e \"$MYTOY_PROGRAM\" %zx 2>/dev/null",
-                static_cast<std::size_t>(address));
-  std::FILE* answer = popen(text.data(), "r");
-  if (answer == nullptr) return {};
-  Line line;
-  while (std::fgets(text.data(), text.size(), answer) != nullptr) {
+  std::string command = R"("${ADDR2LINE:-addr2line}" 2>/dev/null -a -i -e "$MYTOY_PROGRAM")";
+  for (const void* address : return_addresses) {
+    std::snprintf(text.data(), text.size(), " %zx",
+                  static_cast<std::size_t>(address_in_file(address) - 1));
+    command += text.data();
+  }
+  std::FILE* answer = popen(command.c_str(), "r");
+  if (answer == nullptr) return;
+  Line* line = nullptr;
+  for (std::size_t next = 0; std::fgets(text.data(), text.size(), answer) != nullptr;) {
     const std::string place = text.data();
     const std::size_t colon = place.rfind(':');
-    if (line.file == nullptr && colon != place.npos)
-      line = line_in(place.substr(0, colon).c_str(), std::atoi(&place[colon + 1]));
+    if (colon == place.npos && next < return_addresses.size())
+      line = &sources().by_address[return_addresses[next++]];
+    if (colon != place.npos && line != nullptr && line->file == nullptr)
+      *line = line_in(place.substr(0, colon).c_str(), std::atoi(&place[colon + 1]));
   }
   static bool has_warned = false;
   if (pclose(answer) != 0 && !std::exchange(has_warned, true))
-    std::fputs("note: faults name their lines only where addr2line, from binutils, is installed\n",
-               stderr);
-  return line;
+    std::fputs("note: lines are named only where addr2line, from binutils, is installed\n", stderr);
 }
 
 }  // namespace
@@ -107,11 +111,20 @@ Line line_in(const char* path, int number) {
   return {};
 }
 
+void find_lines_of(const std::vector<const void*>& return_addresses) {
+  constexpr std::size_t most_in_one_command = 4096;
+  std::vector<const void*> unknown;
+  for (const void* address : return_addresses) {
+    if (sources().by_address.try_emplace(address).second && address_in_file(address) != 0)
+      unknown.push_back(address);
+    if (unknown.size() == most_in_one_command) ask_addr2line(std::exchange(unknown, {}));
+  }
+  ask_addr2line(unknown);
+}
+
 Line line_of(const void* return_address) {
-  const auto [entry, is_new] = sources().by_address.try_emplace(return_address);
-  if (const std::uintptr_t address = is_new ? address_in_file(return_address) : 0)
-    entry->second = ask_addr2line(address - 1);
-  return entry->second;
+  find_lines_of({return_address});
+  return sources().by_address[return_address];
 }
 
 Line current_line() {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "emulator/calls.hpp"
 
@@ -20,6 +21,8 @@ struct Line {
 Line line_in(const char* path, int number);
 // Of the call that returns to this address. Inlined libraries count as their caller.
 Line line_of(const void* return_address);
+// Makes line_of() quick for these.
+void find_lines_of(const std::vector<const void*>& return_addresses);
 // The innermost of the user's lines among the calls that are under way.
 Line current_line();
 

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
@@ -33,7 +34,7 @@ ErrorWords words_for(cudaError_t error) {
 void emulator::finish_at_exit() {
   if (device().is_running_tasks) return print_faults();
   device().is_exiting = true;
-  if (checks_accesses()) run_everything();
+  if (!device().watchers.empty()) run_everything();
   if (device().report_unseen_error) device().report_unseen_error();
 }
 
@@ -49,10 +50,16 @@ Device& emulator::make_device() {
 
 void emulator::add_observer(Observer& observer) { device().observers.push_back(&observer); }
 void emulator::add_watcher(Watcher& watcher) { device().watchers.push_back(&watcher); }
-bool emulator::checks_accesses() { return !device().watchers.empty(); }
-void emulator::stop_checking() { device().watchers.clear(); }
+bool emulator::checks_accesses() { return device().checker != nullptr; }
+void emulator::set_profiled(bool is_profiled) { device().is_profiled = is_profiled; }
 void emulator::set_order(Order order) { device().order = order; }
 void emulator::set_memory_bytes(std::size_t bytes) { device().memory_bytes = bytes; }
+
+void emulator::stop_checking() {
+  std::vector<Watcher*>& all = device().watchers;
+  all.erase(std::remove(all.begin(), all.end(), std::exchange(device().checker, nullptr)),
+            all.end());
+}
 
 void emulator::mute_kernels_that_printed() {
   for (auto& [kernel, is_muted] : device().is_muted) is_muted = true;

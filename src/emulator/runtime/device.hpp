@@ -51,6 +51,8 @@ namespace emulator {
 struct Device {
   std::vector<Observer*> observers;
   std::vector<Watcher*> watchers;
+  Watcher* checker = nullptr;  // the one of them that finds faults
+  bool is_profiled = true;     // in a program that was built for it
 
   std::thread::id host_thread;
   const void* call_site = nullptr;  // of the runtime's function that is under way

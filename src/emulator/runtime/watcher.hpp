@@ -34,7 +34,7 @@ class Watcher {
   virtual ~Watcher() = default;
 
   // It is new, is about to be freed, or has another size.
-  virtual void region_changed(const Region& region) = 0;
+  virtual void region_changed(const Region& /*region*/) {}
 
   virtual void task_queued(TaskId id, const std::vector<TaskId>& after,
                            const Operation& operation) = 0;
@@ -43,16 +43,18 @@ class Watcher {
   // A task runs only when the host waits for it, so all that ran is now in the host's past.
   virtual void host_resumes(bool nothing_is_queued) = 0;
 
+  virtual void grid_starts() {}
+  virtual void grid_ends() {}
   virtual void block_enters(bool is_new) = 0;
   virtual void block_leaves(bool has_ended) = 0;
   virtual void block_synchronized() = 0;
-  virtual void grid_synchronized() = 0;
+  virtual void grid_synchronized() {}
   virtual void warp_synchronized(int warp, unsigned lanes) = 0;
   virtual void fenced(bool whole_device) = 0;
 
   // Before the access happens. A thread's own stack is left out.
   virtual void accessed(const Access& access) = 0;
-  virtual void atomic_stored(const void* address) = 0;
+  virtual void atomic_stored(const void* /*address*/) {}
 };
 
 // It must live until the program ends.

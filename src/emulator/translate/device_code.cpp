@@ -101,18 +101,6 @@ void let_loop_give_way(Tokens& tokens, Position at) {
       tokens[close].text;
 }
 
-Position after_statement(const Tokens& tokens, Position at) {
-  if (tokens.is(at, "{")) return tokens.after(at);
-  if (tokens.is_any(at, {"if", "for", "while", "switch"})) {
-    const Position end =
-        after_statement(tokens, tokens.after(at + (tokens.is(at + 1, "(") ? 1 : 2)));
-    return tokens.is(at, "if") && tokens.is(end, "else") ? after_statement(tokens, end + 1) : end;
-  }
-  if (tokens.is(at, "do")) at = after_statement(tokens, at + 1);
-  while (at < tokens.size() && !tokens.is_any(at, {";", "}"})) at = tokens.after(at);
-  return at + 1;
-}
-
 // A thread that ends is not waited for at a barrier. These marks tell one that returned before the
 // barrier, which is fine, from one that went around it and did something else.
 void mark_statements(Tokens& tokens, Position body) {
@@ -143,6 +131,18 @@ std::string captures_for(const Tokens& tokens, Position open) {
 }
 
 }  // namespace
+
+Position after_statement(const Tokens& tokens, Position at) {
+  if (tokens.is(at, "{")) return tokens.after(at);
+  if (tokens.is_any(at, {"if", "for", "while", "switch"})) {
+    const Position end =
+        after_statement(tokens, tokens.after(at + (tokens.is(at + 1, "(") ? 1 : 2)));
+    return tokens.is(at, "if") && tokens.is(end, "else") ? after_statement(tokens, end + 1) : end;
+  }
+  if (tokens.is(at, "do")) at = after_statement(tokens, at + 1);
+  while (at < tokens.size() && !tokens.is_any(at, {";", "}"})) at = tokens.after(at);
+  return at + 1;
+}
 
 void rewrite_device_code(Tokens& tokens, Position body) {
   for (Position at = body; at < tokens.partner(body); ++at) {

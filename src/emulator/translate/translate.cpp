@@ -14,7 +14,7 @@ asm(".set _Znwm, emulator_new\n.set _Znam, emulator_new\n.set _ZdlPv, emulator_d
 
 class Translator {
  public:
-  explicit Translator(std::string_view text) : tokens_(text) {}
+  Translator(std::string_view text, bool for_profile) : tokens_(text), for_profile_(for_profile) {}
 
   std::string run() {
     for (Position at = 0; at < tokens_.size(); ++at) {
@@ -61,6 +61,7 @@ class Translator {
     device_code_end_ = tokens_.partner(function.body);
     uses_new_ =
         uses_new_ || tokens_.has_any(device_code_start_, device_code_end_, {"new", "delete"});
+    if (for_profile_) mark_for_profile(tokens_, function);
     rewrite_device_code(tokens_, function.body);
   }
 
@@ -78,7 +79,9 @@ class Translator {
       tokens_.erase(at, tokens_.after(at + 1));
     }
     prototype_bound = kernel.body == 0 ? most_threads : "0";
-    if (kernel.body != 0) rewrite_kernel(tokens_, kernel, most_threads);
+    if (kernel.body == 0) return;
+    rewrite_kernel(tokens_, kernel, most_threads);
+    if (for_profile_) note_pointer_parameters(tokens_, kernel);
   }
 
   // As in cudaLaunchKernel((void*)pointer, ...), whatever the pointer is called.
@@ -125,6 +128,7 @@ class Translator {
   }
 
   Tokens tokens_;
+  bool for_profile_;
   std::map<std::string_view, std::string> kernels_;  // with the bound that a prototype gave
   std::set<std::string_view> void_functions_;
   std::vector<std::string_view> externs_;
@@ -136,6 +140,8 @@ class Translator {
 
 }  // namespace
 
-std::string translated(std::string_view preprocessed) { return Translator(preprocessed).run(); }
+std::string translated(std::string_view preprocessed, bool for_profile) {
+  return Translator(preprocessed, for_profile).run();
+}
 
 }  // namespace emulator::translate

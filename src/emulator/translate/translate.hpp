@@ -10,7 +10,7 @@
 namespace emulator::translate {
 
 // Throws Refusal for what the CPU back end cannot run.
-std::string translated(std::string_view preprocessed);
+std::string translated(std::string_view preprocessed, bool for_profile = false);
 
 // A program that was preprocessed with __CUDA_ARCH__, in which host code is as it was without.
 std::string with_host_code(std::string_view for_device, std::string_view for_host);
@@ -38,10 +38,16 @@ Position start_of_declaration(const Tokens& tokens, Position inside);
 // Past any attributes that start here.
 Position after_attributes(const Tokens& tokens, Position at);
 
+Position after_statement(const Tokens& tokens, Position at);
+
 // Returns the declaration's last token.
 Position rewrite_variables(Tokens& tokens, Position qualifier, bool in_function,
                            std::vector<std::string_view>& externs);
 void rewrite_device_code(Tokens& tokens, Position body);
 void rewrite_kernel(Tokens& tokens, const Function& kernel, const std::string& most_threads);
+// It must come before the other edits of the function.
+void mark_for_profile(Tokens& tokens, const Function& function);
+// After rewrite_kernel().
+void note_pointer_parameters(Tokens& tokens, const Function& kernel);
 
 }  // namespace emulator::translate

@@ -156,6 +156,8 @@ void poll(const void* address) {
   give_way(1);
 }
 
+void let_others_run() { give_way(0); }
+
 void count_round() {
   static const Thread* looping = nullptr;
   static int rounds = 0;

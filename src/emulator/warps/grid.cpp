@@ -129,9 +129,11 @@ void run_grid(const Launch& launch) {
   emulator_thread_state.block_size = launch.shape.block;
   launch.parameters.copy(emulator_thread_state.parameters, launch.parameters.size());
   size_dynamic_shared(launch);
+  tell(&Watcher::grid_starts);
   side = Side::kernel;
   Scheduler(launch.shape).run();
   side = Side::host;
+  tell(&Watcher::grid_ends);
   if (running.is_stopped || running.stops_after_block) give_back_all_stacks();
   show_progress(nullptr, 0, 0);
 }

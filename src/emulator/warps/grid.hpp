@@ -160,6 +160,8 @@ void wait_for_turn();
 void leave_block();
 // Lets the other threads run before this one looks at `address` again.
 void poll(const void* address);
+// Each other thread of the block runs until it ends or must wait.
+void let_others_run();
 void end_thread();
 // The kernel ends here, and CUDA's calls return `error` from now on.
 void stop_kernel(cudaError_t error);

@@ -142,8 +142,6 @@ MYTOY_HOOKS(16, 8)
 
 extern "C" {
 void __tsan_init() {}
-void __tsan_func_entry(const void* /*caller*/) {}
-void __tsan_func_exit() {}
 void __tsan_read_range(const void* address, std::size_t bytes) {
   hook_any(address, bytes, MYTOY_CALLER, false);
 }

@@ -25,6 +25,20 @@ BLUE, ORANGE, GREEN = COLOURS[:3]
 MOST_BARS = 100
 MARKERS = "osD^vPX"
 PLAIN = FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 100 else f"{value:g}")
+# A sweep's columns from a profile, each with its title and the most that it can be.
+COUNTS = {
+    "sectors": ("sectors", 0),
+    "bytes_used_%": ("bytes\nused (%)", 100),
+    "wavefronts": ("wavefronts", 0),
+    "active_lanes": ("active\nlanes", 32),
+    "idle_warps_%": ("idle\nwarps (%)", 100),
+    "occupancy_%": ("occupancy\n(%)", 100),
+    "overlap_%": ("can\noverlap (%)", 100),
+}
+
+
+def rounded(size: float) -> str:
+    return f"{size:,.0f}" if size >= 100 else f"{size:.3g}"
 
 
 def plain(text: object) -> str:
@@ -60,22 +74,37 @@ def use_log_scale(axes: Axes, which: str) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
+def draw_counts(panels: list[Axes], rows: list[Record], columns: list[str]) -> None:
+    for axes, column in zip(panels, columns, strict=True):
+        title, most = COUNTS[column]
+        sizes = {y: row[column] for y, row in enumerate(rows) if column in row}
+        bars = axes.barh(list(sizes), list(sizes.values()), color=GREEN)
+        axes.bar_label(bars, [f" {rounded(size)}" for size in sizes.values()], fontsize="small")
+        axes.set(xlabel=title, xticks=[])
+        axes.set_xlim(0, 1.35 * most if most else 2 * max(1, *sizes.values()))
+
+
 def draw_sweep(figure: Figure, record: Record) -> str:
-    axes = figure.subplots()
+    rows = record["table"][:MOST_BARS]
+    columns = [column for column in COUNTS if any(column in row for row in rows)]
+    figure.set_figwidth(figure.get_figwidth() + 0.7 * len(columns))
+    widths = {"width_ratios": [2] + [1] * len(columns)}
+    grid = figure.subplots(1, len(widths["width_ratios"]), sharey=True, squeeze=False, gridspec_kw=widths)
+    axes, *panels = grid[0]
+    draw_counts(panels, rows, columns)
     names = record["summary"]["axes"] or ["TOY"]
     has_times = bool(timed_runs(record, ""))
     runs = record["runs"][:MOST_BARS]
     figure.set_figheight(max(5.6, 1.8 + 0.3 * len(runs)))
     sizes = []
-    for y, (run, row) in enumerate(zip(runs, record["table"][:MOST_BARS], strict=True)):
+    for y, (run, row) in enumerate(zip(runs, rows, strict=True)):
         if run["failure"]:
             axes.annotate(plain(run["failure"]), (0.01, y), xycoords=axes.get_yaxis_transform())
             continue
         low, size, high = middle_half(record, run) if has_times else (row["threads"],) * 3
         is_best = row.get("mark") == "best"
         axes.barh(y, size, xerr=[[size - low], [high - size]], color=ORANGE if is_best else BLUE)
-        text = f"{size:,.0f}" if size >= 100 else f"{size:.3g}"
-        axes.text(high, y, f"  {text}{' (best)' if is_best else ''}", va="center")
+        axes.text(high, y, f"  {rounded(size)}{' (best)' if is_best else ''}", va="center")
         sizes.append(high)
     axes.set_yticks(range(len(runs)), [label(run["setup"], names) for run in runs])
     axes.set_ylim(len(runs) - 0.4, -0.6)
@@ -84,7 +113,9 @@ def draw_sweep(figure: Figure, record: Record) -> str:
     if sizes and max(sizes) > 30 * min(sizes) > 0:
         use_log_scale(axes, "x")
         axes.set_xlabel(axes.get_xlabel() + ", logarithmic")
-    axes.margins(x=0.2)
+    axes.margins(x=0.6 if columns else 0.2)
+    if columns:
+        axes.set_xticks([])
     method = "Medians; whiskers span the middle half of the repetitions." if has_times else ""
     hidden = len(record["runs"]) - len(runs)
     return method + (f"\nOnly the first rows: {hidden:,} more are in table.csv." if hidden else "")

@@ -3,50 +3,26 @@
 #include <memory>
 
 #include "common/error.hpp"
-#include "common/format.hpp"
-#include "common/strings.hpp"
 #include "mylab/commands/commands.hpp"
-#include "mylab/variants/builder.hpp"
+#include "mylab/commands/programs.hpp"
 
 namespace toy::mylab {
 namespace {
 
-struct ProgramOptions {
-  std::string file;
-  std::vector<std::string> header_folders;
-  bool unchecked = false;
-  std::vector<std::string> arguments;
-};
-
 int run_program(const ProgramOptions& options) {
-  const Source source{options.file, read_text(options.file)};
-  for (const std::string& folder : options.header_folders) {
-    if (!fs::is_directory(folder)) throw InputError("-I " + folder + ": there is no such folder");
-  }
   BuildConfig config = last_build_config(project_root());
   if (options.unchecked && !config.gpu) config.nvcc.clear();
   const VariantBuilder builder(project_root(), config);
   catch_interrupts();
   const ScratchFolder scratch = builder.scratch_folder();
-  const Variant built = builder.build_program(scratch.path(), source, options.header_folders);
-  if (built.program.empty()) {
-    const bool is_toy = built.log.find("reference to `main'") != std::string::npos;
+  const std::optional<Variant> built = build_if_program(builder, scratch, options);
+  if (!built)
     throw InputError(options.file +
-                     (is_toy ? " has no main(). A file like mytoy.cu is built with make TOY=FILE.cu"
-                             : " does not compile:\n" + built.log));
-  }
-
-  const std::string mark = scratch / "fault";
-  std::fputs(built.log.c_str(), stderr);
-  Command command{{fs::path(options.file).stem().string()},
-                  {},
-                  {"MYTOY_FAULT_MARK=" + fs::absolute(mark).string(),
-                   options.unchecked ? "MYTOY_NO_CHECK=1" : "MYTOY_NO_CHECK"}};
-  command.words.insert(command.words.end(), options.arguments.begin(), options.arguments.end());
-  if (!config.gpu && !options.unchecked && !built.nvcc_accepted)
+                     " has no main(). A file like mytoy.cu is built with make TOY=FILE.cu");
+  std::fputs(built->log.c_str(), stderr);
+  if (!config.gpu && !options.unchecked && !built->nvcc_accepted)
     warn("nvcc has not read this file, and may reject it. make nvcc installs it");
-  const int status = run_attached(built.program, command);
-  return fs::exists(mark) ? exit_check_failed : status;
+  return run_built(*built, scratch, options).status;
 }
 
 }  // namespace

@@ -24,6 +24,21 @@ namespace {
 // next one waits this many times as long as the last one took.
 constexpr double pause_per_save = 20;
 
+// A profile takes about 30 ns for each operation, and as long as ten of them for each thread.
+bool is_small_enough_to_profile(const Report& report) {
+  return 1.0 * report.matrix.nonzeros * (report.arithmetic.operations + 10) <= 3e8;
+}
+
+Command run_command(const Variant& variant, const Setup& setup, int device,
+                    const std::vector<std::string>& options) {
+  Command command{{variant.program.string()}};
+  command.words.insert(command.words.end(), options.begin(), options.end());
+  command.words.insert(
+      command.words.end(),
+      {"--", std::to_string(device), std::to_string(setup.operations), setup.input, "/dev/null"});
+  return command;
+}
+
 std::string checksum_of(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   std::vector<char> buffer(1 << 20);
@@ -60,14 +75,12 @@ void Experiment::probe(const std::vector<std::string>& arguments) {
 
 void Experiment::note_source(const std::string& name) {
   if (sources_.count(name) > 0) return;
-  fs::path path = name;
+  fs::path path = find_toy(name);
   if (replayed_) {
     if (replayed_->sources.count(name) == 0)
       throw InputError(
           format("{}: the key \"sources.{}\" is missing", replayed_->file.string(), name));
     path = replayed_->sources.at(name);
-  } else if (name == "mytoy.cu" && !fs::exists(path)) {
-    path = project_root() / name;
   }
   const std::string text = read_text(path);
   sources_[name] = {name, text};
@@ -96,13 +109,17 @@ Experiment::Variants Experiment::build(const std::vector<Batch>& batches) {
     for (const Request& request : batch) {
       note_input(request.setup.input);
       note_source(request.setup.toy);
-      const auto [variant, is_new] =
-          variants.try_emplace({request.setup.toy, request.setup.switches});
-      if (is_new) wanted.push_back(&*variant);
+      variants[{request.setup.toy, request.setup.switches}];
     }
   }
+  print(stderr, "building {}\n", counted(static_cast<Index>(variants.size()), "variant"));
+  for (auto& variant : variants) wanted.push_back(&variant);
+  Variants for_profiles;
+  if (is_profiled()) {
+    for (const auto& [name, variant] : variants) for_profiles[{name.first, profiled(name.second)}];
+  }
+  for (auto& variant : for_profiles) wanted.push_back(&variant);
   const auto count = static_cast<Index>(wanted.size());
-  print(stderr, "building {}\n", counted(count, "variant"));
   const auto build_one = [&](Index i, Index) {
     const auto& [toy, switches] = wanted[i]->first;
     wanted[i]->second = builder_.build(sources_.at(toy), switches);
@@ -112,7 +129,20 @@ Experiment::Variants Experiment::build(const std::vector<Batch>& batches) {
   if (count > 0 && std::none_of(variants.begin(), variants.end(), is_built)) {
     throw InputError("the build failed:\n" + first_lines(variants.begin()->second.log, 30));
   }
+  variants.merge(for_profiles);
   return variants;
+}
+
+// The ordinary run has checked the results. Empty if this one fails.
+ProfileTotals Experiment::profile(const Setup& setup, const Variants& variants,
+                                  const std::string& path) const {
+  const Variant& variant = variants.at({setup.toy, profiled(setup.switches)});
+  if (variant.program.empty()) return {};
+  Command command = run_command(variant, setup, 0, {"--check", "off"});
+  command.environment = asking_for_profile(path, plan().boundary);
+  const std::optional<Json> json =
+      launcher_.run({command}).front().ok() ? json_left_in(path) : std::nullopt;
+  return json ? totals_of(profile_from(*json)) : ProfileTotals();
 }
 
 std::vector<Run> Experiment::run_batch(const Batch& batch, const Variants& variants) const {
@@ -128,12 +158,11 @@ std::vector<Run> Experiment::run_batch(const Batch& batch, const Variants& varia
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const Setup& setup = batch[i].setup;
     if (variant_for(i).program.empty()) continue;
-    std::vector<std::string> words{variant_for(i).program.string(), "--json", file(i, ".json")};
-    if (plan().repeat > 0) words.insert(words.end(), {"--repeat", std::to_string(plan().repeat)});
-    if (traces) words.insert(words.end(), {"--trace", file(i, ".trace")});
-    words.insert(words.end(), {"--", std::to_string(plan().device),
-                               std::to_string(setup.operations), setup.input, "/dev/null"});
-    commands.push_back({words});
+    std::vector<std::string> options{"--json", file(i, ".json")};
+    if (plan().repeat > 0)
+      options.insert(options.end(), {"--repeat", std::to_string(plan().repeat)});
+    if (traces) options.insert(options.end(), {"--trace", file(i, ".trace")});
+    commands.push_back(run_command(variant_for(i), setup, plan().device, options));
   }
   const std::vector<Finished> results = launcher_.run(commands);
 
@@ -146,6 +175,8 @@ std::vector<Run> Experiment::run_batch(const Batch& batch, const Variants& varia
     if (!variant_for(i).program.empty())
       add_outcome(run, *result++, json_left_in(file(i, ".json")));
     if (run.succeeded() && traces) run.trace = trace_from(Json::read(file(i, ".trace")));
+    if (run.succeeded() && is_profiled() && is_small_enough_to_profile(*run.report))
+      run.profile = profile(run.setup, variants, file(i, ".profile"));
     runs.push_back(std::move(run));
   }
   return runs;

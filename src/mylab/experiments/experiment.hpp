@@ -29,6 +29,9 @@ class Experiment {
 
   void note_source(const std::string& name);
   void note_input(const std::string& input);
+  bool is_profiled() const { return !builder_.has_gpu_backend(); }
+  ProfileTotals profile(const Setup& setup, const Variants& variants,
+                        const std::string& path) const;
   Variants build(const std::vector<Batch>& batches);
   std::vector<Run> run_batch(const Batch& batch, const Variants& variants) const;
 

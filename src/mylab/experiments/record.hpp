@@ -6,6 +6,7 @@
 
 #include "mylab/charts/table.hpp"
 #include "mylab/experiments/plan.hpp"
+#include "mylab/profiling/profile_report.hpp"
 #include "mylab/variants/report.hpp"
 #include "report/trace.hpp"
 
@@ -30,6 +31,7 @@ struct Run : Request {
   std::string output;
   std::optional<Report> report;
   std::optional<Trace> trace;
+  ProfileTotals profile = {};  // on the CPU back end, of the plan's boundary
 
   bool succeeded() const { return failure.empty(); }
   bool is_timed() const { return succeeded() && report->kernels.times; }

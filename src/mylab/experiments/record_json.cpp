@@ -77,6 +77,8 @@ Json run_json(const Run& run) {
                         {"output", run.output},
                         {"report", run.report ? run.report->json : Json()}};
   if (run.trace) members.emplace_back("trace", run.trace->json);
+  if (!run.profile.empty())
+    members.emplace_back("profile", Json::object({run.profile.begin(), run.profile.end()}));
   return Json::object(members);
 }
 
@@ -96,6 +98,9 @@ Run run_from(const Json& json) {
           std::nullopt};
   if (run.succeeded() || !json["report"].is_null()) run.report = report_from(json["report"]);
   if (json.has("trace")) run.trace = trace_from(json["trace"]);
+  if (json.has("profile")) {
+    for (const auto& [name, count] : json["profile"].members()) run.profile[name] = count.number();
+  }
   return run;
 }
 

@@ -21,6 +21,24 @@ void measure_sweep(Experiment& experiment) {
   experiment.run(batches);
 }
 
+void add_profile_cells(const ProfileTotals& totals, Row& row) {
+  const auto count = [&](const std::string& name) {
+    return totals.count(name) > 0 ? totals.at(name) : 0;
+  };
+  const auto both = [&](const std::string& memory, const std::string& name) {
+    return count(memory + "_loads." + name) + count(memory + "_stores." + name);
+  };
+  const double sectors = both("global", "sectors");
+  row.insert(row.end(), {{"sectors", static_cast<Index>(sectors)},
+                         {"bytes_used_%", 100 * ratio_of(both("global", "bytes"), 32 * sectors)}});
+  if (const double wavefronts = both("shared", "wavefronts"); wavefronts > 0)
+    row.emplace_back("wavefronts", static_cast<Index>(wavefronts));
+  row.insert(row.end(), {{"active_lanes", count("divergence.mean_active_lanes")},
+                         {"idle_warps_%", 100 * count("balance.idle_warp_share")},
+                         {"occupancy_%", 100 * count("occupancy.share")}});
+  row.emplace_back("overlap_%", 100 * count("overlap.share"));
+}
+
 Row sweep_row(const Record& record, const Run& run, const std::vector<std::string>& names) {
   Row row = setting_cells(run, names.empty() ? std::vector<std::string>{"TOY"} : names);
   const bool complete = record.plan.boundary == Step::complete;
@@ -40,6 +58,7 @@ Row sweep_row(const Record& record, const Run& run, const std::vector<std::strin
     if (counts.graph_launches > 0) row.emplace_back("graph_launches", counts.graph_launches);
     if (complete) row.emplace_back("copies", counts.copies_in + counts.copies_out);
   }
+  if (!run.profile.empty()) add_profile_cells(run.profile, row);
   row.emplace_back("check", check_cell(run));
   return row;
 }
@@ -101,6 +120,16 @@ void analyse_sweep(const Record& record, Analysis& analysis) {
     analysis.findings.emplace_back(
         "There are no times without a GPU. The checks and the counts hold on any machine.");
   }
+  const auto has_profile = [](const Run& run) { return !run.profile.empty(); };
+  const auto lacks_one = [&](const Run& run) { return run.succeeded() && !has_profile(run); };
+  if (std::any_of(record.runs.begin(), record.runs.end(), has_profile)) {
+    analysis.findings.push_back(
+        format("The columns from sectors on are those of mylab profile, with the occupancy of {}.",
+               default_architecture.name));
+  }
+  if (record.device.emulated && std::any_of(record.runs.begin(), record.runs.end(), lacks_one))
+    analysis.findings.emplace_back(
+        "Rows with very much work have no sectors or lanes: ask mylab profile for those.");
 }
 
 }  // namespace

@@ -130,6 +130,9 @@ int grade_class(const GradeOptions& options) {
     return exit_fine;
   }
 
+  if (rubric.needs_profile())
+    setup.profile_builder = VariantBuilder::for_profiles().isolated_copy(book.work() / "profiler");
+
   const int most_workers = options.jobs > 0 ? options.jobs : gpu ? 1 : usable_jobs();
   const int workers =
       options.only.empty() ? std::min(most_workers, static_cast<int>(submissions.size())) : 1;

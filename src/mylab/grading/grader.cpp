@@ -8,6 +8,7 @@
 #include "matrix/read.hpp"
 #include "matrix/recipe.hpp"
 #include "matrix/write.hpp"
+#include "mylab/profiling/profile_report.hpp"
 #include "reference/check.hpp"
 
 #include <algorithm>
@@ -113,6 +114,28 @@ Timing time_program(const GradingSetup& setup, const fs::path& program, const fs
   return timing;
 }
 
+struct Profiling {
+  std::string trouble;
+  Profile profile;
+};
+
+// Of the counted case, on the CPU back end.
+Profiling profile_source(const GradingSetup& setup, const Source& source, const fs::path& folder) {
+  const Case& one = setup.rubric.counted;
+  const Variant variant =
+      setup.profile_builder->build_in(folder, source, profiled(switches_for(one)));
+  if (variant.program.empty()) return {"It does not compile.\n" + first_lines(variant.log, 12), {}};
+  Command command = run_command(setup, one, variant.program, folder, one.recipe, "/dev/null");
+  command.words[1] = "0";  // the CPU back end's one device
+  command.environment = asking_for_profile(folder / "profile.json", one.step);
+  command.environment.emplace_back("MYTOY_NO_CHECK=1");
+  const Finished finished = setup.launcher.run({command}).front();
+  const std::string trouble = trouble_with(finished, json_left_in(folder / "report.json"));
+  const std::optional<Json> json = json_left_in(folder / "profile.json");
+  if (!trouble.empty() || !json) return {trouble.empty() ? "It left none." : trouble, {}};
+  return {"", profile_from(*json)};
+}
+
 class SubmissionGrader {
  public:
   SubmissionGrader(const GradingSetup& setup, fs::path scratch, fs::path keep)
@@ -133,7 +156,7 @@ class SubmissionGrader {
     if (std::all_of(variants_.begin(), variants_.end(), failed)) {
       return not_run(rubric_, "does not compile", first_lines(variants_.begin()->second.log, 25));
     }
-    run_cases_and_counts();
+    run_cases_and_counts(source);
     // Several host threads show only when the program runs.
     for (const Mark& mark : found_.marks) {
       if (!setup_.builder.has_gpu_backend() &&
@@ -161,7 +184,7 @@ class SubmissionGrader {
   fs::path folder_for(std::size_t i) const { return scratch_ / format("case-{}", i + 1); }
 
   // The count case runs last, so that all of them share one allocation.
-  void run_cases_and_counts() {
+  void run_cases_and_counts(const Source& source) {
     std::vector<Case> cases = rubric_.cases;
     cases.push_back(rubric_.counted);
     std::vector<Command> commands;
@@ -187,7 +210,7 @@ class SubmissionGrader {
                                     : trouble_with(*result++, report);
       found_.runs.push_back(Json::object({{"case", cases[i].name}, {"report", report}}));
       found_.marks.push_back(i < rubric_.cases.size() ? case_mark(i, trouble)
-                                                      : counts_mark(report, trouble));
+                                                      : counts_mark(source, report, trouble));
     }
   }
 
@@ -207,10 +230,19 @@ class SubmissionGrader {
     return {Part::correct, name, points_for(trouble.empty() ? 1 : 0, points), trouble};
   }
 
-  Mark counts_mark(const std::optional<Json>& report, const std::string& trouble) const {
-    if (trouble.empty()) return mark_counts(rubric_, report_from(*report));
+  Mark counts_mark(const Source& source, const std::optional<Json>& report,
+                   const std::string& trouble) {
+    if (!trouble.empty()) {
+      return {Part::counts, "Count goals", points_for(0, rubric_.count_points),
+              trouble + "\nTry: " + command_to_try(rubric_.counted, rubric_.counted.recipe)};
+    }
+    if (!setup_.profile_builder) return mark_counts(rubric_, report_from(*report));
+    const Profiling profiling = profile_source(setup_, source, scratch_ / "profile");
+    if (profiling.trouble.empty())
+      return mark_counts(rubric_, report_from(*report), profiling.profile);
+    found_.review = "it passed the counted case, but could not be profiled";
     return {Part::counts, "Count goals", points_for(0, rubric_.count_points),
-            trouble + "\nTry: " + command_to_try(rubric_.counted, rubric_.counted.recipe)};
+            "There is no profile. " + profiling.trouble};
   }
 
   Mark speed_mark() {

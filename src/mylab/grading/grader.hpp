@@ -17,6 +17,7 @@ struct GradingSetup {
 
   Rubric rubric;
   VariantBuilder builder;
+  std::optional<VariantBuilder> profile_builder;  // if a goal needs a profile
   Launcher launcher;
   std::string device_number;
   DeviceFacts device;

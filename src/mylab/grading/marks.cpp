@@ -19,16 +19,17 @@ std::string describe_goal(const Goal& goal) {
 
 }  // namespace
 
-Mark mark_counts(const Rubric& rubric, const Report& report) {
-  const auto counts = citable_counts(report.of(rubric.counted.step).counts, report.matrix);
+Mark mark_counts(const Rubric& rubric, const Report& report, const Profile& profile) {
+  const auto counts = citable_counts(report.of(rubric.counted.step).counts, report.matrix, profile);
   bool all_met = true;
   std::string output = "On " + rubric.counted.recipe + ":";
   for (const Goal& goal : rubric.goals) {
     const double value = counts.at(goal.count);
     const bool met = value >= goal.least && value <= goal.most;
     all_met &= met;
-    output += format("\n{:<7}{} is {:.4g}; the goal is {}", met ? "met" : "MISSED",
-                     replaced(goal.count, "_", " "), value, describe_goal(goal));
+    output +=
+        format("\n{:<7}{} is {:.4g}; the goal is {}", met ? "met" : "MISSED",
+               replaced(replaced(goal.count, "_", " "), ".", ": "), value, describe_goal(goal));
   }
   return {Part::counts, "Count goals", points_for(all_met ? 1 : 0, rubric.count_points), output};
 }

@@ -11,7 +11,7 @@
 namespace toy::mylab {
 
 // `report` is that of the level's count case.
-Mark mark_counts(const Rubric& rubric, const Report& report);
+Mark mark_counts(const Rubric& rubric, const Report& report, const Profile& profile = {});
 
 // One timed run, beside the ceilings that were measured just before it.
 struct SpeedReading {

@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "common/files.hpp"
 #include "matrix/recipe.hpp"
+#include "mylab/profiling/profile_report.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -56,7 +57,7 @@ Case any_case_from(const Json& json) {
 Goal goal_from(const Json& json) {
   Goal goal{json["count"].text(), json.has("least") ? json["least"].number() : -HUGE_VAL,
             json.has("most") ? json["most"].number() : HUGE_VAL};
-  require(citable_counts({}, {}).count(goal.count) > 0, json["count"],
+  require(citable_counts({}, {}, {}).count(goal.count) > 0, json["count"],
           "is wrong: there is no count called " + goal.count);
   const std::size_t bounds = std::size_t{json.has("least")} + json.has("most");
   require(bounds > 0 && json.members().size() == 1 + bounds && goal.least <= goal.most, json,
@@ -94,6 +95,11 @@ void read_level(const Json& level, Rubric& rubric) {
 
 }  // namespace
 
+bool Rubric::needs_profile() const {
+  return std::any_of(goals.begin(), goals.end(),
+                     [](const Goal& goal) { return goal.needs_profile(); });
+}
+
 Rubric load_rubric(const std::string& path, const std::string& level) {
   Rubric rubric;
   rubric.level = level;
@@ -109,7 +115,8 @@ Rubric load_rubric(const std::string& path, const std::string& level) {
   return rubric;
 }
 
-std::map<std::string, double> citable_counts(const Counts& counts, const MatrixFacts& matrix) {
+std::map<std::string, double> citable_counts(const Counts& counts, const MatrixFacts& matrix,
+                                             const Profile& profile) {
   const auto nonzeros = static_cast<double>(matrix.nonzeros);
   const auto columns = static_cast<double>(matrix.columns - matrix.empty_columns);
   std::map<std::string, double> all{
@@ -119,6 +126,7 @@ std::map<std::string, double> citable_counts(const Counts& counts, const MatrixF
       {"threads_per_nonzero", counts.threads / nonzeros},
       {"busiest_stream_over_fair_share", counts.busiest_stream_share * counts.streams}};
   for (const auto& [name, count] : named_counts) all[name] = static_cast<double>(counts.*count);
+  all.merge(totals_of(profile));
   return all;
 }
 

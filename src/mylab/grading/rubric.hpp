@@ -8,6 +8,7 @@
 
 #include "common/arithmetic.hpp"
 #include "mylab/variants/report.hpp"
+#include "profile/profile.hpp"
 
 namespace toy::mylab {
 
@@ -23,6 +24,8 @@ struct Goal {
   std::string count;
   double least = 0;
   double most = 0;
+
+  bool needs_profile() const { return count.find('.') != count.npos; }
 };
 
 struct SpeedGoal {
@@ -48,11 +51,14 @@ struct Rubric {
   Case counted;
   std::vector<Goal> goals;
   std::optional<SpeedGoal> speed;
+
+  bool needs_profile() const;
 };
 
 Rubric load_rubric(const std::string& path, const std::string& level);  // throws InputError
 
-// Every count that a goal can cite: the report's own, and some that follow from them.
-std::map<std::string, double> citable_counts(const Counts& counts, const MatrixFacts& matrix);
+// Every count that a goal can cite: the report's own, some that follow from them, and a profile's.
+std::map<std::string, double> citable_counts(const Counts& counts, const MatrixFacts& matrix,
+                                             const Profile& profile);
 
 }  // namespace toy::mylab

@@ -25,6 +25,11 @@ fs::path user_cache() {
       "set HOME or XDG_CACHE_HOME: mylab needs a folder for the programs that it builds");
 }
 
+// A copy of the harness has one for each back end that it holds.
+const char* prebuilt_file(const BuildConfig& config) {
+  return config.gpu ? "prebuilt-gpu" : "prebuilt-cpu";
+}
+
 // The text of make's own $(error), without the Makefile's name and line.
 std::string reason_in(const std::string& log) {
   const std::size_t start = log.find("*** ");
@@ -63,6 +68,15 @@ fs::path project_root() {
   throw InputError("mylab was moved away from its project. Run it there, or use make install");
 }
 
+fs::path find_toy(const std::string& name) {
+  return name == "mytoy.cu" && !fs::exists(name) ? project_root() / name : fs::path(name);
+}
+
+Switches profiled(Switches switches) {
+  switches["PROFILED"] = "1";
+  return switches;
+}
+
 BuildConfig last_build_config(const fs::path& root) {
   if (!fs::exists(root / "build/config"))
     throw InputError("run make in " + root.string() + " first");
@@ -81,9 +95,9 @@ BuildConfig last_build_config(const fs::path& root) {
 VariantBuilder::VariantBuilder(fs::path root, BuildConfig config)
     : root_(std::move(root)),
       config_(std::move(config)),
-      prebuilt_(fs::exists(root_ / "prebuilt")) {
+      prebuilt_(fs::exists(root_ / prebuilt_file(config_))) {
   const Finished harness =
-      prebuilt_ ? Finished{{}, 0, read_text(root_ / "prebuilt"), ""} : make("harness");
+      prebuilt_ ? Finished{{}, 0, read_text(root_ / prebuilt_file(config_)), ""} : make("harness");
   if (!harness.ok()) throw InputError("cannot build the harness: " + reason_in(harness.err));
   const std::vector<std::string> words = split(split(harness.out, '\n').back(), ' ');
   backend_folder_ = words.at(0);
@@ -94,6 +108,10 @@ VariantBuilder::VariantBuilder(fs::path root, BuildConfig config)
        fs::directory_iterator(root_ / backend_folder_ / "variants", ignored)) {
     if (cache.filename() != harness_stamp_) fs::remove_all(cache, ignored);
   }
+}
+
+VariantBuilder VariantBuilder::for_profiles() {
+  return {project_root(), {false, "", last_build_config(project_root()).cxx, ""}};
 }
 
 Finished VariantBuilder::make(const std::string& goal, const Switches& switches,
@@ -143,7 +161,8 @@ Variant VariantBuilder::build_in(const fs::path& folder, const Source& source,
 
 // Links keep the folders' names out of make and the shell.
 Variant VariantBuilder::build_program(const fs::path& folder, const Source& source,
-                                      const std::vector<std::string>& header_folders) const {
+                                      const std::vector<std::string>& header_folders,
+                                      Switches switches) const {
   std::map<std::string, fs::path> links{{"beside", fs::path(source.name).parent_path()}};
   std::string names;
   for (std::size_t i = 0; i < header_folders.size(); ++i) {
@@ -152,7 +171,9 @@ Variant VariantBuilder::build_program(const fs::path& folder, const Source& sour
   }
   for (const auto& [name, target] : links)
     fs::create_directory_symlink(fs::absolute(target / "."), folder / name);
-  Variant built = compile("program", folder, source, {{"LINKS", names}});
+  switches["LINKS"] = names;
+  switches["IS_LAB"] = source.text.find("\"gpu/demo.hpp\"") != std::string::npos ? "1" : "";
+  Variant built = compile("program", folder, source, switches);
   for (const auto& [name, target] : links)
     built.log = replaced(built.log, (fs::relative(folder, root_) / name / "").string(),
                          (target / "").string());

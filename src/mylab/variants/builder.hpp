@@ -12,6 +12,9 @@ namespace toy::mylab {
 
 using Switches = std::map<std::string, std::string>;  // MU3 -> 256
 
+// With the switch that makes a build on the CPU back end one for a profile.
+Switches profiled(Switches switches);
+
 struct Source {
   std::string name;
   std::string text;
@@ -26,6 +29,8 @@ struct Variant {
 fs::path own_program();
 // The checkout that holds this program, or the folder that `make install` put beside it.
 fs::path project_root();
+// The project's own mytoy.cu stands in where the current folder has none.
+fs::path find_toy(const std::string& name);
 
 struct BuildConfig {
   bool gpu = false;
@@ -41,6 +46,8 @@ class VariantBuilder {
   // Brings the harness up to date. Throws if that fails.
   VariantBuilder(fs::path root, BuildConfig config);
   VariantBuilder() : VariantBuilder(project_root(), last_build_config(project_root())) {}
+  // For the CPU back end, whichever the last make chose, and without nvcc's opinion.
+  static VariantBuilder for_profiles();
 
   bool has_gpu_backend() const { return config_.gpu; }
   // Where make keeps this back end's files, from the root.
@@ -55,7 +62,8 @@ class VariantBuilder {
 
   // For a file with its own main(). `source.name` is its path.
   Variant build_program(const fs::path& folder, const Source& source,
-                        const std::vector<std::string>& header_folders) const;
+                        const std::vector<std::string>& header_folders,
+                        Switches switches = {}) const;
   // Where programs can be kept and run.
   ScratchFolder scratch_folder() const;
 

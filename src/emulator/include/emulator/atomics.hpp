@@ -6,7 +6,7 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
 // `result` is the new value, from `old` and the parameters. Nothing else runs in between.
 #define MYTOY_ATOMIC_IN_SCOPE(name, T, result, ...)                                             \
-  inline T name(T* address, __VA_ARGS__) {                                                      \
+  [[gnu::always_inline]] inline T name(T* address, __VA_ARGS__) {                               \
     const T old =                                                                               \
         emulator::from_bits<T>(emulator::begin_atomic(address, sizeof old, MYTOY_IS_EXCHANGE)); \
     emulator::end_atomic(address, sizeof old, emulator::bits_of<T>(result));                    \

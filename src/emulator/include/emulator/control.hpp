@@ -44,6 +44,9 @@ void set_order(Order order);
 bool checks_accesses();
 void stop_checking();
 
+// A program that was built for a profile counts all of its work, unless it says otherwise.
+void set_profiled(bool is_profiled);
+
 // By default the device has as much memory as the machine.
 void set_memory_bytes(std::size_t bytes);
 

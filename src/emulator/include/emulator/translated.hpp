@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "emulator/language.hpp"
+#include "emulator/marks.hpp"
 
 // Each kernel declares a type of this name, which stands for it. This one stands for none.
 struct mytoy_kernel;
@@ -32,6 +33,9 @@ void launch(const char* name, int most_threads, Capture capture) {
   static_assert(sizeof(Body) <= sizeof(ThreadState::parameters), "the parameters are too large");
   alignas(Body) char body[sizeof(Body)] = {};
   ::new (static_cast<void*>(body)) Body(capture());
+#ifdef MYTOY_PROFILE
+  note_instance(kernel_of<Tag>, typeid(Tag*));
+#endif
   launch_kernel(kernel_of<Tag>, name, most_threads, run_thread<Body>, body, sizeof body);
 }
 
@@ -51,9 +55,17 @@ template <typename Variable>
 inline Padded<typename Variable::Type> storage_of;
 
 template <typename Variable, typename Owner>
-inline const bool declared = declare(Variable::declaration(), &storage_of<Variable>.value,
-                                     sizeof(typename Variable::Type), padding_bytes,
-                                     &kernel_of<Owner>);
+bool declare_variable() {
+  auto* const variable = &storage_of<Variable>.value;
+  declare(Variable::declaration(), variable, sizeof *variable, padding_bytes, &kernel_of<Owner>);
+#ifdef MYTOY_PROFILE
+  note_array(variable, 0);
+#endif
+  return true;
+}
+
+template <typename Variable, typename Owner>
+inline const bool declared = declare_variable<Variable, Owner>();
 
 // A variable's name becomes a constant reference to this.
 template <typename Variable, typename Owner>

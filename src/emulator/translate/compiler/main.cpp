@@ -5,7 +5,7 @@
 //        cucc INPUT.cu OUTPUT.cpp                     translates only the launches, for linters
 //
 // From the environment: SHOWN_AS is the name that faults give INPUT, and NVCC_ACCEPTED is set if
-// nvcc has compiled it too.
+// nvcc has compiled it too. The option -DMYTOY_PROFILE also adds the marks for a profile.
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -81,7 +81,8 @@ class Compilation {
     if (std::any_of(files.begin(), files.end(), tests_side))
       text = with_host_code(text, preprocessed("-U__CUDA_ARCH__"));
 
-    write_file(code_, translated(text) + sources_table(files));
+    const bool for_profile = std::count(compiler_.begin(), compiler_.end(), "-DMYTOY_PROFILE") > 0;
+    write_file(code_, translated(text, for_profile) + sources_table(files));
     const bool compiled = compile({"-x", "c++-cpp-output", "-c", code_, "-o", output_}, false);
     if (!compiled) refuse_missing_parts(Tokens(text), read_file(logged_));
     std::cerr << read_file(logged_);

@@ -1,0 +1,157 @@
+// mylab profile: runs a program or a student's file on the CPU back end, and shows what its warps
+// did.
+#include <memory>
+
+#include "common/format.hpp"
+#include "common/output_file.hpp"
+#include "common/strings.hpp"
+#include "mylab/commands/commands.hpp"
+#include "mylab/commands/programs.hpp"
+#include "mylab/experiments/record_folder.hpp"
+#include "mylab/experiments/runs.hpp"
+#include "mylab/profiling/page.hpp"
+#include "mylab/profiling/terminal.hpp"
+
+namespace toy::mylab {
+namespace {
+
+struct ProfileOptions {
+  std::vector<std::string> words;
+  ProgramOptions program;
+  std::string architecture{default_architecture.name};
+  std::string boundary{name_of(Step::complete)};
+  std::string json;
+  std::string out;
+};
+
+struct Profiled {
+  std::string source;
+  std::string subject;
+  int status = exit_fine;
+  std::string trouble;  // why the counts may not be those of right code
+};
+
+// None if the file has no main().
+std::optional<Profiled> profile_program(const ProfileOptions& options,
+                                        const VariantBuilder& builder,
+                                        const ScratchFolder& scratch) {
+  ProgramOptions program = options.program;
+  program.file = options.words.front();
+  program.arguments.assign(options.words.begin() + 1, options.words.end());
+  const std::optional<Variant> built = build_if_program(builder, scratch, program, profiled({}));
+  if (!built) return std::nullopt;
+  const ProgramEnding ending =
+      run_built(*built, scratch, program, asking_for_profile(scratch / "profile"));
+  return Profiled{program.file, shell_text(options.words), ending.status,
+                  ending.has_fault     ? "the program has a fault, which mylab run names"
+                  : ending.status != 0 ? format("the program ended with status {}", ending.status)
+                                       : ""};
+}
+
+Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builder,
+                     const ScratchFolder& scratch) {
+  const Setup setup = single_setup(parse_axes(options.words), "profile");
+  const Variant built =
+      builder.build({setup.toy, read_text(find_toy(setup.toy))}, profiled(setup.switches));
+  if (built.program.empty())
+    throw InputError(setup.toy + " does not compile:\n" + first_lines(built.log, 30));
+
+  Command command{{built.program.string(), "--json", scratch / "report", "--", "0",
+                   std::to_string(setup.operations), setup.input, "/dev/null"}};
+  command.environment =
+      asking_for_profile(scratch / "profile", *named(all_steps, options.boundary));
+  command.environment.emplace_back(options.program.unchecked ? "MYTOY_NO_CHECK=1"
+                                                             : "MYTOY_NO_CHECK");
+  const Finished finished = run_process(command);
+  if (finished.status == exit_bad_input)
+    throw InputError(first_lines(replaced(finished.err, "mytoy: ", ""), 20));
+  Run run{{setup}, "", "", "", std::nullopt, std::nullopt};
+  add_outcome(run, finished, json_left_in(scratch / "report"));
+  if (!finished.ok()) {
+    const bool has_verdict = run.report && !run.report->check.failure.empty();
+    print(stderr, "{}\n", has_verdict ? run.report->check.failure : finished.err);
+  }
+  std::vector<std::string> words{setup.toy, setup.input, format("OPERATIONS={}", setup.operations)};
+  for (const auto& [name, value] : setup.switches) words.push_back(join({name, value}, "="));
+  return {setup.toy, format("{}, the step {}", shell_text(words), options.boundary),
+          run.succeeded() ? exit_fine : exit_check_failed,
+          run.succeeded() ? "" : (finished.ok() ? "" : "the program ") + run.failure};
+}
+
+void write_record(const ProfileReport& report, const fs::path& folder,
+                  std::optional<OutputFile>& copy) {
+  const fs::path parts = project_root() / "src/mylab/profiling";
+  const std::string json = to_json(report).indented();
+  write_text(folder / "profile.json", json);
+  write_text(folder / "profile.html",
+             profile_page(report, read_text(parts / "page.html"), read_text(parts / "page.css")));
+  if (!copy) return;
+  copy->write(json);
+  copy->commit();
+}
+
+int profile(const ProfileOptions& options) {
+  const RecordFolder folder(options.out, "profile");
+  std::optional<OutputFile> json;
+  if (!options.json.empty()) {
+    for (const std::string& word : options.words)
+      require_different(options.json, "--json", word.rfind("TOY=", 0) == 0 ? word.substr(4) : word,
+                        "an input");
+    json.emplace(options.json);
+  }
+  catch_interrupts();
+  const VariantBuilder builder = VariantBuilder::for_profiles();
+  const ScratchFolder scratch = builder.scratch_folder();
+  std::optional<Profiled> run;
+  if (fs::path(options.words.front()).extension() == ".cu" &&
+      options.words.front().rfind("TOY=", 0) != 0)
+    run = profile_program(options, builder, scratch);
+  if (!run) run = profile_toy(options, builder, scratch);
+  throw_if_interrupted();
+  if (!fs::exists(scratch / "profile")) {
+    throw Error(run->status == exit_fine ? exit_check_failed : run->status,
+                "there is no profile, because " +
+                    (run->trouble.empty() ? "the program did not end through main() or exit()"
+                                          : run->trouble));
+  }
+
+  ProfileReport report(profile_from(Json::read(scratch / "profile")), run->source, run->subject,
+                       *named(architectures, options.architecture));
+  if (!run->trouble.empty())
+    report.warnings.insert(report.warnings.begin(),
+                           run->trouble + ". Put that right before you trust the counts");
+  print("{}", profile_text(report));
+  std::fflush(stdout);
+  write_record(report, folder.path(), json);
+  for (const std::string& warning : report.warnings) warn(warning);
+  print("\npage      {}\n", (folder.path() / "profile.html").string());
+  return run->status;
+}
+
+}  // namespace
+
+void add_profile_command(CommandLine& line, int& status) {
+  const auto options = std::make_shared<ProfileOptions>();
+  CommandLine command =
+      line.command("profile", "Count what each warp does, line by line, without a GPU",
+                   [options, &status] { status = profile(*options); });
+  command.footer(
+      "As in: ./mylab profile transpose.cu -- 1024\n"
+      "   or: ./mylab profile sparsematrices/samplematrix.rua MU3=256");
+  command
+      .words("WHAT", options->words,
+             "A .cu file with a main(), and after -- its arguments. Or an input, and " +
+                 join(setting_names(), "=, ") + "=")
+      .required();
+  command.text("--json", options->json, "Also write the counts to this file");
+  command.text("--out", options->out, "A new folder for the page. Default: one under runs/");
+  command.choice("--arch", options->architecture, names_of(architectures),
+                 "For the occupancy. Default: " + options->architecture);
+  command.choice("--boundary", options->boundary, names_of(all_steps),
+                 "Which step of a student's file to count. Default: " + options->boundary);
+  command.repeated("-I", options->program.header_folders,
+                   "Also look for a program's headers in this folder");
+  command.flag("--no-check", options->program.unchecked, "Faster: leave out the checks of memory");
+}
+
+}  // namespace toy::mylab

@@ -1,0 +1,229 @@
+#include "profile/profile.hpp"
+
+namespace toy {
+namespace {
+
+using emulator::CountName;
+
+constexpr std::array<const char*, 5> kind_names{"kernel", "copy_in", "copy_out", "other",
+                                                "host_wait"};
+
+template <typename Choice, std::size_t size>
+Choice named_in(const std::array<const char*, size>& names, const Json& json) {
+  const auto found = std::find(names.begin(), names.end(), json.text());
+  if (found == names.end()) json.refuse("names nothing that a profile holds");
+  return static_cast<Choice>(found - names.begin());
+}
+
+Json::Members tally_json(const Tally& tally) {
+  std::vector<std::pair<std::string, Json::Members>> groups;
+  const auto add = [&](const char* group, const char* name, const Json& value) {
+    auto own = std::find_if(groups.begin(), groups.end(),
+                            [&](const auto& known) { return known.first == group; });
+    if (own == groups.end()) own = groups.insert(own, {group, {}});
+    own->second.emplace_back(name, value);
+  };
+  for_each_count([&](const CountName& name, Count count) { add(name.group, name.name, count); },
+                 tally);
+  for (const Act act : memory_acts) {
+    add(name_of(act), is_global(act) ? "sectors_per_request" : "wavefronts_per_request",
+        per_request(tally[act]));
+    if (is_global(act)) add(name_of(act), "used_share", used_share(tally[act]));
+  }
+  add("divergence", "mean_active_lanes", mean_active_lanes(tally));
+  Json::Members members;
+  for (const auto& [name, group] : groups) members.emplace_back(name, Json::object(group));
+  return members;
+}
+
+Tally tally_from(const Json& json) {
+  Tally tally;
+  for_each_count(
+      [&](const CountName& name, Count& count) { count = json[name.group][name.name].count(); },
+      tally);
+  return tally;
+}
+
+Json example_json(const Example& example) {
+  const Json lanes = Json::object({{"act", name_of(example.act)},
+                                   {"block", example.block},
+                                   {"warp", example.warp},
+                                   {"lanes", Count{example.lanes}}});
+  if (example.act > Act::atomic) return lanes.with({{"taken", Count{example.taken}}});
+  return lanes.with({{"bytes", example.bytes},
+                     {"together", example.together},
+                     {"transfers", example.transfers},
+                     {"needed", example.needed},
+                     {"offsets", Json::array_of(example.offsets)}});
+}
+
+Example example_from(const Json& json) {
+  Example example{named_in<Act>(emulator::act_names, json["act"]), json["block"].count(),
+                  json["warp"].integer(), static_cast<unsigned>(json["lanes"].count())};
+  if (example.act > Act::atomic) {
+    example.taken = static_cast<unsigned>(json["taken"].count());
+    return example;
+  }
+  example.bytes = json["bytes"].integer();
+  example.together = json["together"].integer();
+  example.transfers = json["transfers"].integer();
+  example.needed = json["needed"].integer();
+  const Json::Items offsets = json["offsets"].items();
+  if (offsets.size() != 32) json["offsets"].refuse("must hold 32 numbers");
+  for (int lane = 0; lane < 32; ++lane) example.offsets[lane] = offsets[lane].integer();
+  return example;
+}
+
+SourceLine line_from(const Json& json) { return {json["file"].text(), json["line"].integer()}; }
+
+Json line_json(const LineProfile& line) {
+  Json::Items examples;
+  for (const Example& example : line.examples) examples.push_back(example_json(example));
+  return Json::object({{"file", line.line.file}, {"line", line.line.number}})
+      .with(tally_json(line.tally))
+      .with({{"examples", Json::array(examples)}});
+}
+
+Json kernel_json(const KernelProfile& kernel) {
+  Json::Items shapes;
+  for (const emulator::LaunchShape& shape : kernel.shapes) {
+    shapes.push_back(Json::object({{"block_size", shape.block_size},
+                                   {"shared_bytes", shape.shared_bytes},
+                                   {"blocks", shape.blocks}}));
+  }
+  Json::Items lines;
+  for (const LineProfile& line : kernel.lines) lines.push_back(line_json(line));
+  return Json::object({{"name", kernel.name},
+                       {"template_arguments", kernel.template_arguments},
+                       {"launches", kernel.launches},
+                       {"blocks", kernel.blocks},
+                       {"threads", kernel.threads},
+                       {"warps", kernel.warps},
+                       {"approximate", kernel.is_approximate},
+                       {"shapes", Json::array(shapes)}})
+      .with(counts_json(kernel))
+      .with({{"lines", Json::array(lines)}});
+}
+
+KernelProfile kernel_from(const Json& json) {
+  const Json balance = json["balance"];
+  KernelProfile kernel{
+      json["name"].text(),
+      json["template_arguments"].text(),
+      json["launches"].count(),
+      json["blocks"].count(),
+      json["threads"].count(),
+      json["warps"].count(),
+      balance["idle_warps"].count(),
+      {balance["busiest_warp_steps"].count(), balance["mean_warp_steps"].number()},
+      {balance["busiest_block_steps"].count(), balance["mean_block_steps"].number()},
+      {},
+      json["approximate"].boolean(),
+      tally_from(json),
+      {}};
+  for (const Json& shape : json["shapes"].items()) {
+    kernel.shapes.push_back(
+        {shape["block_size"].integer(), shape["shared_bytes"].count(), shape["blocks"].count()});
+  }
+  for (const Json& line : json["lines"].items()) {
+    kernel.lines.push_back({line_from(line), tally_from(line), {}});
+    for (const Json& example : line["examples"].items())
+      kernel.lines.back().examples.push_back(example_from(example));
+  }
+  return kernel;
+}
+
+Json work_json(const QueuedWork& work) {
+  return Json::object({{"kind", kind_names[static_cast<int>(work.kind)]},
+                       {"name", work.name},
+                       {"file", work.line.file},
+                       {"line", work.line.number},
+                       {"stream", work.stream},
+                       {"after", Json::array_of(work.after)}});
+}
+
+emulator::Overlap overlap_from(const Json& json) {
+  emulator::Overlap overlap{json["operations"].count(),
+                            json["streams"].count(),
+                            json["longest_chain"].count(),
+                            json["share"].number(),
+                            json["copied_bytes"].count(),
+                            json["bytes_beside_kernels"].count(),
+                            {}};
+  for (const Json& work : json["drawn"].items()) {
+    overlap.drawn.push_back({named_in<QueuedWork::Kind>(kind_names, work["kind"]),
+                             work["name"].text(),
+                             line_from(work),
+                             work["stream"].integer(),
+                             {}});
+    for (const Json& other : work["after"].items())
+      overlap.drawn.back().after.push_back(other.integer());
+  }
+  return overlap;
+}
+
+}  // namespace
+
+KernelProfile sum_of(const std::vector<KernelProfile>& kernels) {
+  KernelProfile sum;
+  for (const KernelProfile& kernel : kernels) {
+    for (const auto count :
+         {&KernelProfile::launches, &KernelProfile::blocks, &KernelProfile::threads,
+          &KernelProfile::warps, &KernelProfile::idle_warps})
+      sum.*count += kernel.*count;
+    for (const auto balance : {&KernelProfile::warp_balance, &KernelProfile::block_balance}) {
+      (sum.*balance).busiest_steps += (kernel.*balance).busiest_steps;
+      (sum.*balance).mean_steps += (kernel.*balance).mean_steps;
+    }
+    sum.shapes.insert(sum.shapes.end(), kernel.shapes.begin(), kernel.shapes.end());
+    sum.is_approximate |= kernel.is_approximate;
+    sum.tally += kernel.tally;
+  }
+  return sum;
+}
+
+Json::Members counts_json(const KernelProfile& kernel) {
+  Json::Members members = tally_json(kernel.tally);
+  members.emplace_back(
+      "balance",
+      Json::object({{"idle_warps", kernel.idle_warps},
+                    {"idle_warp_share", ratio_of(kernel.idle_warps, kernel.warps)},
+                    {"busiest_warp_steps", kernel.warp_balance.busiest_steps},
+                    {"mean_warp_steps", kernel.warp_balance.mean_steps},
+                    {"busiest_warp_over_mean", busiest_over_mean(kernel.warp_balance)},
+                    {"busiest_block_steps", kernel.block_balance.busiest_steps},
+                    {"mean_block_steps", kernel.block_balance.mean_steps},
+                    {"busiest_block_over_mean", busiest_over_mean(kernel.block_balance)}}));
+  return members;
+}
+
+Json counts_json(const emulator::Overlap& overlap) {
+  return Json::object(
+      {{"operations", overlap.operations},
+       {"streams", overlap.streams},
+       {"longest_chain", overlap.longest_chain},
+       {"share", overlap.share},
+       {"copied_bytes", overlap.copied_bytes},
+       {"bytes_beside_kernels", overlap.bytes_beside_kernels},
+       {"share_beside_kernels", ratio_of(overlap.bytes_beside_kernels, overlap.copied_bytes)}});
+}
+
+Json to_json(const Profile& profile) {
+  Json::Items kernels;
+  for (const KernelProfile& kernel : profile.kernels) kernels.push_back(kernel_json(kernel));
+  Json::Items drawn;
+  for (const QueuedWork& work : profile.overlap.drawn) drawn.push_back(work_json(work));
+  return Json::object(
+      {{"kernels", Json::array(kernels)},
+       {"overlap", counts_json(profile.overlap).with({{"drawn", Json::array(drawn)}})},
+       {"sources", Json::object({profile.sources.begin(), profile.sources.end()})}});
+}
+
+Profile profile_from(const Json& json) {
+  Profile profile{{}, overlap_from(json["overlap"]), {}};
+  for (const Json& kernel : json["kernels"].items()) profile.kernels.push_back(kernel_from(kernel));
+  for (const auto& [name, text] : json["sources"].members()) profile.sources[name] = text.text();
+  return profile;
+}
+
+}  // namespace toy
