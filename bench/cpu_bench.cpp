@@ -7,6 +7,7 @@
 #include "common/statistics.hpp"
 #include "common/stopwatch.hpp"
 #include "common/text.hpp"
+#include "mylab/profiling/profile_report.hpp"
 #include "mylab/variants/builder.hpp"
 
 namespace toy::bench {
@@ -55,9 +56,21 @@ int run(const std::string& compiler) {
         const ScratchFolder folder = fresh.scratch_folder();
         run_or_throw({{built(fresh.build_program(folder.path(), source, {})), "sum", "256"}});
       })));
-  row("a tiled 256 x 256 product, checked", format_ms(command_ms({{kernels, "product", "256"}})));
   row("a shared-memory sum of 4M floats, checked",
       format_ms(command_ms({{kernels, "sum", "4194304"}})));
+  row("a tiled 256 x 256 product, checked", format_ms(command_ms({{kernels, "product", "256"}})));
+  const auto profile_ms = [&](const std::vector<std::string>& words, std::optional<Step> step) {
+    return format_ms(command_ms({words, {}, mylab::asking_for_profile(scratch / "profile", step)}));
+  };
+  const ScratchFolder second = builder.scratch_folder();
+  row("the profile of that product, checked",
+      profile_ms({built(builder.build_program(second.path(), source, {}, mylab::profiled({}))),
+                  "product", "256"},
+                 {}));
+  row("the profile of the class command, checked",
+      profile_ms({built(builder.build({"mytoy.cu", read_text("mytoy.cu")}, mylab::profiled({}))),
+                  "0", "4", "sparsematrices/samplematrix.rua", "/dev/null"},
+                 Step::complete));
   const double barriers_ms =
       command_ms({{kernels, "barriers", "100000"}, {}, {"MYTOY_NO_CHECK=1"}});
   row("a thread's barrier, unchecked, in a block of 256",

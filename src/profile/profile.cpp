@@ -100,6 +100,7 @@ Json kernel_json(const KernelProfile& kernel) {
                        {"threads", kernel.threads},
                        {"warps", kernel.warps},
                        {"approximate", kernel.is_approximate},
+                       {"stopped", kernel.was_stopped},
                        {"shapes", Json::array(shapes)}})
       .with(counts_json(kernel))
       .with({{"lines", Json::array(lines)}});
@@ -119,6 +120,7 @@ KernelProfile kernel_from(const Json& json) {
       {balance["busiest_block_steps"].count(), balance["mean_block_steps"].number()},
       {},
       json["approximate"].boolean(),
+      json["stopped"].boolean(),
       tally_from(json),
       {}};
   for (const Json& shape : json["shapes"].items()) {
@@ -176,7 +178,6 @@ KernelProfile sum_of(const std::vector<KernelProfile>& kernels) {
       (sum.*balance).mean_steps += (kernel.*balance).mean_steps;
     }
     sum.shapes.insert(sum.shapes.end(), kernel.shapes.begin(), kernel.shapes.end());
-    sum.is_approximate |= kernel.is_approximate;
     sum.tally += kernel.tally;
   }
   return sum;

@@ -1,3 +1,5 @@
+#include <regex>
+
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -5,8 +7,9 @@ namespace {
 
 class Labs : public OnBothBackends {};
 
-TEST_P(Labs, EachChecksItsOwnResultsAndShowsTimesOnlyOnAGpu) {
+TEST_P(Labs, EachChecksItsOwnResultsAndShowsTimesOnAGpuAndCountsWithout) {
   const std::string folder = builder().backend_folder() + "/labs";
+  std::string tables;
   for (const char* name : {"/strides", "/bandwidth", "/divergence", "/registers"}) {
     const Finished built = builder().make(folder + name);
     ASSERT_TRUE(built.ok()) << built.err;
@@ -14,7 +17,14 @@ TEST_P(Labs, EachChecksItsOwnResultsAndShowsTimesOnlyOnAGpu) {
     EXPECT_EQ(result.status, 0) << result.err;
     EXPECT_TRUE(contains(result.out, "check     PASS"));
     EXPECT_EQ(result.out.find(" ms") != std::string::npos, on_gpu());
+    tables += std::regex_replace(result.out, std::regex(" +"), " ");
   }
+  if (on_gpu() || sanitized) return;
+  for (const char* row :
+       {"stride 1 0 4,096 16,384 100 %", "stride 4 0 4,096 65,536 25 %",
+        "add, 3D, 4 x 8 x 8 0 6,144 49,152 50 %", "between warps 0 1,024 4,096 100 % 527,872 32.0",
+        "within a warp 0 2,048 8,192 50 % 1,054,208 16.0"})
+    EXPECT_TRUE(contains(tables, row));
 }
 
 // The demo runs from mytoy(), so that it can be built like any variant.

@@ -55,6 +55,29 @@ class Grading : public testing::Test {
   bool gpu = mylab_uses_gpu();
 };
 
+TEST_F(Grading, AGoalCanCiteACountOfTheProfile) {
+  const Json rubric = Json::read(scratch / "rubric.json");
+  const Json level = Json::parse(R"({"points": {"correct": 60, "counts": 40, "speed": 0},
+      "counts": {"MU1": "float", "MU2": "add", "OPERATIONS": 1, "matrix": "uniform:nonzeros=4096",
+                 "goals": [{"count": "global_loads.used_share", "least": 0.9}]}})",
+                                 "");
+  const Json edited = rubric.with({{"levels", Json::object({{"advanced", level}})}});
+  save(scratch / "rubric.json", edited.indented());
+  hand_in("coalesced", edited_toy({}).text);
+  hand_in("strided", edited_toy({{"blockDim.x + threadIdx.x",
+                                  "blockDim.x + threadIdx.x % 32 * 4 + threadIdx.x / 32"}})
+                         .text);
+  const Finished result = grade();
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(score_of("coalesced"), 100);
+  EXPECT_EQ(score_of("strided"), 60);
+  EXPECT_TRUE(contains(read_text(file_of("strided", "feedback.txt")),
+                       "MISSED global loads: used share is 0.25"));
+
+  save(scratch / "rubric.json", replaced(edited.indented(), "used_share", "use_share"));
+  EXPECT_TRUE(contains(grade().err, "there is no count called global_loads.use_share"));
+}
+
 TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
   const std::string solution = read_text("solutions/advanced.cu");
   hand_in("Zoë Honest", solution);

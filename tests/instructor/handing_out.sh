@@ -32,6 +32,7 @@ cd "$work"
 rm -rf "a clone"
 "a prefix/bin/mytoy" 0 4 "a prefix/share/mytoy/sparsematrices/samplematrix.rua" out.txt
 "a prefix/bin/mylab" sweep uniform MU3=32,64
+"a prefix/bin/mylab" profile uniform
 "a prefix/bin/mylab" grade basic.cu --level basic
 
 cd "$work/a student/mytoy-lab"

@@ -6,11 +6,8 @@
 namespace emulator {
 namespace {
 
-Tally tally_of(const CodePlace& place, const RoundCounts& counts) {
-  if (!is_load(place.act) || counts.reaches_memory) return counts.tally;
-  Tally repeats;
-  repeats.repeated_loads = counts.tally[place.act].requests;
-  return repeats;
+bool is_counted(const CodePlace& place, const RoundCounts& counts) {
+  return !is_load(place.act) || counts.reaches_memory;
 }
 
 Line users_line(const CallPath& path) {
@@ -60,6 +57,7 @@ Count KernelCounts::launch_ended(const Launch& launch) {
   const Count blocks = volume(launch.shape.grid);
   const auto block_size = static_cast<int>(volume(launch.shape.block));
   const Count warps = blocks * ((block_size + 31) / 32);
+  sums_.was_stopped |= running.is_stopped || running.stops_after_block;
   ++sums_.launches;
   sums_.blocks += blocks;
   sums_.threads += blocks * block_size;
@@ -84,7 +82,9 @@ Count KernelCounts::launch_ended(const Launch& launch) {
 Tally KernelCounts::total() const {
   Tally sum;
   for (const CodePlace& place : places_) {
-    for (const RoundCounts& counts : place.by_round) sum += tally_of(place, counts);
+    for (const RoundCounts& counts : place.by_round) {
+      if (is_counted(place, counts)) sum += counts.tally;
+    }
   }
   for (const auto& [line, passed] : barriers_) sum.barriers += passed;
   return sum;
@@ -109,9 +109,9 @@ KernelProfile KernelCounts::by_line(std::map<std::string, std::string>& sources)
   for (const CodePlace& place : places_) {
     LineCounts& line = counts_of(users_line(place.path));
     for (const RoundCounts& counts : place.by_round) {
-      const Tally tally = tally_of(place, counts);
-      line.tally += tally;
-      if (counts.example_waste < 0 || tally.repeated_loads > 0) continue;
+      if (!is_counted(place, counts)) continue;
+      line.tally += counts.tally;
+      if (counts.example_waste < 0) continue;
       const RoundCounts*& worst = line.most_wasteful[place.act];
       if (worst == nullptr || is_worse(counts, *worst)) worst = &counts;
     }

@@ -43,6 +43,7 @@ void LaunchTrace::start(KernelCounts& counts) {
 }
 
 Count LaunchTrace::end() {
+  if (running.is_stopped || running.stops_after_block) blocks_.clear();  // some are half done
   global_atomics_ = AtomicCounts();
   return counts_->launch_ended(*running.launch);
 }

@@ -30,6 +30,7 @@ COUNTS = {
     "sectors": ("sectors", 0),
     "bytes_used_%": ("bytes\nused (%)", 100),
     "wavefronts": ("wavefronts", 0),
+    "steps": ("steps", 0),
     "active_lanes": ("active\nlanes", 32),
     "idle_warps_%": ("idle\nwarps (%)", 100),
     "occupancy_%": ("occupancy\n(%)", 100),
@@ -81,7 +82,7 @@ def draw_counts(panels: list[Axes], rows: list[Record], columns: list[str]) -> N
         bars = axes.barh(list(sizes), list(sizes.values()), color=GREEN)
         axes.bar_label(bars, [f" {rounded(size)}" for size in sizes.values()], fontsize="small")
         axes.set(xlabel=title, xticks=[])
-        axes.set_xlim(0, 1.35 * most if most else 2 * max(1, *sizes.values()))
+        axes.set_xlim(0, 1.5 * most if most else 2.5 * max(1, *sizes.values()))
 
 
 def draw_sweep(figure: Figure, record: Record) -> str:
@@ -89,7 +90,9 @@ def draw_sweep(figure: Figure, record: Record) -> str:
     columns = [column for column in COUNTS if any(column in row for row in rows)]
     figure.set_figwidth(figure.get_figwidth() + 0.7 * len(columns))
     widths = {"width_ratios": [2] + [1] * len(columns)}
-    grid = figure.subplots(1, len(widths["width_ratios"]), sharey=True, squeeze=False, gridspec_kw=widths)
+    grid = figure.subplots(
+        1, len(widths["width_ratios"]), sharey=True, squeeze=False, gridspec_kw=widths
+    )
     axes, *panels = grid[0]
     draw_counts(panels, rows, columns)
     names = record["summary"]["axes"] or ["TOY"]
@@ -110,12 +113,12 @@ def draw_sweep(figure: Figure, record: Record) -> str:
     axes.set_ylim(len(runs) - 0.4, -0.6)
     axes.set_xlabel(time_label(record) if has_times else "threads launched")
     axes.xaxis.set_major_formatter(PLAIN)
-    if sizes and max(sizes) > 30 * min(sizes) > 0:
+    if columns:
+        axes.set(xlim=(0, 2 * max(1, *sizes)), xticks=[])
+    elif sizes and max(sizes) > 30 * min(sizes) > 0:
         use_log_scale(axes, "x")
         axes.set_xlabel(axes.get_xlabel() + ", logarithmic")
-    axes.margins(x=0.6 if columns else 0.2)
-    if columns:
-        axes.set_xticks([])
+    axes.margins(x=0.2)
     method = "Medians; whiskers span the middle half of the repetitions." if has_times else ""
     hidden = len(record["runs"]) - len(runs)
     return method + (f"\nOnly the first rows: {hidden:,} more are in table.csv." if hidden else "")

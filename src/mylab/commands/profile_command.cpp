@@ -16,12 +16,17 @@ namespace toy::mylab {
 namespace {
 
 struct ProfileOptions {
-  std::vector<std::string> words;
-  ProgramOptions program;
+  ProgramOptions program;  // or an input, and settings
   std::string architecture{default_architecture.name};
   std::string boundary{name_of(Step::complete)};
   std::string json;
   std::string out;
+
+  std::vector<std::string> words() const {
+    std::vector<std::string> all{program.file};
+    all.insert(all.end(), program.arguments.begin(), program.arguments.end());
+    return all;
+  }
 };
 
 struct Profiled {
@@ -35,14 +40,12 @@ struct Profiled {
 std::optional<Profiled> profile_program(const ProfileOptions& options,
                                         const VariantBuilder& builder,
                                         const ScratchFolder& scratch) {
-  ProgramOptions program = options.program;
-  program.file = options.words.front();
-  program.arguments.assign(options.words.begin() + 1, options.words.end());
+  const ProgramOptions& program = options.program;
   const std::optional<Variant> built = build_if_program(builder, scratch, program, profiled({}));
   if (!built) return std::nullopt;
   const ProgramEnding ending =
       run_built(*built, scratch, program, asking_for_profile(scratch / "profile"));
-  return Profiled{program.file, shell_text(options.words), ending.status,
+  return Profiled{program.file, shell_text(options.words()), ending.status,
                   ending.has_fault     ? "the program has a fault, which mylab run names"
                   : ending.status != 0 ? format("the program ended with status {}", ending.status)
                                        : ""};
@@ -50,7 +53,7 @@ std::optional<Profiled> profile_program(const ProfileOptions& options,
 
 Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builder,
                      const ScratchFolder& scratch) {
-  const Setup setup = single_setup(parse_axes(options.words), "profile");
+  const Setup setup = single_setup(parse_axes(options.words()), "profile");
   const Variant built =
       builder.build({setup.toy, read_text(find_toy(setup.toy))}, profiled(setup.switches));
   if (built.program.empty())
@@ -94,7 +97,7 @@ int profile(const ProfileOptions& options) {
   const RecordFolder folder(options.out, "profile");
   std::optional<OutputFile> json;
   if (!options.json.empty()) {
-    for (const std::string& word : options.words)
+    for (const std::string& word : options.words())
       require_different(options.json, "--json", word.rfind("TOY=", 0) == 0 ? word.substr(4) : word,
                         "an input");
     json.emplace(options.json);
@@ -103,8 +106,8 @@ int profile(const ProfileOptions& options) {
   const VariantBuilder builder = VariantBuilder::for_profiles();
   const ScratchFolder scratch = builder.scratch_folder();
   std::optional<Profiled> run;
-  if (fs::path(options.words.front()).extension() == ".cu" &&
-      options.words.front().rfind("TOY=", 0) != 0)
+  if (fs::path(options.program.file).extension() == ".cu" &&
+      options.program.file.rfind("TOY=", 0) != 0)
     run = profile_program(options, builder, scratch);
   if (!run) run = profile_toy(options, builder, scratch);
   throw_if_interrupted();
@@ -138,11 +141,11 @@ void add_profile_command(CommandLine& line, int& status) {
   command.footer(
       "As in: ./mylab profile transpose.cu -- 1024\n"
       "   or: ./mylab profile sparsematrices/samplematrix.rua MU3=256");
-  command
-      .words("WHAT", options->words,
-             "A .cu file with a main(), and after -- its arguments. Or an input, and " +
-                 join(setting_names(), "=, ") + "=")
+  command.text("FILE", options->program.file, "A .cu file with a main(), or an input for mytoy")
       .required();
+  command.words(
+      "MORE", options->program.arguments,
+      "After --, the program's arguments. For an input: " + join(setting_names(), "=, ") + "=");
   command.text("--json", options->json, "Also write the counts to this file");
   command.text("--out", options->out, "A new folder for the page. Default: one under runs/");
   command.choice("--arch", options->architecture, names_of(architectures),

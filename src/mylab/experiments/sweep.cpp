@@ -33,7 +33,8 @@ void add_profile_cells(const ProfileTotals& totals, Row& row) {
                          {"bytes_used_%", 100 * ratio_of(both("global", "bytes"), 32 * sectors)}});
   if (const double wavefronts = both("shared", "wavefronts"); wavefronts > 0)
     row.emplace_back("wavefronts", static_cast<Index>(wavefronts));
-  row.insert(row.end(), {{"active_lanes", count("divergence.mean_active_lanes")},
+  row.insert(row.end(), {{"steps", static_cast<Index>(count("divergence.steps"))},
+                         {"active_lanes", count("divergence.mean_active_lanes")},
                          {"idle_warps_%", 100 * count("balance.idle_warp_share")},
                          {"occupancy_%", 100 * count("occupancy.share")}});
   row.emplace_back("overlap_%", 100 * count("overlap.share"));
@@ -129,7 +130,8 @@ void analyse_sweep(const Record& record, Analysis& analysis) {
   }
   if (record.device.emulated && std::any_of(record.runs.begin(), record.runs.end(), lacks_one))
     analysis.findings.emplace_back(
-        "Rows with very much work have no sectors or lanes: ask mylab profile for those.");
+        "Rows without sectors have too much work for a quick profile, or failed in it: try mylab "
+        "profile.");
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ std::optional<Count> usual_distance(const Example& example) {
 
 std::string cause_of(const Example& example) {
   const std::optional<Count> distance = usual_distance(example);
-  if (!distance) return "its threads' addresses are scattered";
+  // Separate allocations are at least this far apart here, but not on a GPU.
+  if (!distance || *distance >= 16 << 20) return "its threads' addresses are scattered";
   return *distance > example.bytes
              ? format("neighbouring threads are {} bytes apart", with_commas(*distance))
              : "its threads are spread over several rows";
@@ -88,7 +89,7 @@ void find_crowded_atomics(const KernelProfile& kernel, Findings& found) {
   for (const LineProfile& line : kernel.lines) {
     const Tally& own = line.tally;
     const double crowd = ratio_of(own.atomic_operations, own.atomic_addresses);
-    if (crowd < (own.atomics_on_shared > 0 ? 4 : 1.1) || own.most_on_one_address < 64) continue;
+    if (crowd < (own.atomics_on_shared > 0 ? 8 : 1.1) || own.most_on_one_address < 64) continue;
     found.push_back(
         {"atomics",
          format("{} atomics meet on one address, where they must take turns",
@@ -112,7 +113,7 @@ bool is_costly_split(const KernelProfile& kernel, const LineProfile& line) {
 void find_idle_lanes(const KernelProfile& kernel, Findings& found) {
   const Tally& all = kernel.tally;
   const double width = ratio_of(kernel.threads, kernel.warps);
-  if (width <= 26 && all.steps >= 256) {
+  if (width <= 26 && all.steps >= 128) {
     found.push_back(
         {"partial_warps",
          format("its warps have {:.0f} of 32 lanes, because of the size of its blocks", width),
@@ -203,6 +204,7 @@ std::vector<Finding> findings_in(const Profile& profile, const Architecture& arc
   Findings found;
   for (std::size_t i = 0; i < profile.kernels.size(); ++i) {
     const KernelProfile& kernel = profile.kernels[i];
+    if (kernel.was_stopped) continue;
     const std::size_t first = found.size();
     find_wasteful_accesses(kernel, found);
     find_crowded_atomics(kernel, found);

@@ -150,16 +150,13 @@ class KernelSection {
   std::string explanation_of(const LineProfile& line) const {
     std::string found;
     std::string others;
+    bool shows_idle_lanes = false;
     for (const Example& example : line.examples) {
       const std::string counts = counts_text(line.tally, example.act);
-      // Another picture of the line shows its idle lanes too.
-      if (counts.empty() || (example.act == Act::step && !(found + others).empty())) continue;
+      if (counts.empty() || (example.act == Act::step && shows_idle_lanes)) continue;
+      shows_idle_lanes |= example.act != Act::branch && example.lanes != ~0U;
       (is_found(line.line, example.act) ? found : others) +=
           format("<p><b>{}</b>: {}</p>{}", words_for(example.act), counts, warp_figure(example));
-    }
-    if (line.tally.repeated_loads > 0) {
-      others += format("<p>Left out: {} of values that the thread already holds.</p>",
-                       counted(line.tally.repeated_loads, "load"));
     }
     return found + others;
   }
@@ -167,10 +164,12 @@ class KernelSection {
   std::string listing(const std::string& file,
                       const std::map<int, const LineProfile*>& lines) const {
     const std::vector<std::string> source = lines_of(report_.profile, file);
+    const bool has_shared = shared_traffic(kernel_.tally).requests > 0;
     std::string html = format(
-        R"(<div class="listing"><div class="row head"><span></span><span>{}</span><span>global requests → sectors</span>)"
-        R"(<span>shared requests → wavefronts</span><span>active lanes</span><span></span></div>)",
-        html_text(file));
+        R"(<div class="listing{}"><div class="row head"><span></span><span>{}</span><span>global requests → sectors</span>)"
+        R"(<span>{}</span><span>active lanes</span><span></span></div>)",
+        has_shared ? "" : " without-shared", html_text(file),
+        has_shared ? "shared requests → wavefronts" : "");
     int before = 0;
     for (const int number : lines_to_show(lines, source)) {
       if (before > 0 && number > before + 1) html += "<hr>";

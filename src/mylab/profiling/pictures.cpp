@@ -73,6 +73,12 @@ Drawing lanes_drawing(const Example& example) {
   return drawing;
 }
 
+std::string cost_of(const Example& example, const char* unit) {
+  return counted(example.transfers, unit) + (example.transfers == example.needed
+                                                 ? ", which is the least."
+                                                 : format(", where {} would do.", example.needed));
+}
+
 // Only the sectors that are touched, with a gap where others lie between them.
 std::string draw_sectors(const Example& example, Drawing& drawing) {
   constexpr double gap = 0.25;
@@ -93,14 +99,13 @@ std::string draw_sectors(const Example& example, Drawing& drawing) {
     drawing.lead(lane, x + wide * example.bytes / 64);
   }
   for (const auto& [sector, start] : starts) {
-    drawing.box("frame", left + wide * start, targets_top, wide, 30);
+    drawing.box("frame strong", left + wide * start, targets_top, wide, 30);
     const std::string number = std::to_string(sector - starts.begin()->first);
     if (6.0 * number.size() <= wide + 2)
       drawing.text("small", left + wide * (start + 0.5), targets_top + 41, number);
   }
-  return format(
-      "{}, where {} would do. Each box is 32 bytes that must be moved; the filled ones are used.",
-      counted(example.transfers, "sector"), example.needed);
+  return cost_of(example, "sector") +
+         " Each box is 32 bytes that must be moved; the filled ones are used.";
 }
 
 // A row for each wavefront. Lanes that want other words of one bank go in different rows.
@@ -139,9 +144,8 @@ std::string draw_banks(const Example& example, Drawing& drawing) {
     drawing.text("small", margin + pitch * (bank + 0.5), targets_top + high / 2,
                  std::to_string(bank));
   }
-  return format(
-      "{}, where {} would do. A bank gives one word in each, to all lanes that want that word.",
-      counted(example.transfers, "wavefront"), example.needed);
+  return cost_of(example, "wavefront") +
+         " Each row is one. In it a bank gives one word, to all lanes that want that word.";
 }
 
 std::string draw_addresses(const Example& example, Drawing& drawing) {

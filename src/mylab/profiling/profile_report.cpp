@@ -40,6 +40,9 @@ ProfileReport::ProfileReport(Profile counts, std::string source, std::string sub
       architecture(architecture),
       findings(findings_in(profile, architecture)) {
   for (const KernelProfile& kernel : profile.kernels) {
+    if (kernel.was_stopped)
+      warnings.push_back(title_of(kernel) +
+                         " was stopped, so its counts are only those until then");
     if (kernel.is_approximate) {
       warnings.push_back("the threads of a warp of " + title_of(kernel) +
                          " were apart for too long to follow, so its counts may be too high");

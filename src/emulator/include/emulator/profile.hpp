@@ -39,7 +39,6 @@ struct Traffic {
 
 struct Tally {
   std::array<Traffic, 4> traffic;
-  Count repeated_loads = 0;  // requests that are left out, because a register holds their values
   Count atomic_requests = 0;
   Count atomic_operations = 0;
   Count atomics_on_shared = 0;  // of those operations
@@ -76,7 +75,6 @@ void for_each_count(const Visit& visit, Tallies&... tally) {
     visit({group, "bytes"}, tally[act].bytes...);
     visit({group, global ? "most_sectors" : "worst_conflict", true}, tally[act].worst...);
   }
-  visit({"registers", "repeated_loads"}, tally.repeated_loads...);
   visit({"atomics", "requests"}, tally.atomic_requests...);
   visit({"atomics", "operations"}, tally.atomic_operations...);
   visit({"atomics", "on_shared_memory"}, tally.atomics_on_shared...);
@@ -153,6 +151,7 @@ struct KernelProfile {
   Balance block_balance;
   std::vector<LaunchShape> shapes;
   bool is_approximate = false;  // a warp ran so long apart that some requests were counted twice
+  bool was_stopped = false;     // by a fault or an assert
   Tally tally;
   std::vector<LineProfile> lines;  // in the order of the source
 };

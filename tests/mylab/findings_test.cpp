@@ -1,0 +1,94 @@
+// What mylab makes of a profile's counts. tests/emulator/profile_test.cpp has findings in real
+// kernels.
+#include "mylab/profiling/findings.hpp"
+
+#include "support/programs.hpp"
+
+namespace toy::test {
+namespace {
+using namespace mylab;
+
+// One launch, in which each warp takes 20 steps with all of its lanes.
+KernelProfile plain_kernel(Count blocks, int block_size, Count shared_bytes = 0) {
+  const Count warps_in_block = (block_size + 31) / 32;
+  KernelProfile kernel;
+  kernel.launches = 1;
+  kernel.blocks = blocks;
+  kernel.threads = blocks * block_size;
+  kernel.warps = blocks * warps_in_block;
+  kernel.warp_balance = {20, 20};
+  kernel.shapes = {{block_size, shared_bytes, blocks}};
+  kernel.tally.steps = 20 * kernel.warps;
+  kernel.tally.active_lanes = 20 * kernel.threads;
+  return kernel;
+}
+
+std::string found_in(const KernelProfile& kernel) {
+  std::vector<std::string> kinds;
+  for (const Finding& finding : findings_in({{kernel}, {}, {}}, default_architecture))
+    kinds.emplace_back(finding.kind);
+  return join(kinds, " ");
+}
+
+// The numbers of blocks are what cudaOccupancyMaxActiveBlocksPerMultiprocessor gives on an H100.
+TEST(Occupancy, IsLimitedByWarpsBlocksOrSharedMemory) {
+  using Limit = Occupancy::Limit;
+  for (const auto& [block_size, shared_bytes, blocks, limit] :
+       std::vector<std::tuple<int, int, int, Limit>>{{32, 0, 32, Limit::blocks},
+                                                     {65, 0, 21, Limit::warps},
+                                                     {768, 0, 2, Limit::warps},
+                                                     {128, 45'568, 5, Limit::shared_memory},
+                                                     {128, 45'569, 4, Limit::shared_memory}}) {
+    const Occupancy occupancy =
+        occupancy_of(plain_kernel(9, block_size, shared_bytes), *named(architectures, "sm_90"));
+    EXPECT_EQ(occupancy.blocks, blocks);
+    EXPECT_EQ(occupancy.limit, limit);
+    EXPECT_DOUBLE_EQ(occupancy.share, blocks * ((block_size + 31) / 32) / 64.0);
+  }
+}
+
+TEST(Findings, OfShapeNeedEnoughWorkToMatter) {
+  EXPECT_EQ(found_in(plain_kernel(100, 256)), "");
+  EXPECT_EQ(found_in(plain_kernel(1, 1)), "");
+  EXPECT_EQ(found_in(plain_kernel(100, 16)), "partial_warps");
+  EXPECT_EQ(found_in(plain_kernel(100, 250)), "");
+  EXPECT_EQ(found_in(plain_kernel(100, 64, 32'768)), "occupancy");
+  EXPECT_EQ(found_in(plain_kernel(4, 64, 32'768)), "");
+}
+
+TEST(Findings, OfBalanceNeedALongWarp) {
+  KernelProfile kernel = plain_kernel(100, 256);
+  kernel.warp_balance.busiest_steps = 90;
+  EXPECT_EQ(found_in(kernel), "");
+  kernel.warp_balance.busiest_steps = 900;
+  EXPECT_EQ(found_in(kernel), "imbalance");
+  kernel = plain_kernel(1, 256);
+  kernel.warp_balance = {5000, 5000};
+  EXPECT_EQ(found_in(kernel), "few_blocks");
+}
+
+TEST(Findings, OfAtomicsSpareOneForEachBlockAndPrivateCopies) {
+  const auto with_atomics = [](Count addresses, Count most, Count on_shared) {
+    KernelProfile kernel = plain_kernel(100, 256);
+    Tally& tally = kernel.lines.emplace_back().tally;
+    tally.atomic_operations = 3200;
+    tally.atomics_on_shared = on_shared;
+    tally.atomic_addresses = addresses;
+    tally.most_on_one_address = most;
+    return found_in(kernel);
+  };
+  EXPECT_EQ(with_atomics(100, 3200, 0), "atomics");
+  EXPECT_EQ(with_atomics(2000, 100, 0), "atomics");
+  EXPECT_EQ(with_atomics(2000, 100, 3200), "");
+  EXPECT_EQ(with_atomics(3200, 3200, 0), "");
+}
+
+TEST(Findings, NameIdleLanesThatNoMarkedBranchExplains) {
+  KernelProfile kernel = plain_kernel(100, 256);
+  kernel.tally.active_lanes /= 2;
+  kernel.lines.push_back({{"k.cu", 3}, kernel.tally, {}});
+  EXPECT_EQ(found_in(kernel), "divergence");
+}
+
+}  // namespace
+}  // namespace toy::test

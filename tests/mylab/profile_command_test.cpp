@@ -1,0 +1,109 @@
+// mylab profile, as a user types it. tests/mylab/page_in_browser.py looks at its page.
+#include "support/programs.hpp"
+
+namespace toy::test {
+namespace {
+
+class ProfileCommand : public testing::Test {
+ protected:
+  Finished profile(std::vector<std::string> words) const {
+    words.insert(words.begin(), {"profile", "--json", "counts.json"});
+    return run_mylab(words, scratch.path());
+  }
+  Json counts() const { return Json::read(scratch / "counts.json"); }
+
+  ScratchFolder scratch;
+  std::string sample = fs::absolute(sample_matrix);
+};
+
+TEST_F(ProfileCommand, NamesTheLineAndTheCauseAndIsSilentAboutGoodCode) {
+  const std::string name = "<b>my $(touch made) caf\xE9.cu";
+  save(scratch / name,
+       "\xEF\xBB\xBF// caf\xE9\r\n\r\n#include <cstdlib>\r\n"
+       "__global__ void copy(float* to, const float* from, int stride) {\r\n"
+       "\tto[threadIdx.x] = from[threadIdx.x * stride];  // \x1B[2J </code>{0}\r\n}\r\n"
+       "int main(int, char** v) { float* p; cudaMalloc(&p, 8192); cudaMemset(p, 0, 8192);\r\n"
+       "  copy<<<1, 64>>>(p, p + 64, atoi(v[1])); return atoi(v[2]); }");
+  const Finished strided = profile({name, "--arch", "sm_90", "--", "8", "0"});
+  EXPECT_EQ(strided.status, 0) << strided.err;
+  EXPECT_TRUE(contains(strided.out,
+                       "1. line 5: a warp's load touches 32 sectors where 4 would do, because "
+                       "neighbouring threads are 32 bytes apart."));
+  EXPECT_TRUE(contains(strided.out, "to[threadIdx.x] = from[threadIdx.x * stride];  // ?[2J"));
+  const Json kernel = counts()["kernels"].items().at(0);
+  EXPECT_EQ(kernel["name"], "copy");
+  EXPECT_EQ(kernel["lines"].items().at(0)["global_loads"]["sectors"], 64);
+  EXPECT_EQ(kernel["occupancy"]["blocks"], 32);
+  EXPECT_EQ(read_text(scratch / "runs/profile-1/profile.json"), read_text(scratch / "counts.json"));
+  EXPECT_TRUE(contains(read_text(scratch / "runs/profile-1/profile.html"), "&#60;/code&#62;{0}"));
+  EXPECT_FALSE(fs::exists(scratch / "made") || fs::exists("made"));
+
+  const Finished failing = profile({name, "--", "1", "7"});
+  EXPECT_EQ(failing.status, 7);
+  EXPECT_TRUE(contains(failing.out, "Nothing in these counts stands out"));
+  EXPECT_TRUE(contains(read_text(scratch / "runs/profile-2/profile.html"), "ended with status 7"));
+}
+
+TEST_F(ProfileCommand, SaysWhenTheProgramHasAFaultOrLeavesNoProfile) {
+  save(scratch / "racy.cu",
+       "#include <unistd.h>\n__global__ void k(int* p) { p[0] = threadIdx.x; assert(threadIdx.x == "
+       "0); }\n"
+       "int main(int count, char**) { int* p; cudaMalloc(&p, 8); k<<<1, 2>>>(p);\n"
+       "  if (count > 1) _exit(0); }");
+  const Finished racy = profile({"racy.cu"});
+  EXPECT_EQ(racy.status, 1);
+  EXPECT_TRUE(contains(racy.err, "racy.cu:2: race"));
+  EXPECT_TRUE(contains(counts()["warnings"].texts().at(0), "has a fault"));
+  EXPECT_TRUE(contains(counts()["warnings"].texts().at(1), "k was stopped"));
+  const Finished abrupt = profile({"racy.cu", "--", "abrupt"});
+  EXPECT_EQ(abrupt.status, 1);
+  EXPECT_TRUE(contains(abrupt.err, "there is no profile"));
+  EXPECT_FALSE(fs::exists(scratch / "runs/profile-2"));
+}
+
+TEST_F(ProfileCommand, CountsOneStepOfAStudentsFileOnce) {
+  const Finished starter = profile({sample});
+  EXPECT_EQ(starter.status, 0) << starter.err;
+  const Json kernel = counts()["kernels"].items().at(0);
+  EXPECT_EQ(kernel["launches"], 1000);
+  EXPECT_EQ(kernel["global_stores"]["bytes"], 30'000 * 8);
+  EXPECT_EQ(counts()["overlap"]["copied_bytes"], 2 * 30'000 * 8);
+  EXPECT_EQ(counts()["findings"].items().at(0)["kind"], "small_launches");
+  EXPECT_EQ(counts()["findings"].items().at(1)["kind"], "idle_warps");
+
+  EXPECT_EQ(profile({sample, "--boundary", "kernels"}).status, 0);
+  EXPECT_EQ(counts()["overlap"]["copied_bytes"], 0);
+  EXPECT_EQ(profile({"uniform:nonzeros=32k", "MU3=256", "MU5=whole"}).status, 0);
+  EXPECT_EQ(counts()["findings"], Json::array({}));
+}
+
+TEST_F(ProfileCommand, DoesNotPassOffWrongResultsOrIgnoredSwitches) {
+  save(scratch / "wrong.cu",
+       edited_toy({{"values[i] = v;", "values[i] = operations == 2 ? 0 : v;"}}).text);
+  const Finished wrong = profile({sample, "TOY=wrong.cu", "OPERATIONS=2"});
+  EXPECT_EQ(wrong.status, 1);
+  EXPECT_TRUE(contains(wrong.err, "the program failed its check"));
+  const Finished ignored = profile({"wrong.cu", sample, "MU3=64"});
+  EXPECT_EQ(ignored.status, 1);
+  EXPECT_TRUE(contains(ignored.err, "the source ignores MU3=64"));
+}
+
+TEST_F(ProfileCommand, RefusesBadInputAndLosesNothing) {
+  save(scratch / "counts.json", "kept");
+  for (const auto& [words, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
+           {{"absent.cu"}, "absent.cu"},
+           {{"absent.rua"}, "absent.rua"},
+           {{"counts.json"}, "--json"},
+           {{sample, "MU3=32,64"}, "takes one MU3"},
+           {{sample, "--arch", "sm_1"}, "sm_75"},
+           {{sample, "--out", "."}, "never overwritten"}}) {
+    const Finished result = profile(words);
+    EXPECT_EQ(result.status, 2) << message;
+    EXPECT_TRUE(contains(result.err, message));
+  }
+  EXPECT_EQ(read_text(scratch / "counts.json"), "kept");
+  EXPECT_FALSE(fs::exists(scratch / "runs/profile-1"));
+}
+
+}  // namespace
+}  // namespace toy::test
