@@ -16,6 +16,9 @@ constexpr double pitch = 28;
 constexpr double row_width = 32 * pitch;
 constexpr double lane_height = 26;
 constexpr double targets_top = 96;
+// Of the streams' boxes.
+constexpr double column_pitch = 122;
+constexpr double row_pitch = 48;
 
 struct Drawing {
   std::string shapes;
@@ -94,12 +97,13 @@ std::string draw_sectors(const Example& example, Drawing& drawing) {
   drawing.text("side", 0, targets_top + 15, "sector");
   for (const int lane : active_lanes_of(example)) {
     const Count place = place_of(example, lane);
-    const double x = left + wide * (starts[place / 32] + static_cast<double>(place % 32) / 32);
-    drawing.box("used", x, targets_top, wide * example.bytes / 32, 30);
-    drawing.lead(lane, x + wide * example.bytes / 64);
+    const double byte = (wide - 4) / 32;  // within the frame
+    const double x = left + wide * starts[place / 32] + 2 + byte * static_cast<double>(place % 32);
+    drawing.box("used", x, targets_top + 2, std::max(byte * example.bytes - 1, 3.0), 26);
+    drawing.lead(lane, x + byte * example.bytes / 2);
   }
   for (const auto& [sector, start] : starts) {
-    drawing.box("frame strong", left + wide * start, targets_top, wide, 30);
+    drawing.box("frame", left + wide * start, targets_top, wide, 30);
     const std::string number = std::to_string(sector - starts.begin()->first);
     if (6.0 * number.size() <= wide + 2)
       drawing.text("small", left + wide * (start + 0.5), targets_top + 41, number);
@@ -175,6 +179,14 @@ std::string describe_lanes(const Example& example) {
       counted(taken, "lane"), active - taken);
 }
 
+// A long one runs between the rows, where no box can seem to be its start.
+std::string arrow(double from_x, double from_y, double x, double y) {
+  const bool detours = from_y != y && x - from_x > column_pitch;
+  const double between = y + (from_y < y ? -row_pitch : row_pitch) / 2;
+  return format(R"(<path class="lead" d="M{} {}h3{}L{} {}h7m-5 -4l5 4l-5 4"/>)", from_x, from_y,
+                detours ? format("L{} {}H{}", from_x + 15, between, x - 18) : "", x - 8, y);
+}
+
 std::string label_of(const QueuedWork& work) {
   if (work.kind == QueuedWork::Kind::copy_in) return "copy in";
   if (work.kind == QueuedWork::Kind::copy_out) return "copy out";
@@ -196,7 +208,7 @@ std::string warp_figure(const Example& example) {
 }
 
 std::string streams_figure(const emulator::Overlap& overlap) {
-  constexpr double wide = 92, high = 34, column_pitch = 122, row_pitch = 48;
+  constexpr double wide = 92, high = 34;
   const auto stream_of = [](const QueuedWork& work) {
     return work.kind == QueuedWork::Kind::host_wait ? -1 : work.stream;
   };
@@ -223,9 +235,8 @@ std::string streams_figure(const emulator::Overlap& overlap) {
     lefts.push_back(x);
     free_from[stream_of(work)] = x + column_pitch;
     for (const int other : work.after) {
-      const double from_y = tops[stream_of(overlap.drawn[other])] + high / 2;
-      arrows += format(R"(<path class="lead" d="M{} {}H{}L{} {}h7m-5 -4l5 4l-5 4"/>)",
-                       lefts[other] + wide, from_y, x - 27, x - 8, y + high / 2);
+      arrows += arrow(lefts[other] + wide, tops[stream_of(overlap.drawn[other])] + high / 2, x,
+                      y + high / 2);
     }
     const char* style =
         std::array{"active", "other", "other", "frame", "idle"}[static_cast<int>(work.kind)];
@@ -237,12 +248,12 @@ std::string streams_figure(const emulator::Overlap& overlap) {
     shown += stream_of(work) >= 0;
   }
   drawing.shapes.insert(0, arrows);
-  return figure_of(
-      drawing,
-      "An arrow means: must wait for. Boxes that no path joins may overlap. Widths are no times." +
-          (shown == overlap.operations
-               ? ""
-               : format(" The first {} on the first streams are drawn.", shown)));
+  return figure_of(drawing,
+                   "An arrow leads to what must wait. Boxes that no path joins may overlap. Widths "
+                   "are no times." +
+                       (shown == overlap.operations
+                            ? ""
+                            : format(" The first {} on the first streams are drawn.", shown)));
 }
 
 std::string html_text(const std::string& text) {

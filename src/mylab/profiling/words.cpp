@@ -84,7 +84,7 @@ std::string overlap_text(const emulator::Overlap& overlap) {
                                   counted(overlap.streams, "stream"));
   if (overlap.share == 0) return work + ". Nothing can overlap.";
   return format(
-      "{}; the longest chain has {}. {} of the work can overlap{}.", work,
+      "{}, in chains of at most {}: {} of the work can overlap{}.", work,
       with_commas(overlap.longest_chain), format_percent(overlap.share),
       overlap.copied_bytes == 0
           ? ""
