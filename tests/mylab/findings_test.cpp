@@ -56,6 +56,32 @@ TEST(Findings, OfShapeNeedEnoughWorkToMatter) {
   EXPECT_EQ(found_in(plain_kernel(4, 64, 32'768)), "");
 }
 
+// One request of 4 bytes for each lane, which costs `transfers` where `needed` would do.
+template <typename Offset>
+std::vector<Finding> found_in_request(Act act, unsigned lanes, int transfers, int needed,
+                                      Offset offset_of) {
+  Example example{act, 0, 0, lanes, 0, 4, {}, transfers, needed};
+  for (int lane = 0; lane < 32; ++lane) example.offsets[lane] = offset_of(lane);
+  KernelProfile kernel = plain_kernel(1, 32);
+  kernel.tally[act] = {1, transfers, needed};
+  kernel.lines = {{{"k.cu", 3}, kernel.tally, {example}}};
+  return findings_in({{kernel}, {}, {}}, default_architecture);
+}
+
+TEST(Findings, OfAccessesBlameTheAddressesAndNotIdleLanesOrPadding) {
+  EXPECT_TRUE(
+      found_in_request(Act::global_store, 0x11111111, 4, 1, [](int t) { return 4 * t; }).empty());
+  EXPECT_TRUE(
+      contains(found_in_request(Act::global_store, 0x55555555, 16, 2, [](int t) { return 48 * t; })
+                   .at(0)
+                   .problem,
+               "are 48 bytes apart"));
+  EXPECT_TRUE(found_in_request(Act::shared_load, ~0U, 2, 1, [](int t) {
+                return 4 * (t % 16 * 17 + t / 16);
+              }).empty());
+  EXPECT_EQ(found_in_request(Act::shared_load, ~0U, 2, 1, [](int t) { return 8 * t; }).size(), 1U);
+}
+
 TEST(Findings, OfBalanceNeedALongWarp) {
   KernelProfile kernel = plain_kernel(100, 256);
   kernel.warp_balance.busiest_steps = 90;

@@ -92,6 +92,7 @@ TEST_F(ProfileCommand, RefusesBadInputAndLosesNothing) {
   save(scratch / "counts.json", "kept");
   for (const auto& [words, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
            {{"absent.cu"}, "absent.cu"},
+           {{fs::absolute("mytoy.cu")}, "has no main()"},
            {{"absent.rua"}, "absent.rua"},
            {{"counts.json"}, "--json"},
            {{sample, "MU3=32,64"}, "takes one MU3"},

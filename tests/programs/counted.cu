@@ -89,7 +89,8 @@ constexpr __host__ __device__ int triangle(int n) {
 
 template <typename T, int copies>
 __global__ void unusual_forms(T* data) {
-  static_assert(triangle(2) == 3);
+  const auto square = [](int x) { return x * x; };
+  static_assert(triangle(square(2)) == 10);
   const auto put = [&](int i) {
     for (int k = 0; k < 2; ++k) {
       if (i % 2 == k) data[i] = 1;  // = global_stores.requests 2

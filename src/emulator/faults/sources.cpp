@@ -74,10 +74,9 @@ void ask_addr2line(const std::vector<const void*>& return_addresses) {
 
 }  // namespace
 
-bool add_sources(const SourceFile* files, std::size_t count, bool nvcc_accepted) {
+void add_sources(const SourceFile* files, std::size_t count, bool nvcc_accepted) {
   for (std::size_t i = 0; i < count; ++i) sources().files.push_back(&files[i]);
   sources().nvcc_accepted = sources().nvcc_accepted || nvcc_accepted;
-  return true;
 }
 
 bool nvcc_accepted_source() { return sources().nvcc_accepted; }

@@ -137,7 +137,20 @@ class Marker {
     Position open = at;
     while (open < tokens_.size() && !tokens_.is_any(open, {"{", ";", "=", "constexpr"}))
       open = tokens_.after(open);
-    return tokens_.is(open, "{") && !tokens_.is(at - 1, "&") ? block(open) - 1 : at;
+    if (!tokens_.is(open, "{") || tokens_.is(at - 1, "&")) return at;
+    return tokens_.is(at - 1, "=") && is_called_while_compiling(at - 2) ? tokens_.partner(open)
+                                                                        : block(open) - 1;
+  }
+
+  bool is_called_while_compiling(Position name) const {
+    bool in_constant = false;
+    for (Position at = name; at < tokens_.size() && !tokens_.is(at, "}"); at = tokens_.after(at)) {
+      in_constant =
+          (tokens_.is_any(at, {"constexpr", "static_assert"}) && !tokens_.is(at - 1, "if")) ||
+          (in_constant && !tokens_.is(at, ";"));
+      if (in_constant && tokens_.has_any(at, tokens_.after(at), {tokens_[name].word})) return true;
+    }
+    return false;
   }
 
   Tokens& tokens_;

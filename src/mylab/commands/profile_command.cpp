@@ -42,6 +42,10 @@ std::optional<Profiled> profile_program(const ProfileOptions& options,
                                         const ScratchFolder& scratch) {
   const ProgramOptions& program = options.program;
   const std::optional<Variant> built = build_if_program(builder, scratch, program, profiled({}));
+  if (!built && program.arguments.empty())
+    throw InputError(program.file +
+                     " has no main(). For a file like mytoy.cu, add an input, such as "
+                     "sparsematrices/samplematrix.rua");
   if (!built) return std::nullopt;
   const ProgramEnding ending =
       run_built(*built, scratch, program, asking_for_profile(scratch / "profile"));

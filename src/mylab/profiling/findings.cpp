@@ -18,28 +18,40 @@ const Example& example_of(const LineProfile& line, Act act) {
   return found == line.examples.end() ? none : *found;
 }
 
-// In bytes: the distance that most active lanes have from the next, if there is one.
-std::optional<Count> usual_distance(const Example& example) {
-  std::map<Count, int> distances;
+// How the addresses of an example's lanes lie.
+struct Spacing {
+  Count bytes = 0;          // from one lane to the next, if most have the same distance
+  bool is_regular = false;  // all have it
+};
+
+Spacing spacing_of(const Example& example) {
+  std::map<double, int> distances;
   int pairs = 0;
-  for (int lane = 1; lane < 32; ++lane) {
-    if (!example.has(lane) || !example.has(lane - 1)) continue;
-    ++distances[std::abs(Count{example.offsets[lane]} - example.offsets[lane - 1])];
-    ++pairs;
+  for (int lane = 0, before = -1; lane < 32; ++lane) {
+    if (!example.has(lane)) continue;
+    if (before >= 0) {
+      ++distances[std::abs(1.0 * example.offsets[lane] - example.offsets[before]) /
+                  (lane - before)];
+      ++pairs;
+    }
+    before = lane;
   }
   for (const auto& [distance, count] : distances) {
-    if (2 * count > pairs) return distance;
+    // Separate allocations are further apart here than on a GPU.
+    if (2 * count > pairs && distance < 16 << 20) return {std::lround(distance), count == pairs};
   }
-  return std::nullopt;
+  return {-1, false};
 }
 
-std::string cause_of(const Example& example) {
-  const std::optional<Count> distance = usual_distance(example);
-  // Separate allocations are at least this far apart here, but not on a GPU.
-  if (!distance || *distance >= 16 << 20) return "its threads' addresses are scattered";
-  return *distance > example.bytes
-             ? format("neighbouring threads are {} bytes apart", with_commas(*distance))
-             : "its threads are spread over several rows";
+// Neither idle lanes between neighbours are worth a word, nor a few values that straddle a sector's
+// edge, nor the rows of a padded tile that wrap around the banks.
+bool is_ill_arranged(const Example& example) {
+  const Spacing spacing = spacing_of(example);
+  if (spacing.is_regular && spacing.bytes <= example.bytes) return false;
+  if (is_global(example.act)) return example.transfers > example.needed + 2;
+  const bool skips_banks =
+      spacing.bytes > 0 && spacing.bytes % (Count{2} * std::max(example.bytes, 4)) == 0;
+  return example.transfers > (skips_banks ? 1 : 2) * example.needed;
 }
 
 Finding wasteful_access(const LineProfile& line, Act act) {
@@ -49,20 +61,30 @@ Finding wasteful_access(const LineProfile& line, Act act) {
   const bool is_typical = waste == traffic.requests * (example.transfers - example.needed);
   const std::string cost = (is_typical ? "" : "up to ") + std::to_string(example.transfers);
   const char* access = is_load(act) ? "load" : "store";
+  const Count apart = spacing_of(example).bytes;
+  const bool is_strided = apart > example.bytes;
+  const std::string cause =
+      is_strided  ? format("neighbouring threads are {} bytes apart", with_commas(apart))
+      : apart < 0 ? "its threads' addresses are scattered"
+                  : "its threads take several separate runs of values";
   if (is_global(act)) {
     return {"uncoalesced",
             format("a warp's {} touches {} sectors where {} would do, because {}", access, cost,
-                   example.needed, cause_of(example)),
-            "Let neighbouring threads take neighbouring values.",
+                   example.needed, cause),
+            format("Let neighbouring threads take neighbouring values.{}",
+                   is_strided && apart <= 64
+                       ? " In place of an array of structs, keep an array for each field."
+                       : ""),
             1.0 * waste,
             line.line,
             act};
   }
   return {"bank_conflict",
           format("a warp's {} of shared memory takes {} wavefronts where {} would do, because {}, "
-                 "and meet in one bank",
-                 access, cost, example.needed, cause_of(example)),
-          "Let neighbouring threads take neighbouring words, or pad each row by one.",
+                 "and several meet in one bank",
+                 access, cost, example.needed, cause),
+          format("Let neighbouring threads take neighbouring words{}.",
+                 is_strided && apart % 32 == 0 ? ", or pad each row by one" : ""),
           1.0 * waste,
           line.line,
           act};
@@ -74,10 +96,7 @@ void find_wasteful_accesses(const KernelProfile& kernel, Findings& found) {
         is_global(act) ? global_traffic(kernel.tally) : shared_traffic(kernel.tally);
     for (const LineProfile& line : kernel.lines) {
       const Traffic& own = line.tally[act];
-      const Example& example = example_of(line, act);
-      // A few values that straddle a sector's edge are no fault of the code.
-      const bool is_marked = example.transfers - example.needed > (is_global(act) ? 2 : 0);
-      if (is_marked && 2 * own.transfers >= 3 * own.needed &&
+      if (is_ill_arranged(example_of(line, act)) && 2 * own.transfers >= 3 * own.needed &&
           10 * all.transfers >= 14 * all.needed &&
           10 * (own.transfers - own.needed) >= all.transfers)
         found.push_back(wasteful_access(line, act));

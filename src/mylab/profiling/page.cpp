@@ -32,15 +32,14 @@ std::string findings_html(const ProfileReport& report, const std::vector<Finding
 
 std::string kernels_html(const ProfileReport& report) {
   const Table table = kernels_table(report);
-  const auto has_fewer = [](const Row& a, const Row& b) { return a.size() < b.size(); };
-  const Row& widest = *std::max_element(table.begin(), table.end(), has_fewer);
   std::string html = R"(<div class="scrolls" tabindex="0"><table><tr>)";
-  for (const auto& [heading, cell] : widest) html += format(R"(<th scope="col">{}</th>)", heading);
+  for (const auto& [heading, cell] : table.front())
+    html += format(R"(<th scope="col">{}</th>)", heading);
   for (int i = 0; i < static_cast<int>(table.size()); ++i) {
     html += format("</tr>\n<tr><th scope=\"row\"><a href=\"#{}\">{}</a></th>", anchor_of(report, i),
                    html_text(cell_text(table[i][0].second)));
-    for (auto column = widest.begin() + 1; column != widest.end(); ++column)
-      html += format("<td>{}</td>", cell_text(cell_under(column->first, table[i])));
+    for (auto cell = table[i].begin() + 1; cell != table[i].end(); ++cell)
+      html += format("<td>{}</td>", cell_text(cell->second));
   }
   return html + "</tr></table></div>\n";
 }

@@ -143,11 +143,13 @@ std::string draw_banks(const Example& example, Drawing& drawing) {
     drawing.text(waits ? "other small" : "active small", x + pitch * span / 2,
                  top + high * (row + 0.5), std::to_string(lane));
   }
+  const std::string words_drawn = std::exchange(drawing.shapes, "");
   for (int bank = 0; bank < 32; ++bank) {
     drawing.box("frame faint", margin + pitch * bank, targets_top, pitch, high * (rows + 1));
     drawing.text("small", margin + pitch * (bank + 0.5), targets_top + high / 2,
                  std::to_string(bank));
   }
+  drawing.shapes += words_drawn;
   return cost_of(example, "wavefront") +
          " Each row is one. In it a bank gives one word, to all lanes that want that word.";
 }

@@ -32,6 +32,7 @@ std::string finding_text(const ProfileReport& report, const Finding& finding) {
 }
 
 Table kernels_table(const ProfileReport& report) {
+  const Tally all = sum_of(report.profile.kernels).tally;
   Table table;
   for (const KernelProfile& kernel : report.profile.kernels) {
     const Traffic global = global_traffic(kernel.tally);
@@ -42,8 +43,9 @@ Table kernels_table(const ProfileReport& report) {
             {"global", global.requests},
             {"sectors", global.transfers},
             {"used %", global.requests > 0 ? Json(100 * used_share(global)) : Json()}};
-    if (shared.requests > 0)
+    if (shared_traffic(all).requests > 0)
       row.insert(row.end(), {{"shared", shared.requests}, {"wavefronts", shared.transfers}});
+    if (all.atomic_requests > 0) row.emplace_back("atomics", kernel.tally.atomic_operations);
     row.insert(row.end(), {{"lanes", mean_active_lanes(kernel.tally)},
                            {"busiest", busiest_over_mean(kernel.warp_balance)},
                            {"occupancy %", 100 * occupancy_of(kernel, report.architecture).share}});

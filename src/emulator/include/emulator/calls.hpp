@@ -45,7 +45,7 @@ struct SourceFile {
   const char* name;  // as the user does
   const char* text;
 };
-bool add_sources(const SourceFile* files, std::size_t count, bool nvcc_accepted);
+void add_sources(const SourceFile* files, std::size_t count, bool nvcc_accepted);
 
 // Each waits for the block's other threads. `serial` tells barriers on one line apart.
 void block_barrier(const char* file, int line, int serial = 0);

@@ -151,7 +151,8 @@ class Compilation {
     throw std::runtime_error("");
   }
 
-  // The program carries its source, so that a fault can show lines of files that have changed.
+  // The program carries its source, so that a fault can show lines of files that have changed. It
+  // is known before any object at file scope can launch a kernel.
   std::string sources_table(const Words& files) const {
     std::string table =
         "\n# 1 \"<sources>\"\nstatic const ::emulator::SourceFile mytoy_files[] = {";
@@ -164,10 +165,10 @@ class Compilation {
                literal_of(read_file(file)) + "},\n";
     }
     return table +
-           "};\n[[maybe_unused]] static const bool mytoy_has_files = "
+           "};\n[[gnu::constructor(101)]] static void mytoy_add_files() { "
            "::emulator::add_sources(mytoy_files, " +
            std::to_string(files.size()) +
-           (std::getenv("NVCC_ACCEPTED") != nullptr ? ", true);\n" : ", false);\n");
+           (std::getenv("NVCC_ACCEPTED") != nullptr ? ", true); }\n" : ", false); }\n");
   }
 
   std::string input_;
