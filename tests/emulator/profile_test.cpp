@@ -76,6 +76,7 @@ TEST_F(Profiles, OfTextbookKernelsEqualAnH100sCountersAndRepeat) {
                                                 {"struct_member", "uncoalesced"},
                                                 {"partial_warps", "partial_warps"},
                                                 {"condition_in_loop", "divergence"},
+                                                {"iterate_in_place", "divergence"},
                                                 {"transpose_naive", "uncoalesced"},
                                                 {"transpose_tiled", "bank_conflict"},
                                                 {"reduce_interleaved", "divergence"},

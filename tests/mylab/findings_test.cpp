@@ -2,6 +2,7 @@
 // kernels.
 #include "mylab/profiling/findings.hpp"
 
+#include "common/arithmetic.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -43,7 +44,8 @@ TEST(Occupancy, IsLimitedByWarpsBlocksOrSharedMemory) {
         occupancy_of(plain_kernel(9, block_size, shared_bytes), *named(architectures, "sm_90"));
     EXPECT_EQ(occupancy.blocks, blocks);
     EXPECT_EQ(occupancy.limit, limit);
-    EXPECT_DOUBLE_EQ(occupancy.share, blocks * ((block_size + 31) / 32) / 64.0);
+    const int warps_in_block = (block_size + 31) / 32;
+    EXPECT_DOUBLE_EQ(occupancy.share, blocks * warps_in_block / 64.0);
   }
 }
 

@@ -63,14 +63,14 @@ def check_keyboard(page):
 def check_pictures(page):
     sectors = page.locator("#kernel-3 svg").first
     assert sectors.locator("path.lead").count() == sectors.locator("rect.frame").count() == 32
-    conflict = page.locator("#kernel-12 details[open] svg").first
+    conflict = page.locator("#kernel-13 details[open] svg").first
     waiting = [box.bounding_box() for box in conflict.locator("rect.other").all()]
     assert len({box["x"] for box in waiting}) == 1
     assert len({box["y"] for box in waiting}) == 31
-    assert page.locator("#kernel-14 svg", has=page.locator("rect.idle")).count() > 0
+    assert page.locator("#kernel-15 svg", has=page.locator("rect.idle")).count() > 0
     # Neither a finding nor the side of a branch is told by its colour alone.
     assert all("▲" in text for text in page.locator("mark").all_text_contents())
-    assert "BAB" in page.locator("#kernel-14 details[open] svg").first.text_content().translate(
+    assert "BAB" in page.locator("#kernel-15 details[open] svg").first.text_content().translate(
         str.maketrans("", "", "0123456789")
     )
 

@@ -111,6 +111,9 @@ __global__ void registers(float* data, float* out, int rounds) {
     if (k != 5) sum += data[33];  // = global_loads.requests 7
   }
   for (int k = 0; k < rounds; ++k) out[32 * k + t] = data[34];  // = global_loads.requests 8
+  for (int k = 0; k < rounds; ++k)
+    out[t] += 1;  // = global_loads.requests 1 global_stores.requests 1
+  for (int k = 0; k < rounds; ++k) out[t] += data[k];  // = global_stores.requests 8
   volatile float* watched = data;
   for (int k = 0; k < rounds; ++k) sum += watched[35];  // = global_loads.requests 8
   sum += data[36];

@@ -10,7 +10,7 @@ __global__ void twice(float* values) { values[threadIdx.x] *= 2; }
 
 int main(int /*count*/, char** arguments) {
   const std::string way = arguments[1];
-  std::vector<float> pageable(chunks * chunk_size, 1);
+  std::vector<float> pageable(std::size_t{chunks} * chunk_size, 1);
   float* host = pageable.data();
   float* device = nullptr;
   if (way != "pageable") cudaMallocHost(&host, chunks * chunk_bytes);

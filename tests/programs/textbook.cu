@@ -21,7 +21,8 @@ __global__ void offset_copy(const float* in, float* out, int offset) {
 
 __global__ void strided_copy(const float* in, float* out, int stride) {
   const int i = global_index();
-  out[i] = in[i * stride];
+  const int from = i * stride;
+  out[i] = in[from];
 }
 
 struct Point {
@@ -71,6 +72,11 @@ __global__ void condition_in_loop(const float* in, float* out) {
     if ((i + k) % 3 == 0) sum += in[k * n + i];
   }
   out[i] = sum;
+}
+
+__global__ void iterate_in_place(float* values, int rounds) {
+  const int i = global_index();
+  for (int k = 0; k < rounds + i % 4; ++k) values[i] = values[i] / 2 + 1;
 }
 
 __global__ void transpose_naive(const float* in, float* out) {
@@ -265,8 +271,8 @@ T* as(float* array) {
 }
 
 int main() {
-  float* in = on_device(std::vector<float>(8 * n, 1));
-  float* out = on_device(std::vector<float>(8 * n, 0));
+  float* in = on_device(std::vector<float>(8UL * n, 1));
+  float* out = on_device(std::vector<float>(8UL * n, 0));
   constexpr int rows = 256;
   std::vector<int> starts{0};
   std::vector<int> indices;
@@ -289,6 +295,7 @@ int main() {
   scale_fours<<<blocks, block>>>(in, out);
   partial_warps<<<21, 48>>>(in, out, 1000);
   condition_in_loop<<<blocks, block>>>(in, out);
+  iterate_in_place<<<blocks, block>>>(out, 10);
   transpose_naive<<<dim3(2, 2), dim3(32, 8)>>>(in, out);
   transpose_tiled<<<dim3(2, 2), dim3(32, 8)>>>(in, out);
   transpose_padded<<<dim3(2, 2), dim3(32, 8)>>>(in, out);

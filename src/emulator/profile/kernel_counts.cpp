@@ -7,7 +7,7 @@ namespace emulator {
 namespace {
 
 bool is_counted(const CodePlace& place, const RoundCounts& counts) {
-  return !is_load(place.act) || counts.reaches_memory;
+  return place.act > Act::atomic || counts.reaches_memory;
 }
 
 Line users_line(const CallPath& path) {

@@ -18,7 +18,7 @@ struct RoundCounts {
   Tally tally;
   Example example;
   int example_waste = -1;
-  // Stays false for a load that only ever repeats a value which its thread holds.
+  // Stays false for an access for which a register can always stand in.
   bool reaches_memory = false;
 };
 

@@ -10,7 +10,9 @@ namespace emulator {
 // The last few values that a thread loaded or stored, which a compiler would keep in registers.
 class HeldValues {
  public:
-  // Returns whether it was held. Either way it is now.
+  // Each returns whether a register can stand in for memory. That is so for a load of a value that
+  // is held, and for a store that only repeats its own last one, with no access to memory in
+  // between.
   bool load(const char* address, int bytes, int depth) {
     const std::uint64_t value = name_for(address, bytes);
     for (int i = 0; i < most; ++i) {
@@ -18,10 +20,21 @@ class HeldValues {
       add(value, depths_[i]);
       return true;
     }
-    add(value, depth);
+    load_from_memory(address, bytes, depth);
     return false;
   }
-  void hold(const char* address, int bytes, int depth) { add(name_for(address, bytes), depth); }
+  bool store(const char* address, int bytes, int depth, const CodePlace* place) {
+    const bool repeats = last_store_ == place && load(address, bytes, depth);
+    forget();  // any of them may have changed
+    add(name_for(address, bytes), depth);
+    last_store_ = place;
+    return repeats;
+  }
+
+  void load_from_memory(const char* address, int bytes, int depth) {
+    add(name_for(address, bytes), depth);
+    last_store_ = nullptr;
+  }
   void forget() { values_ = {}; }
   // What came in a branch or a loop may not have come at all.
   void forget_deeper_than(int depth) {
@@ -42,6 +55,7 @@ class HeldValues {
   std::array<std::uint64_t, most> values_{};
   std::array<int, most> depths_{};
   unsigned next_ = 0;
+  const CodePlace* last_store_ = nullptr;
 };
 
 struct Lane {

@@ -8,10 +8,6 @@ constexpr std::size_t most_events_in_block = 1 << 22;
 constexpr std::size_t most_events_in_warp = 1 << 20;
 constexpr std::size_t widest_access = 16;
 
-bool is_volatile(const Access& access) {
-  return access.kind == Access::volatile_read || access.kind == Access::volatile_write;
-}
-
 Act act_of(const Access& access, bool is_shared) {
   if (access.kind >= Access::atomic_update) return Act::atomic;
   if (access.kind >= Access::write) return is_shared ? Act::shared_store : Act::global_store;
@@ -100,8 +96,8 @@ void LaunchTrace::meet(const void* code) {
   let_others_run();
   if (own.times_counted() != before) return;
   const int number = running.thread->warp();
-  if (own.lanes_at_meeting < std::min<std::size_t>(32, running.block->threads.size() - 32 * number))
-    counts_->note_approximation();
+  const std::size_t lanes = std::min(32UL, running.block->threads.size() - 32UL * number);
+  if (own.lanes_at_meeting < lanes) counts_->note_approximation();
   own.count(running.block->number, number);
 }
 
@@ -118,7 +114,7 @@ void LaunchTrace::describe_access(WarpEvent& event, const Access& access) {
 void LaunchTrace::note_atomic(const WarpEvent& event, const char* address) {
   AtomicCounts& counts =
       event.is_shared ? blocks_[running.block->slot].shared_atomics : global_atomics_;
-  Count& most = event.place->by_round[0].tally.most_on_one_address;
+  Count& most = event.place->by_round[event.round].tally.most_on_one_address;
   most = std::max(most, ++counts[address]);
 }
 
@@ -137,12 +133,14 @@ void LaunchTrace::accessed(const Access& access) {
     HeldValues& values = event.is_shared ? thread.shared_values : thread.global_values;
     bool& reaches_memory = event.place->by_round[event.round].reaches_memory;
     const int bytes = event.place->bytes;
-    if (access.kind >= Access::write) values.forget();  // any of them may have changed
-    if (access.kind >= Access::atomic_update) return note_atomic(event, access.address);
-    if (is_volatile(access)) {
+    if (access.kind == Access::write) {
+      reaches_memory |= !values.store(rest.address, bytes, thread.depth, event.place);
+    } else if (access.kind != Access::read) {
       reaches_memory = true;
-    } else if (reaches_memory || access.kind == Access::write) {
-      values.hold(rest.address, bytes, thread.depth);
+      values.forget();
+      if (access.kind >= Access::atomic_update) return note_atomic(event, access.address);
+    } else if (reaches_memory) {
+      values.load_from_memory(rest.address, bytes, thread.depth);
     } else {
       reaches_memory = !values.load(rest.address, bytes, thread.depth);
     }

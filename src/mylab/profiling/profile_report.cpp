@@ -32,7 +32,7 @@ Json occupancy_json(const Occupancy& occupancy) {
 
 }  // namespace
 
-ProfileReport::ProfileReport(Profile counts, std::string source, std::string subject,
+ProfileReport::ProfileReport(Profile counts, const std::string& source, const std::string& subject,
                              const Architecture& architecture)
     : profile(std::move(counts)),
       source(as_utf8(source)),

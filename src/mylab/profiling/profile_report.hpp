@@ -7,7 +7,7 @@
 namespace toy::mylab {
 
 struct ProfileReport {
-  ProfileReport(Profile counts, std::string source, std::string subject,
+  ProfileReport(Profile counts, const std::string& source, const std::string& subject,
                 const Architecture& architecture);
 
   Profile profile;
