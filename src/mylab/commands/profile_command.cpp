@@ -18,7 +18,7 @@ namespace {
 struct ProfileOptions {
   ProgramOptions program;  // or an input, and settings
   std::string architecture{default_architecture.name};
-  std::string boundary{name_of(Step::complete)};
+  std::string boundary;
   std::string json;
   std::string out;
 
@@ -47,6 +47,9 @@ std::optional<Profiled> profile_program(const ProfileOptions& options,
                      " has no main(). For a file like mytoy.cu, add an input, such as "
                      "sparsematrices/samplematrix.rua");
   if (!built) return std::nullopt;
+  if (!options.boundary.empty())
+    throw InputError("--boundary is for a file like mytoy.cu, and " + program.file +
+                     " has a main()");
   const ProgramEnding ending =
       run_built(*built, scratch, program, asking_for_profile(scratch / "profile"));
   return Profiled{program.file, shell_text(options.words()), ending.status,
@@ -65,8 +68,8 @@ Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builde
 
   Command command{{built.program.string(), "--json", scratch / "report", "--", "0",
                    std::to_string(setup.operations), setup.input, "/dev/null"}};
-  command.environment =
-      asking_for_profile(scratch / "profile", *named(all_steps, options.boundary));
+  const Step step = named(all_steps, options.boundary).value_or(Step::complete);
+  command.environment = asking_for_profile(scratch / "profile", step);
   command.environment.emplace_back(options.program.unchecked ? "MYTOY_NO_CHECK=1"
                                                              : "MYTOY_NO_CHECK");
   const Finished finished = run_process(command);
@@ -80,7 +83,7 @@ Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builde
   }
   std::vector<std::string> words{setup.toy, setup.input, format("OPERATIONS={}", setup.operations)};
   for (const auto& [name, value] : setup.switches) words.push_back(join({name, value}, "="));
-  return {setup.toy, format("{}, the step {}", shell_text(words), options.boundary),
+  return {setup.toy, format("{}, the step {}", shell_text(words), name_of(step)),
           run.succeeded() ? exit_fine : exit_check_failed,
           run.succeeded() ? "" : (finished.ok() ? "" : "the program ") + run.failure};
 }
@@ -155,7 +158,7 @@ void add_profile_command(CommandLine& line, int& status) {
   command.choice("--arch", options->architecture, names_of(architectures),
                  "For the occupancy. Default: " + options->architecture);
   command.choice("--boundary", options->boundary, names_of(all_steps),
-                 "Which step of a student's file to count. Default: " + options->boundary);
+                 "Which step of a student's file to count. Default: complete");
   command.repeated("-I", options->program.header_folders,
                    "Also look for a program's headers in this folder");
   command.flag("--no-check", options->program.unchecked, "Faster: leave out the checks of memory");
