@@ -140,7 +140,8 @@ TEST_F(Experiments, RunsGoThroughTheLauncherWhoseFailureIsNotARows) {
   EXPECT_EQ(
       sweep({"OPERATIONS=1,2,3", "--launcher", shell_text({"sh", launcher}), "--jobs", "2"}).status,
       0);
-  EXPECT_EQ(read_text(launcher + ".log").size(), 4U);  // the probe and three runs
+  // The probe, three runs, and without a GPU their profiles.
+  EXPECT_EQ(read_text(launcher + ".log").size(), mylab_uses_gpu() ? 4U : 7U);
 }
 
 TEST_F(Experiments, ThoseThatNeedTimesRunOnAGpuAndSaySoWithout) {
