@@ -1,22 +1,21 @@
 #!/bin/sh
 # Runs a GoogleTest program as several processes, each with a share of the tests.
 #
-# usage: run_shards.sh COUNT PROGRAM [OPTION...]
-count=$1
+# usage: run_shards.sh AT_ONCE PROGRAM [OPTION...]
+at_once=$1
 shift
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
-trap 'kill $shards; exit 130' INT TERM
+trap 'exit 130' INT TERM
 
-for index in $(seq 0 $((count - 1))); do
-  GTEST_TOTAL_SHARDS=$count GTEST_SHARD_INDEX=$index "$@" >"$logs/$index" &
-  shards="${shards-} $!"
-done
-status=0
-for shard in $shards; do wait "$shard" || status=1; done
+# Tests differ much in length, so many small shares keep the cores busy to the end.
+export GTEST_TOTAL_SHARDS=$((16 * at_once))
+seq 0 $((GTEST_TOTAL_SHARDS - 1)) |
+  xargs -P "$at_once" -I {} env GTEST_SHARD_INDEX={} LOG="$logs/{}" sh -c '"$@" >"$LOG" || exit 1' sh "$@"
+status=$?
 
 # A shard that crashed printed no totals, and counts as a failure.
-awk -v silent="$count" '
+awk -v silent="$GTEST_TOTAL_SHARDS" '
   /^[0-9]+ passed, / { passed += $1; failed += $3; skipped += $5; --silent; next }
   /: Skipped$/ { getline; ++reasons[$0]; next }
   NF && !/^(Note: |\[(=+|  PASSED  | +SKIPPED +)\])/
