@@ -39,14 +39,20 @@ def page_of(source, folder, *arguments):
     return (folder / "profile.html").as_uri()
 
 
+def kernel(page, name):
+    return page.locator(
+        "section", has=page.get_by_role("heading", name=f"Kernel {name}", exact=True)
+    )
+
+
 def check_text_stays_text(page, name):
     assert name in page.title()
-    assert MARKUP in page.locator("#kernel-3").inner_text()
+    assert MARKUP in kernel(page, "strided_copy").inner_text()
     assert page.locator("img, script, u").count() == 0
 
 
 def check_keyboard(page):
-    line = page.locator("#kernel-1 details", has_text="out[i] = in[i]")
+    line = kernel(page, "copy").locator("details", has_text="out[i] = in[i]")
     expect(line.locator("svg").first).to_be_hidden()
     page.locator("table a").first.focus()
     page.keyboard.press("Enter")
@@ -61,16 +67,17 @@ def check_keyboard(page):
 
 
 def check_pictures(page):
-    sectors = page.locator("#kernel-3 svg").first
+    sectors = kernel(page, "strided_copy").locator("svg").first
     assert sectors.locator("path.lead").count() == sectors.locator("rect.frame").count() == 32
-    conflict = page.locator("#kernel-13 details[open] svg").first
+    conflict = kernel(page, "transpose_tiled").locator("details[open] svg").first
     waiting = [box.bounding_box() for box in conflict.locator("rect.other").all()]
     assert len({box["x"] for box in waiting}) == 1
     assert len({box["y"] for box in waiting}) == 31
-    assert page.locator("#kernel-15 svg", has=page.locator("rect.idle")).count() > 0
+    divergent = kernel(page, "reduce_interleaved")
+    assert divergent.locator("svg", has=page.locator("rect.idle")).count() > 0
     # Neither a finding nor the side of a branch is told by its colour alone.
     assert all("▲" in text for text in page.locator("mark").all_text_contents())
-    assert "BAB" in page.locator("#kernel-15 details[open] svg").first.text_content().translate(
+    assert "BAB" in divergent.locator("details[open] svg").first.text_content().translate(
         str.maketrans("", "", "0123456789")
     )
 
@@ -93,7 +100,7 @@ def main():
         folder = Path(scratch)
         source = folder / '<u>"a" & b.cu'
         text = Path("tests/programs/textbook.cu").read_text()
-        source.write_text(text.replace("in[i * stride];", "in[i * stride];  // " + MARKUP))
+        source.write_text(text.replace("in[from];", "in[from];  // " + MARKUP))
         kernels = page_of(source, folder / "kernels")
         streams = page_of("tests/programs/pipelines.cu", folder / "streams", "by_stage")
 
