@@ -1,5 +1,5 @@
-# The formatter and the linters. clang-tidy reads each file alone, which also shows that it includes
-# what it needs. It reads .cu files with the CPU back end's headers, and with launches made calls.
+# The formatter and the linters. clang-tidy reads .cu files with the CPU back end's headers, and with
+# launches made calls.
 
 .PHONY: lint lint-format lint-python format
 
@@ -19,11 +19,22 @@ build/lint/tests/fuzz/%: TIDY_FLAGS += -DPARSER=any_file
 build/lint/bench/toy_entry.cu.ok: private TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"build/lint/mytoy.cu.cpp"'
 build/lint/bench/toy_entry.cu.ok: build/lint/mytoy.cu.ok
 
+# Most of clang-tidy's time goes to the standard headers, so it reads a folder's .cpp files as one.
+# They are joined and not included, because some checks look only at the file that is named.
+ALONE = $(filter %.cu bench/%.cpp src/common/libraries/%.cpp tests/fuzz/%.cpp $(REAL_CUDA),$(SOURCES))
+joined_in = $(filter-out $(ALONE),$(call sources_in,$(1)))
+
 ifneq ($(filter lint,$(MAKECMDGOALS)),)
-  LINTED := $(patsubst %,build/lint/%.ok,$(filter %.cpp %.cu,$(SOURCES)))
+  JOINED := $(sort $(dir $(filter-out $(ALONE),$(filter %.cpp,$(SOURCES)))))
+  LINTED := $(JOINED:%/=build/lint/%.all.ok) $(ALONE:%=build/lint/%.ok)
   $(LINTED): $(filter-out %.cpp %.cu,$(SOURCES)) .clang-tidy | $(HOST_DIR)/libraries
 endif
 tidy = clang-tidy --quiet $(1) -- $(TIDY_FLAGS) $(TIDY_CUDA) $(2) 2>/dev/null && touch $$draft
+
+# After a finding it reads each file alone, which gives the file and the line.
+build/lint/%.all.ok: $$(call joined_in,$$*)
+	$(call step,lint $*,cat $(call joined_in,$*) >$(@:.ok=.cpp) && \
+	  { $(call tidy,$(@:.ok=.cpp) >/dev/null,-iquote $*) || { $(call tidy,$(call joined_in,$*)); }; })
 
 build/lint/%.cpp.ok: %.cpp
 	$(call step,lint $<,$(call tidy,$<))
