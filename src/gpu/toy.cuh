@@ -10,6 +10,7 @@
 #include "gpu/handles.hpp"
 #include "gpu/job.hpp"
 #include "gpu/operations.cuh"
+#include "gpu/task.hpp"
 
 // `#pragma unroll` with `automatic`, which is 0, leaves the choice to nvcc, as intended.
 #ifdef __NVCC__
