@@ -12,14 +12,22 @@
 namespace toy {
 
 struct Recipe {
-  enum class Kind { uniform, banded, skewed };
+  enum class Kind { uniform, banded, skewed, ragged, grid };
   std::string text;
   Kind kind = Kind::uniform;
   Index columns = 1000;
   Index nonzeros = 100'000;
   Index rows = 0;   // 0: as many as the columns, or as the longest column needs
   Index empty = 0;  // columns that are left without entries on purpose
+  Index full = 0;   // columns with an entry in every row
+  Index reach = 0;  // how far from the diagonal a column's rows lie. 0: anywhere
   Index seed = 1;
+
+  // A grid has a column for each point, with entries for that point and its neighbours.
+  Index side = 100;
+  Index points = 5;
+  bool is_cube() const { return points == 7 || points == 27; }
+  bool has_corners() const { return points == 9 || points == 27; }
 };
 
 // True for "word:..." or the bare name of a kind, unless a file has that name.
@@ -28,7 +36,7 @@ bool is_recipe(const std::string& input);
 Recipe parse_recipe(const std::string& text);  // throws InputError
 Matrix generate(const Recipe& recipe);
 
-// The matrix has `empty` empty columns. Unless the recipe asks for just as many, this says so.
+// The matrix has `empty` empty columns. Unless the recipe asks for them, this says so.
 std::string empty_columns_warning(const Recipe& recipe, Index empty);
 
 // A matrix whose columns have these lengths, in an order that the seed chooses.
