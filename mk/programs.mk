@@ -1,6 +1,7 @@
-# The programs. ./mytoy and ./mylab are copies of those under build/ that were last asked for.
+# The programs. ./mytoy, ./mylab, ./reduce and the like are copies of those under build/ that were
+# last asked for.
 
-.PHONY: mytoy mylab harness kit variant program
+.PHONY: $(EXERCISES) mytoy mylab harness kit variant program
 
 # Optimised objects come first, because the linker keeps the first copy of a template that it sees.
 # A .cu file's come last, because on the CPU back end its copies have hooks.
@@ -15,6 +16,9 @@ RUNTIME := $(EMULATOR) $(CORE) $(MEASURE)
 RUNNER := $(RUNTIME) $(CUDA_DIR)/src/harness.all.o
 ELEMENTWISE := $(CUDA_DIR)/src/harness/exercises/elementwise.o
 HARNESS := $(ELEMENTWISE) $(RUNNER)
+EXERCISE_RULES := $(HOST_DIR)/src/exercises.all.o $(HOST_DIR)/src/exercises/rules.all.o
+BY_RULE := $(CUDA_DIR)/src/harness/exercises/by_rule.o
+EXERCISE_HARNESS := $(EXERCISE_RULES) $(BY_RULE) $(RUNNER)
 
 # What a program needs in addition if it is built for a profile. The sanitizers exclude that.
 PROFILE_JSON := $(HOST_DIR)/src/profile.all.o
@@ -26,21 +30,21 @@ LAB_OBJECTS := $(PROFILER) $(RUNTIME) $(DEMO)
 $(DEMO): private EXTRA_FLAGS := $(if $(PROFILER),-DMYTOY_PROFILE)
 
 MYLAB := $(patsubst %,$(HOST_DIR)/src/mylab/%.all.o,experiments grading course outputs variants charts profiling) \
-         $(PROFILE_JSON)
+         $(PROFILE_JSON) $(EXERCISE_RULES)
 TOKENS := $(HOST_DIR)/src/emulator/translate/tokens.o
 
 # On a GPU, the wrappers and the clock in src/measure run inside the times.
 $(filter %/analysis.all.o %/warps.all.o,$(EMULATOR)): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2)
 $(CUDA_DIR)/src/emulator/profile.all.o: private OPTIMISE := -O2
-$(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(DEMO) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
-$(NUMERIC): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)
+$(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(BY_RULE) $(DEMO) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
+$(NUMERIC) $(EXERCISE_RULES): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)
 # The CPU back end measures no ceilings.
 $(CUDA_DIR)/src/measure/ceilings.o: private EXTRA_FLAGS := $(if $(CUDA_ARCH)$(SANITIZED),,-O0 -g0 -fno-sanitize=all)
 # The emulator needs nothing else in src/.
 $(EMULATOR) $(CUDA_DIR)/src/emulator/profile.all.o: private INCLUDES :=
 
 # A grade stands only as long as the code that gave it.
-$(HOST_DIR)/grader_version.o: $(sort $(wildcard src/mylab/*/*.?pp)) | $(HOST_DIR)/libraries
+$(HOST_DIR)/grader_version.o: $(sort $(wildcard src/mylab/*/*.?pp src/exercises/*.?pp src/exercises/*/*.cpp)) | $(HOST_DIR)/libraries
 	$(Q)$(call drafting,echo "extern const char grader_version[] = \"$$(cat $^ | cksum)\";" | \
 	  $(CXX) -x c++ -c - -o $$draft)
 
@@ -82,9 +86,18 @@ $(TOY_DIR)/toy.o: $(RULES) $(CU_TOOLS) | $(CUDA_DIR)/toolkit
 	  { $(require_same_toy); })
 
 $(TOY_DIR)/mytoy: $(HARNESS) $(TOY_DIR)/toy.o
+	@$(require_no_exercise)
 	$(call link_cuda_step)
 
-mytoy: $(TOY_DIR)/mytoy
+$(EXERCISES:%=$(TOY_DIR)/%): $(EXERCISE_HARNESS) $(TOY_DIR)/toy.o
+	@grep -q '"$(@F)"' "$$TOY" || { echo "$$TOY is no file for $(@F): its solution() must name \"$(@F)\"" >&2; exit 2; }
+	$(call link_cuda_step)
+
+require_no_exercise = name=$$(nm $(TOY_DIR)/toy.o | grep -q ' T _*Z8solutionv' && \
+                              grep -o $(EXERCISES:%=-e '"%"') "$$TOY" | tail -n 1 | tr -d '"'); \
+                      [ -z "$$name" ] || { echo "$$TOY is a file for $$name: use make $$name" >&2; exit 2; }
+
+mytoy $(EXERCISES): $(TOY_DIR)/$$@
 	@touch $(TOY_DIR)
 	$(publish)
 
@@ -96,7 +109,7 @@ build/config: FORCE
 
 # For mylab. `make harness` comes first, and prints its folder and a stamp that changes whenever the
 # harness does. After it, any number of `make variant` can run, each in a VARIANT_DIR of its own.
-KIT_FILES := $(HARNESS) $(CU_TOOLS) $(CUDA_DIR)/probe $(LIST_GPUS) $(PROFILER) $(DEMO)
+KIT_FILES := $(HARNESS) $(EXERCISE_RULES) $(BY_RULE) $(CU_TOOLS) $(CUDA_DIR)/probe $(LIST_GPUS) $(PROFILER) $(DEMO)
 HARNESS_STAMP = $(call checksum,find mk/*.mk src -path src/mylab -prune -o -type f -print | \
                                 LC_ALL=C sort | xargs cat)
 
@@ -112,8 +125,9 @@ kit: $(KIT_FILES)
 	@printf '%s\n' 'HOST_DIR := $(HOST_DIR)' 'CUDA_DIR := $(CUDA_DIR)' >"$$KIT_DIR/build/prebuilt-$(BACKEND).mk"
 	@echo $(CUDA_DIR) $(HARNESS_STAMP) >"$$KIT_DIR/prebuilt-$(BACKEND)"
 
-# mylab sets these: to build for a profile, and for a program that includes gpu/demo.hpp.
+# mylab sets these: to build for a profile, an exercise, and a program that includes gpu/demo.hpp.
 PROFILED :=
+IS_EXERCISE :=
 IS_LAB :=
 ifneq ($(if $(PROFILER),$(PROFILED)$(IS_LAB)),)
   CU_COMPILER := $(call for_profile,$(CU_COMPILER))
@@ -121,7 +135,8 @@ endif
 
 variant:
 	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o)
-	$(Q)$(call link_cuda,$(if $(PROFILED),$(PROFILER)) $(HARNESS) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)
+	$(Q)$(call link_cuda,$(if $(PROFILED),$(PROFILER)) $(if $(IS_EXERCISE),$(EXERCISE_HARNESS),$(HARNESS)) \
+	                     "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)
 
 # For mylab run: a file with its own main(). VARIANT_DIR has links to folders of headers: `beside`,
 # and those that LINKS names.

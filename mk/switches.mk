@@ -1,7 +1,14 @@
 # The control points given on the command line, checked and turned into -D options.
 # A switch that is not given keeps the default in the .cu file.
 
-TOY ?= mytoy.cu
+# Each exercise is a goal, and has its own file unless TOY names another. One make builds one file.
+EXERCISES := $(basename $(notdir $(wildcard src/exercises/rules/*.cpp)))
+ASKED_FOR := $(filter $(EXERCISES),$(MAKECMDGOALS))
+$(if $(and $(ASKED_FOR),$(word 2,$(filter $(EXERCISES) mytoy all run,$(MAKECMDGOALS)))),\
+  $(error make $(firstword $(ASKED_FOR)) by itself: each program has its own file))
+ifeq ($(origin TOY),undefined)
+  TOY := $(if $(ASKED_FOR),exercises/$(ASKED_FOR).cu,mytoy.cu)
+endif
 # Recipes read the name as "$$TOY", so that it may hold spaces and quotes.
 override TOY := $(if $(filter -%,$(firstword $(value TOY))),./)$(value TOY)
 export TOY
@@ -27,5 +34,8 @@ $(if $(SANITIZE),$(if $(call is_among,SANITIZE,0 1),,$(call refuse,SANITIZE,0 or
 TYPED := $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 MISSPELT := $(filter-out $(SWITCHES),$(filter MU% Mu% mu% UNROL% unrol% OPERATIONS,$(TYPED)))
 $(if $(MISSPELT),$(error $(MISSPELT) is not a switch: choose from $(SWITCHES)))
+
+UNUSED := $(if $(ASKED_FOR),$(foreach name,$(GIVEN),$(if $(shell grep -l $(name) $(call quoted,$(TOY)) 2>&1),,$(name))))
+$(if $(strip $(UNUSED)),$(error $(TOY) does not use $(strip $(UNUSED))))
 
 SWITCH_FLAGS := $(strip $(foreach name,$(GIVEN),-D$(name)=$($(name))))

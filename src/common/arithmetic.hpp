@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace toy {
@@ -23,6 +24,8 @@ struct Arithmetic {
   Type type = Type::float64;
   Op op = Op::add;
   int operations = 0;
+  // Empty in the game. An exercise such as spmv has its own arithmetic, and no operations to count.
+  std::string exercise = {};
 };
 
 constexpr std::string_view name_of(Type type) {

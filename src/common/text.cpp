@@ -45,6 +45,8 @@ std::string format_percent(double share) {
 }
 
 std::string arithmetic_text(const Arithmetic& arithmetic) {
+  if (!arithmetic.exercise.empty())
+    return format("{} {}", name_of(arithmetic.type), arithmetic.exercise);
   return format("{} {} x{}", name_of(arithmetic.type), name_of(arithmetic.op),
                 arithmetic.operations);
 }

@@ -14,6 +14,6 @@ std::string three_digits(double number);                    // 0.0291; 5.61; 2,9
 std::string format_ms(double milliseconds);                 // 0.0150 ms; 5.61 ms; 1.20 s
 std::string format_bytes(double bytes);                     // 320 kB; 1.07 GB
 std::string format_percent(double share);                   // 0.98 gives "98 %"
-std::string arithmetic_text(const Arithmetic& arithmetic);  // float add x64
+std::string arithmetic_text(const Arithmetic& arithmetic);  // float add x64; double spmv
 
 }  // namespace toy

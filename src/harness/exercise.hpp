@@ -1,5 +1,5 @@
-// What the runner needs of an exercise. Each has a file in exercises/, and a program is the runner
-// linked with one of those and a student's file.
+// What the runner needs of an exercise. exercises/ has one file for the game and one for all the
+// others, and a program is the runner linked with one of those and a student's file.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +25,7 @@ class Exercise {
   virtual Arithmetic arithmetic() const = 0;
   virtual Work work() const = 0;
 
-  // Runs the student's prepare().
+  // Runs the student's prepare(). An exercise may have no `complete`.
   virtual Steps prepare() = 0;
 
   // Puts the input where `step` starts from, and filler where it must write. With a `variation`,
@@ -50,6 +50,6 @@ struct ExerciseKind {
 };
 
 // Defined by the exercise's file.
-extern const ExerciseKind exercise_kind;
+ExerciseKind exercise_kind();
 
 }  // namespace toy::harness

@@ -96,7 +96,7 @@ int run(const Options& options, RunResult result) {
 
   const Stopwatch allocating;
   const CacheFlusher cache(result.device);
-  const std::unique_ptr<Exercise> exercise = exercise_kind.make(matrix, options);
+  const std::unique_ptr<Exercise> exercise = exercise_kind().make(matrix, options);
   exercise->fill(Step::kernels, std::nullopt);
   finish_checked("while making the buffers");
   result.once.buffers_ms = allocating.elapsed_ms();
@@ -113,7 +113,8 @@ int run(const Options& options, RunResult result) {
         measure_launch_ms(), measure_latency_ms()};
   }
   if (outputs.trace)
-    write_json(*outputs.trace, trace_json(trace(steps.complete), result.device.name));
+    write_json(*outputs.trace, trace_json(trace(steps.complete ? steps.complete : steps.launch),
+                                          result.device.name));
   write_and_check(outputs.matrix, *exercise, result);
 
   print("{}", text_report(result));
@@ -129,7 +130,12 @@ int run(const Options& options, RunResult result) {
 }  // namespace toy::harness
 
 int main(int argc, char** argv) {
-  const toy::harness::Program& program = toy::harness::exercise_kind.program;
+  toy::harness::Program program{};
+  const int status = toy::exit_status_of(argv[0], [&] {
+    program = toy::harness::exercise_kind().program;
+    return toy::exit_fine;
+  });
+  if (status != toy::exit_fine) return status;
   return toy::exit_status_of(program.name, [&] {
     const auto options = toy::harness::parse_options(program, argc, argv);
     if (!options) return toy::exit_fine;

@@ -21,14 +21,19 @@ std::optional<Options> parse_options(const Program& program, int argc, char** ar
   line.text("OUTPUT", options.output, "Where to write the result; /dev/null for nowhere")
       .required();
   line.text("--json", options.json, "Also write the report, with every sample, to this file");
-  line.text("--trace", options.trace, "Write a timeline of complete() that Perfetto opens");
+  line.text("--trace", options.trace,
+            format("Write a timeline of {}() that Perfetto opens",
+                   program.takes_operations ? "complete" : "launch"));
   line.whole_number("--repeat", options.repeat, 1, 100'000,
                     "Timed repetitions. Default: as many as there is time for");
   line.choice("--check", options.check, {"all", "sample", "off"},
               "Default: all, or a sample if that takes too long");
   line.whole_number("--ulps", options.ulps, 0, max_ulps,
                     "Accept results this many steps from the reference");
-  line.footer("The type, the operation and the launches are chosen when building: see make help.");
+  line.footer(
+      program.takes_operations
+          ? "The type, the operation and the launches are chosen when building: see make help."
+          : "The type and the block size are chosen when building: see make help.");
   const std::string usage = format(
       "usage: {0} DEVICE {1}INPUT OUTPUT   ({0} --help says more)\n"
       "as in: ./{0} 0 {2}sparsematrices/samplematrix.rua out.txt",

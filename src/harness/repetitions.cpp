@@ -145,13 +145,15 @@ void run_repetitions(const Steps& steps, Exercise& exercise, const CacheFlusher&
       return;
     }
     result.once.first_launch_ms = repeater.first_run(Step::kernels);
-    [[maybe_unused]] const double first_complete_ms = repeater.first_run(Step::complete);
+    [[maybe_unused]] const double first_complete_ms =
+        steps.complete ? repeater.first_run(Step::complete) : 0;
     const QuietOutput quiet;
 #ifdef MYTOY_EMULATOR
-    for (const Step step : all_steps) repeater.repeat(step);
+    repeater.repeat(Step::kernels);
+    repeater.repeat(steps.complete ? Step::complete : Step::kernels);
 #else
     repeater.measure(Step::kernels, result.once.first_launch_ms);
-    repeater.measure(Step::complete, first_complete_ms);
+    if (steps.complete) repeater.measure(Step::complete, first_complete_ms);
 #endif
   } catch (const WrongResult&) {
     result.kernels.samples_ms.clear();

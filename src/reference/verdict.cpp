@@ -11,12 +11,21 @@ std::string describe_pass(const Verdict& verdict, const std::string& subject) {
                                 ? "all " + with_commas(verdict.total)
                                 : format("a sample of {} (column ends included) of the {}",
                                          with_commas(verdict.checked), with_commas(verdict.total));
-  std::string text = format(
-      "PASS: {} values {} equal the CPU reference, {}", scope, subject,
-      verdict.allowed_ulps == 0 ? "bit for bit" : format("within {} ULPs", verdict.allowed_ulps));
+  const std::string margin = verdict.allows_rounding ? "within rounding"
+                             : verdict.allowed_ulps == 0
+                                 ? "bit for bit"
+                                 : format("within {} ULPs", verdict.allowed_ulps);
+  std::string text =
+      verdict.total == 1
+          ? format("PASS: the value {} equals the CPU reference, {}", subject, margin)
+          : format("PASS: {} values {} equal the CPU reference, {}", scope, subject, margin);
+  if (verdict.whole_numbers_passed)
+    text += "\nWhole numbers in the same places gave exact results.";
   if (verdict.checked < verdict.total) text += "\n--check all compares every one.";
   if (verdict.proves_little) {
-    text += "\nThis proves little: most results would be the same with one operation fewer.";
+    text += verdict.allows_rounding
+                ? "\nThis proves little: the rounding of these sums can hide a lost entry."
+                : "\nThis proves little: most results would be the same with one operation fewer.";
   }
   return text;
 }

@@ -21,7 +21,10 @@ struct Verdict {
   Index checked = 0;  // fewer than `total` in a sample
   Index wrong = 0;
   std::uint64_t allowed_ulps = 0;
-  bool proves_little = false;  // most results would be the same with one operation fewer
+  bool allows_rounding = false;       // of sums, whose order is free
+  bool whole_numbers_passed = false;  // as well, in place of the input's values
+  // Most results would be the same with one operation fewer, or rounding can hide a lost entry.
+  bool proves_little = false;
   std::vector<WrongEntry> first_wrong;
   std::string pattern;  // the commonest among the wrong entries
   std::string hint;     // what usually causes it

@@ -11,13 +11,14 @@ namespace {
 
 // In the order of switches.def, and spelt as `make` takes them; null where the code decides for
 // itself.
-Json settings_json(const Settings& settings, Type type) {
+Json settings_json(const RunResult& result) {
+  const Settings& settings = result.settings;
   const auto text = [](std::optional<int> value, const char* zero, const char* one) -> Json {
     if (!value) return nullptr;
     return value == 0 ? zero : value == 1 ? one : std::to_string(*value);
   };
-  const std::array<Json, 6> values{name_of(type),
-                                   name_of(settings.op),
+  const std::array<Json, 6> values{name_of(result.arithmetic.type),
+                                   result.is_game() ? Json(name_of(settings.op)) : Json(),
                                    text(settings.block_size, "0", "1"),
                                    text(settings.streams, "per_kernel", "single"),
                                    settings.launches ? Json(name_of(*settings.launches)) : Json(),
@@ -176,7 +177,8 @@ Json to_json(const RunResult& result) {
       {{"format", 1},
        {"command", Json::array_of(result.command)},
        {"started", result.started},
-       {"settings", settings_json(result.settings, result.arithmetic.type)},
+       {"exercise", result.is_game() ? Json() : Json(result.arithmetic.exercise)},
+       {"settings", settings_json(result)},
        {"operations", result.arithmetic.operations},
        {"device", to_json(result.device)},
        {"matrix", matrix_json(result.matrix)},

@@ -32,18 +32,27 @@ Limit find_limit(const RunResult& result) {
   // Each operation waits at least four cycles for the one before.
   const double chain_ms = 4.0 * result.arithmetic.operations / result.device.clock_mhz / 1e3;
   const bool kernels_are_short = chain_ms < yardsticks.launch_ms;
+  const char* see = result.is_game() ? " (see MU4, MU5)" : "";
   if (counts.graph_launches > 0 && kernels_are_short && launches_cost_it) {
-    return {"launches", format("even from a graph, each of {} takes {} microseconds (see MU4, MU5)",
+    return {"launches", format("even from a graph, each of {} takes {} microseconds{}",
                                counted(counts.launches, "kernel"),
-                               three_digits(1e3 * kernels_ms / counts.launches))};
+                               three_digits(1e3 * kernels_ms / counts.launches), see)};
   }
   if (counts.graph_launches == 0 && launches_cost_it && issue_share >= 0.7) {
-    return {"launches", "the host spent " + format_percent(issue_share) +
-                            " of the time issuing them (see MU4, MU5)"};
+    return {"launches",
+            "the host spent " + format_percent(issue_share) + " of the time issuing them" + see};
   }
   if (kernels_ms < 3 * yardsticks.latency_ms) {
     return {"latency", "an empty kernel takes " + format_ms(yardsticks.latency_ms) +
-                           " too: use a larger input or more OPERATIONS"};
+                           " too: use a larger input" +
+                           (result.is_game() ? " or more OPERATIONS" : "")};
+  }
+  if (!result.is_game()) {
+    return {
+        "neither",
+        format(
+            "{}. mylab profile shows whether threads wait for each other, or waste what they fetch",
+            memory)};
   }
   const double room =
       1.0 * result.device.multiprocessors * result.device.threads_per_multiprocessor;

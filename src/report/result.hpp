@@ -78,6 +78,7 @@ struct RunResult {
   bool nvcc_accepted = true;       // false if it has not read the student's file
   std::string circumstance;        // of a failure: which step, and which repetition
 
+  bool is_game() const { return arithmetic.exercise.empty(); }
   bool failed() const { return verdict && !verdict->passed(); }
   bool is_timed() const { return !kernels.samples_ms.empty(); }
   double flops() const { return work.operations * flops_per_operation(arithmetic.op); }

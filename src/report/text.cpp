@@ -13,7 +13,8 @@ std::string labelled(std::string_view label, const std::string& text) {
 
 std::string describe_settings(const RunResult& result) {
   const Settings& settings = result.settings;
-  std::vector<std::string> parts{arithmetic_text(result.arithmetic)};
+  std::vector<std::string> parts{result.is_game() ? arithmetic_text(result.arithmetic)
+                                                  : std::string(name_of(result.arithmetic.type))};
   if (settings.block_size) parts.push_back(format("block {}", *settings.block_size));
   if (settings.streams && settings.launches != Launches::whole) {
     const Counts& counts = result.kernels.counts;
@@ -77,7 +78,7 @@ std::string describe_times(const RunResult& result) {
   text += format("{:>10}{:>11}\n",
                  three_digits(result.work.bytes_moved / median(result.kernels.samples_ms) / 1e6),
                  three_digits(result.flops() / std::max(result.work.bytes_moved, 1.0)));
-  text += timing_row("complete", result.complete, result) + "\n";
+  if (result.is_game()) text += timing_row("complete", result.complete, result) + "\n";
   text += labelled(
       "once",
       format("read {}, context {}, buffers {}, prepare {},\nfirst launch {}, write {}, check {}",

@@ -1,8 +1,8 @@
 // From a course site's download to the file that is graded.
 
 #include "mylab/course/archive.hpp"
-#include "mylab/grading/code_text.hpp"
 #include "mylab/grading/submission.hpp"
+#include "mylab/variants/code_text.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {

@@ -14,7 +14,7 @@
 #include "common/parallel.hpp"
 #include "common/random.hpp"
 #include "harness/exercise.hpp"
-#include "harness/guarded_buffer.hpp"
+#include "harness/typed_values.hpp"
 #include "matrix/read.hpp"
 #include "matrix/write.hpp"
 #include "measure/faults.hpp"
@@ -23,7 +23,6 @@
 namespace toy::harness {
 namespace {
 
-using Bytes = Array<char>;
 constexpr Index grain = 4 << 20;
 
 void copy(char* to, const char* from, Index bytes) {
@@ -50,29 +49,6 @@ std::vector<Index> first_differences(const Bytes& a, const Bytes& b, int size) {
     if (std::memcmp(&a[at], &b[at], size) != 0) positions.push_back(static_cast<Index>(at / size));
   }
   return positions;
-}
-
-Bytes values_as(Type type, const Matrix& matrix) {
-  Bytes bytes(matrix.nonzeros() * bytes_per_value(type));
-  with_type(type, [&](auto zero) {
-    auto* values = reinterpret_cast<decltype(zero)*>(bytes.data());
-    parallel_for(matrix.nonzeros(), grain / 8, [&](Index begin, Index end) {
-      for (Index k = begin; k < end; ++k)
-        values[k] = static_cast<decltype(zero)>(convert(matrix.values()[k], type));
-    });
-  });
-  return bytes;
-}
-
-Array<double> as_doubles(const Bytes& values, Type type) {
-  Array<double> doubles(values.size() / bytes_per_value(type));
-  with_type(type, [&](auto zero) {
-    const auto* typed = reinterpret_cast<const decltype(zero)*>(values.data());
-    parallel_for(static_cast<Index>(doubles.size()), grain / 8, [&](Index begin, Index end) {
-      std::copy(typed + begin, typed + end, doubles.data() + begin);
-    });
-  });
-  return doubles;
 }
 
 class Elementwise : public Exercise {
@@ -204,9 +180,8 @@ class Elementwise : public Exercise {
   }
 
   Verdict verdict_on(const Bytes& results) const {
-    const double filler = as_doubles(Bytes(8, filler_byte), toy_.type)[0];
     return check_values(matrix_, *reference_, as_doubles(results, toy_.type).data(), options_.ulps,
-                        filler);
+                        filler_as(toy_.type));
   }
 
   void check_latest() {
@@ -225,7 +200,7 @@ class Elementwise : public Exercise {
   GuardedBuffer device_{GuardedBuffer::Place::device, bytes_, "device_values"};
   GuardedBuffer input_{GuardedBuffer::Place::pinned, bytes_, "host_input"};
   GuardedBuffer output_{GuardedBuffer::Place::pinned, bytes_, "host_output"};
-  Bytes values_ = values_as(toy_.type, matrix_);
+  Bytes values_ = values_as(toy_.type, matrix_.entries.value);
   Index offset_ = 0;
   std::set<Index> replaced_;  // positions in the matrix, for this repetition
   int replacement_ = 0;
@@ -238,11 +213,13 @@ class Elementwise : public Exercise {
 
 }  // namespace
 
-const ExerciseKind exercise_kind{
-    {"mytoy", "Applies an operation to every nonzero of a matrix on a GPU, times it and checks it.",
-     true},
-    [](const Matrix& matrix, const Options& options) -> std::unique_ptr<Exercise> {
-      return std::make_unique<Elementwise>(matrix, options);
-    }};
+ExerciseKind exercise_kind() {
+  return {
+      {"mytoy",
+       "Applies an operation to every nonzero of a matrix on a GPU, times it and checks it.", true},
+      [](const Matrix& matrix, const Options& options) -> std::unique_ptr<Exercise> {
+        return std::make_unique<Elementwise>(matrix, options);
+      }};
+}
 
 }  // namespace toy::harness

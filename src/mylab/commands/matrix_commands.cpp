@@ -2,6 +2,7 @@
 
 #include "common/arithmetic.hpp"
 #include "common/strings.hpp"
+#include "exercises/rule.hpp"
 #include "mylab/commands/commands.hpp"
 #include "mylab/commands/matrix_tools.hpp"
 #include "mylab/outputs/check_outputs.hpp"
@@ -40,6 +41,7 @@ void add_check(CommandLine& line, int& status) {
   command.choice("--type", options->type, names_of(all_types), from_title);
   command.choice("--op", options->op, names_of(all_ops), from_title);
   command.whole_number("--operations", options->operations, 0, max_operations, from_title);
+  command.choice("--exercise", options->exercise, rule_names(), from_title);
   command.choice("--check", options->coverage, {"all", "sample"},
                  "Default: all, unless that takes too long");
   command.whole_number("--ulps", options->ulps, 0, max_ulps, "Accept values this many steps away");

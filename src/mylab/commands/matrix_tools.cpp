@@ -8,6 +8,7 @@
 #include "matrix/read.hpp"
 #include "matrix/recipe.hpp"
 #include "matrix/write.hpp"
+#include "mylab/outputs/right_output.hpp"
 #include "reference/difference.hpp"
 #include "reference/reference.hpp"
 
@@ -88,7 +89,7 @@ int diff_files(const DiffOptions& options) {
   }
   // Results of floats are stored as doubles, in which neighbouring floats are 2^29 steps apart.
   const auto type_of = [](const Matrix& matrix) {
-    return arithmetic_in(matrix.title).value_or(Arithmetic{}).type;
+    return titled_arithmetic(matrix.title).value_or(Arithmetic{}).type;
   };
   const Type type = type_of(a) == type_of(b) ? type_of(a) : Type::float64;
   const Difference difference = compare_entries(a, b, type, {options.ulps, options.tolerance});
@@ -100,6 +101,10 @@ int diff_files(const DiffOptions& options) {
     print("DIFFERENT: {} of {} entries differ{}\n", with_commas(difference.different),
           with_commas(difference.compared), distance);
     print_entries(difference.first);
+    if (!titled_arithmetic(a.title).value_or(Arithmetic{}).exercise.empty() && type != Type::int32)
+      print(
+          "Right sums can differ too, by the order of their additions: mylab check allows for "
+          "that.\n");
     return exit_check_failed;
   }
   if (difference.tolerated > 0) {

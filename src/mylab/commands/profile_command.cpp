@@ -11,6 +11,7 @@
 #include "mylab/experiments/runs.hpp"
 #include "mylab/profiling/page.hpp"
 #include "mylab/profiling/terminal.hpp"
+#include "mylab/variants/code_text.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -61,27 +62,31 @@ std::optional<Profiled> profile_program(const ProfileOptions& options,
 Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builder,
                      const ScratchFolder& scratch) {
   const Setup setup = single_setup(parse_axes(options.words()), "profile");
-  const Variant built =
-      builder.build({setup.toy, read_text(find_toy(setup.toy))}, profiled(setup.switches));
+  const Source source{setup.toy, read_text(find_toy(setup.toy))};
+  const std::string exercise = exercise_of(source.text);
+  const Step step = named(all_steps, options.boundary)
+                        .value_or(exercise.empty() ? Step::complete : Step::kernels);
+  check_exercise(exercise, setup, step);
+  const Variant built = builder.build(source, profiled(setup.switches));
   if (built.program.empty())
     throw InputError(setup.toy + " does not compile:\n" + first_lines(built.log, 30));
 
-  Command command{{built.program.string(), "--json", scratch / "report", "--", "0",
-                   std::to_string(setup.operations), setup.input, "/dev/null"}};
-  const Step step = named(all_steps, options.boundary).value_or(Step::complete);
+  Command command{{built.program.string(), "--json", scratch / "report", "--"}};
+  for (const std::string& word : arguments_for(exercise, setup, 0)) command.words.push_back(word);
   command.environment = asking_for_profile(scratch / "profile", step);
   command.environment.emplace_back(options.program.unchecked ? "MYTOY_NO_CHECK=1"
                                                              : "MYTOY_NO_CHECK");
   const Finished finished = run_process(command);
   if (finished.status == exit_bad_input)
-    throw InputError(first_lines(replaced(finished.err, "mytoy: ", ""), 20));
+    throw InputError(first_lines(replaced(finished.err, program_of(source.text) + ": ", ""), 20));
   Run run{{setup}, "", "", "", std::nullopt, std::nullopt};
   add_outcome(run, finished, json_left_in(scratch / "report"));
   if (!finished.ok()) {
     const bool has_verdict = run.report && !run.report->check.failure.empty();
     print(stderr, "{}\n", has_verdict ? run.report->check.failure : finished.err);
   }
-  std::vector<std::string> words{setup.toy, setup.input, format("OPERATIONS={}", setup.operations)};
+  std::vector<std::string> words{setup.toy, setup.input};
+  if (exercise.empty()) words.push_back(format("OPERATIONS={}", setup.operations));
   for (const auto& [name, value] : setup.switches) words.push_back(join({name, value}, "="));
   return {setup.toy, format("{}, the step {}", shell_text(words), name_of(step)),
           run.succeeded() ? exit_fine : exit_check_failed,
@@ -114,7 +119,8 @@ int profile(const ProfileOptions& options) {
   const ScratchFolder scratch = builder.scratch_folder();
   std::optional<Profiled> run;
   if (fs::path(options.program.file).extension() == ".cu" &&
-      !starts_with(options.program.file, "TOY="))
+      !starts_with(options.program.file, "TOY=") &&
+      (options.program.arguments.empty() || exercise_of(read_text(options.program.file)).empty()))
     run = profile_program(options, builder, scratch);
   if (!run) run = profile_toy(options, builder, scratch);
   throw_if_interrupted();

@@ -16,6 +16,7 @@
 #include "mylab/experiments/kinds.hpp"
 #include "mylab/experiments/record_json.hpp"
 #include "mylab/experiments/runs.hpp"
+#include "mylab/variants/code_text.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -25,17 +26,18 @@ namespace {
 constexpr double pause_per_save = 20;
 
 // A profile takes about 30 ns for each operation, and as long as ten of them for each thread.
+// Threads that cooperate take longer.
 bool is_small_enough_to_profile(const Report& report) {
-  return 1.0 * report.matrix.nonzeros * (report.arithmetic.operations + 10) <= 3e8;
+  const int operations = report.arithmetic.exercise.empty() ? report.arithmetic.operations : 100;
+  return 1.0 * report.matrix.nonzeros * (operations + 10) <= 3e8;
 }
 
-Command run_command(const Variant& variant, const Setup& setup, int device,
+Command run_command(const Variant& variant, const std::vector<std::string>& arguments,
                     const std::vector<std::string>& options) {
   Command command{{variant.program.string()}};
   command.words.insert(command.words.end(), options.begin(), options.end());
-  command.words.insert(
-      command.words.end(),
-      {"--", std::to_string(device), std::to_string(setup.operations), setup.input, "/dev/null"});
+  command.words.emplace_back("--");
+  command.words.insert(command.words.end(), arguments.begin(), arguments.end());
   return command;
 }
 
@@ -84,6 +86,12 @@ void Experiment::note_source(const std::string& name) {
   }
   const std::string text = read_text(path);
   sources_[name] = {name, text};
+  const std::string& exercise = exercises_[name] = exercise_of(text);
+  if (!exercise.empty() && plan().experiment != sweep_kind.name &&
+      plan().experiment != compare_kind.name) {
+    throw InputError(format("{} is for files like mytoy.cu. For {}, use sweep, compare or profile",
+                            plan().experiment, exercise));
+  }
   record_.sources[name] =
       format("sources/{}-{}", sources_.size(), fs::path(name).filename().string());
 }
@@ -109,6 +117,7 @@ Experiment::Variants Experiment::build(const std::vector<Batch>& batches) {
     for (const Request& request : batch) {
       note_input(request.setup.input);
       note_source(request.setup.toy);
+      check_exercise(exercises_.at(request.setup.toy), request.setup, plan().boundary);
       variants[{request.setup.toy, request.setup.switches}];
     }
   }
@@ -138,7 +147,8 @@ ProfileTotals Experiment::profile(const Setup& setup, const Variants& variants,
                                   const std::string& path) const {
   const Variant& variant = variants.at({setup.toy, profiled(setup.switches)});
   if (variant.program.empty()) return {};
-  Command command = run_command(variant, setup, 0, {"--check", "off"});
+  Command command =
+      run_command(variant, arguments_for(exercises_.at(setup.toy), setup, 0), {"--check", "off"});
   command.environment = asking_for_profile(path, plan().boundary);
   const std::optional<Json> json =
       launcher_.run({command}).front().ok() ? json_left_in(path) : std::nullopt;
@@ -162,16 +172,18 @@ std::vector<Run> Experiment::run_batch(const Batch& batch, const Variants& varia
     if (plan().repeat > 0)
       options.insert(options.end(), {"--repeat", std::to_string(plan().repeat)});
     if (traces) options.insert(options.end(), {"--trace", file(i, ".trace")});
-    commands.push_back(run_command(variant_for(i), setup, plan().device, options));
+    commands.push_back(run_command(
+        variant_for(i), arguments_for(exercises_.at(setup.toy), setup, plan().device), options));
   }
   const std::vector<Finished> results = launcher_.run(commands);
 
   std::vector<Run> runs;
   auto result = results.begin();
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    Run run{batch[i],          command_for(batch[i].setup, plan()),
-            "did not compile", first_lines(variant_for(i).log, 30),
-            std::nullopt,      std::nullopt};
+    Run run{
+        batch[i],          command_for(exercises_.at(batch[i].setup.toy), batch[i].setup, plan()),
+        "did not compile", first_lines(variant_for(i).log, 30),
+        std::nullopt,      std::nullopt};
     if (!variant_for(i).program.empty())
       add_outcome(run, *result++, json_left_in(file(i, ".json")));
     if (run.succeeded() && traces) run.trace = trace_from(Json::read(file(i, ".trace")));

@@ -41,6 +41,7 @@ class Experiment {
   Launcher launcher_;
   std::optional<Record> replayed_;
   std::map<std::string, Source> sources_;
+  std::map<std::string, std::string> exercises_;  // of the sources; empty for the game
   Record record_;
   Stopwatch clock_;
   double next_save_ms_ = 0;

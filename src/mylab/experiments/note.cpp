@@ -41,7 +41,9 @@ std::string describe_input(const Report& report) {
 
 std::string describe_settings(const Record& record) {
   const auto operations = [](const Report& report) {
-    return std::to_string(report.arithmetic.operations);
+    const Arithmetic& arithmetic = report.arithmetic;
+    return arithmetic.exercise.empty() ? std::to_string(arithmetic.operations)
+                                       : "none, in " + arithmetic.exercise;
   };
   std::string text = "OPERATIONS " + distinct(record, ", ", operations);
   for (const auto& one : switch_table::all) {

@@ -137,13 +137,29 @@ Setup single_setup(const Axes& axes, const std::string& experiment) {
   return combinations(axes).front();
 }
 
-std::string command_for(const Setup& setup, const Plan& plan) {
+void check_exercise(const std::string& exercise, const Setup& setup, Step step) {
+  if (exercise.empty()) return;
+  if (setup.operations != Setup().operations) throw InputError(exercise + " takes no OPERATIONS");
+  if (step == Step::complete)
+    throw InputError(exercise + " has no complete(): only its kernels are timed and counted");
+}
+
+std::vector<std::string> arguments_for(const std::string& exercise, const Setup& setup,
+                                       int device) {
+  std::vector<std::string> words{std::to_string(device), setup.input, "/dev/null"};
+  if (exercise.empty()) words.insert(words.begin() + 1, std::to_string(setup.operations));
+  return words;
+}
+
+std::string command_for(const std::string& exercise, const Setup& setup, const Plan& plan) {
   std::vector<std::string> make{"make"};
+  if (!exercise.empty()) make.push_back(exercise);
   if (setup.toy != "mytoy.cu") make.push_back("TOY=" + setup.toy);
   for (const auto& [name, value] : setup.switches) make.push_back(join({name, value}, "="));
-  std::vector<std::string> run{"./mytoy", std::to_string(plan.device),
-                               std::to_string(setup.operations), not_an_option(setup.input),
-                               "/dev/null"};
+  Setup typed = setup;
+  typed.input = not_an_option(setup.input);
+  std::vector<std::string> run = arguments_for(exercise, typed, plan.device);
+  run.insert(run.begin(), "./" + (exercise.empty() ? "mytoy" : exercise));
   if (plan.repeat > 0) run.insert(run.end(), {"--repeat", std::to_string(plan.repeat)});
   if (plan.experiment == "timeline") run.insert(run.end(), {"--trace", "trace.json"});
   return shell_text(make) + " && " + shell_text(run);

@@ -58,7 +58,12 @@ std::vector<Setup> combinations(const Axes& axes);
 // The same, where only one is allowed.
 Setup single_setup(const Axes& axes, const std::string& experiment);
 
+// `exercise` is that of the setup's file, and empty for the game.
+// Throws InputError if the setup asks for what only the game has.
+void check_exercise(const std::string& exercise, const Setup& setup, Step step);
+// The program's arguments, for a run without an output file.
+std::vector<std::string> arguments_for(const std::string& exercise, const Setup& setup, int device);
 // What a student would type to run it.
-std::string command_for(const Setup& setup, const Plan& plan);
+std::string command_for(const std::string& exercise, const Setup& setup, const Plan& plan);
 
 }  // namespace toy::mylab

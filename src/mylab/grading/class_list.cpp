@@ -6,7 +6,7 @@
 #include "common/format.hpp"
 #include "common/strings.hpp"
 #include "mylab/course/pattern.hpp"
-#include "mylab/grading/code_text.hpp"
+#include "mylab/variants/code_text.hpp"
 
 namespace toy::mylab {
 namespace {

@@ -6,9 +6,9 @@
 #include "common/format.hpp"
 #include "common/parallel.hpp"
 #include "common/text.hpp"
-#include "mylab/grading/code_text.hpp"
 #include "mylab/grading/goals.hpp"
 #include "mylab/profiling/profile_report.hpp"
+#include "mylab/variants/code_text.hpp"
 #include "reference/check.hpp"
 
 namespace toy::mylab {

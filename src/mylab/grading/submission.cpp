@@ -9,7 +9,7 @@
 #include "common/strings.hpp"
 #include "mylab/course/pattern.hpp"
 #include "mylab/course/student_files.hpp"
-#include "mylab/grading/code_text.hpp"
+#include "mylab/variants/code_text.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -60,7 +60,7 @@ struct Candidate {
   Candidate(const HandedFile& file, const std::string& level, const std::string& starter)
       : file(file), plain(file.name), text(read_small(file)) {
     is_own_work = !is_leftover(file.name) && !is_same_program(text, starter);
-    defines_mytoy = is_entry(text);
+    defines_mytoy = program_of(text) == "mytoy";
     if (!matched("basic|intermediate|advanced", plain.name).empty()) naming = Naming::other_level;
     if (plain.name == "mytoy.cu") naming = Naming::mytoy;
     if (holds(plain.name, lower_case(level))) naming = Naming::this_level;

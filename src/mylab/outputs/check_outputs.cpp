@@ -1,39 +1,51 @@
 #include "mylab/outputs/check_outputs.hpp"
 
 #include "common/format.hpp"
+#include "common/output_file.hpp"
 #include "common/process.hpp"
 #include "common/strings.hpp"
 #include "common/text.hpp"
 #include "matrix/read.hpp"
-#include "matrix/write.hpp"
 #include "mylab/course/archive.hpp"
 #include "mylab/outputs/output_rows.hpp"
 #include "mylab/outputs/personal_recipes.hpp"
-#include "reference/check.hpp"
+#include "mylab/outputs/right_output.hpp"
 
 namespace toy::mylab {
 namespace {
 
 bool trusts_titles(const CheckOptions& options) {
-  return options.type.empty() || options.op.empty() || options.operations < 0;
+  return options.type.empty() ||
+         (options.exercise.empty() && (options.op.empty() || options.operations < 0));
 }
 
 Arithmetic arithmetic_for(const CheckOptions& options, const Matrix& output,
                           const std::string& name) {
-  const std::optional<Arithmetic> titled = arithmetic_in(output.title);
+  const std::optional<Arithmetic> titled = titled_arithmetic(output.title);
   if (!titled && trusts_titles(options)) {
-    throw InputError("the title of " + name +
-                     " does not say what was computed, as \"mytoy "
-                     "double add 4\" would: give --type, --op and --operations");
+    throw InputError(
+        "the title of " + name +
+        " does not say what was computed, as \"mytoy "
+        "double add 4\" would: give --type, with --op and --operations or with --exercise");
   }
   const Arithmetic base = titled.value_or(Arithmetic{});
-  return {named(all_types, options.type).value_or(base.type),
-          named(all_ops, options.op).value_or(base.op),
+  const Type type = named(all_types, options.type).value_or(base.type);
+  const bool asks_for_game = !options.op.empty() || options.operations >= 0;
+  const std::string& exercise = options.exercise.empty() ? base.exercise : options.exercise;
+  if (!exercise.empty() && !asks_for_game) return arithmetic_of(rule_named(exercise), type);
+  return {type, named(all_ops, options.op).value_or(base.op),
           options.operations >= 0 ? options.operations : base.operations};
 }
 
-void warn_of_titles(const CheckOptions& options, const char* whose) {
+void warn_of_titles(const CheckOptions& options, const char* whose, bool is_game) {
   if (!trusts_titles(options)) return;
+  if (!is_game) {
+    print(
+        "WARNING: the task was taken from {} own title, which its writer chose. To grade, give "
+        "--type and --exercise.\n",
+        whose);
+    return;
+  }
   print(
       "WARNING: the arithmetic was taken from {} own title, which its writer chose. A file that "
       "says 0 operations passes without any work. To grade, give --type, --op and --operations.\n",
@@ -46,11 +58,10 @@ int check_one(const CheckOptions& options) {
   const Matrix output = read_matrix(name);
   const Arithmetic arithmetic = arithmetic_for(options, output, name);
   for (const std::string& loss : conversion_warnings(input, arithmetic.type)) warn(loss);
-  const Reference reference =
-      compute_reference(input, arithmetic, coverage_named(options.coverage));
-  const Verdict verdict = check_matrix(input, reference, output, options.ulps);
+  const Verdict verdict =
+      RightOutput(input, arithmetic, coverage_named(options.coverage)).check(output, options.ulps);
   print("{}\n{}\n", arithmetic_text(arithmetic), describe(verdict, "in " + name));
-  warn_of_titles(options, "the file's");
+  warn_of_titles(options, "the file's", arithmetic.exercise.empty());
   return verdict.passed() ? exit_fine : exit_check_failed;
 }
 
@@ -66,8 +77,8 @@ class ClassCheck {
     try {
       if (output.matrix) {
         const Arithmetic wanted = arithmetic_for(options_, *output.matrix, output.file);
-        const Verdict verdict =
-            check_matrix(input_, reference_for(wanted), *output.matrix, options_.ulps);
+        const Verdict verdict = right_output_for(wanted).check(*output.matrix, options_.ulps);
+        saw_game |= wanted.exercise.empty();
         result = verdict.passed() ? "PASS" : "FAIL";
         arithmetic = arithmetic_text(wanted) + (trusts_titles(options_) ? ", BY ITS TITLE" : "");
         remark = remark_on(verdict);
@@ -83,25 +94,30 @@ class ClassCheck {
             {"remark", remark}};
   }
 
+  bool saw_game = false;
+
  private:
   // Most files of a class have the same arithmetic.
-  const Reference& reference_for(const Arithmetic& arithmetic) {
-    if (!reference_ || title_of(reference_->arithmetic) != title_of(arithmetic)) {
+  const RightOutput& right_output_for(const Arithmetic& arithmetic) {
+    if (!right_ || arithmetic_text(right_->arithmetic()) != arithmetic_text(arithmetic)) {
       for (const std::string& loss : conversion_warnings(input_, arithmetic.type)) warn(loss);
-      reference_ = compute_reference(input_, arithmetic, coverage_named(options_.coverage));
+      right_.emplace(input_, arithmetic, coverage_named(options_.coverage));
     }
-    return *reference_;
+    return *right_;
   }
 
   const CheckOptions& options_;
   Matrix input_;
-  std::optional<Reference> reference_;
+  std::optional<RightOutput> right_;
 };
 
 }  // namespace
 
 int check_outputs(const CheckOptions& options) {
   if (!options.csv.empty()) require_different(options.csv, "--csv", options.input, "INPUT");
+  if (!options.exercise.empty() && (!options.op.empty() || options.operations >= 0))
+    throw InputError(
+        "--op and --operations are for mytoy's outputs: leave them out with --exercise");
   if (ends_with(lower_case(options.input), ".csv")) return check_personal_outputs(options);
   const std::string& first = options.outputs.at(0);
   if (options.outputs.size() == 1 && options.csv.empty() && !fs::is_directory(first) &&
@@ -118,7 +134,7 @@ int check_outputs(const CheckOptions& options) {
       rows.push_back(check.row_for(hand_in.student, output));
   }
   const int status = report_rows(rows, options);
-  warn_of_titles(options, "each file's");
+  warn_of_titles(options, "each file's", check.saw_game);
   return status;
 }
 

@@ -12,6 +12,7 @@ struct CheckOptions {
   std::vector<std::string> outputs;
   std::string csv;
   std::string type;  // empty: from the output's title
+  std::string exercise;
   std::string op;
   int operations = -1;
   std::string coverage;  // all, sample, or empty for all that a few seconds allow

@@ -49,7 +49,9 @@ std::string remark_on(const Verdict& verdict) {
   if (!verdict.passed()) return split(describe(verdict, "in it").substr(6), '\n').at(0);
   std::vector<std::string> remarks;
   if (verdict.checked < verdict.total) remarks.emplace_back("only a sample was checked");
-  if (verdict.proves_little) remarks.emplace_back("one operation fewer would pass too");
+  if (verdict.proves_little)
+    remarks.emplace_back(verdict.allows_rounding ? "rounding could hide a lost entry"
+                                                 : "one operation fewer would pass too");
   return join(remarks, "; ");
 }
 

@@ -134,7 +134,7 @@ int deal_recipes(const RecipeOptions& options) {
 }
 
 int check_personal_outputs(const CheckOptions& options) {
-  if (!(options.type + options.op).empty() || options.operations >= 0)
+  if (!(options.type + options.op + options.exercise).empty() || options.operations >= 0)
     throw InputError(options.input +
                      " gives the arithmetic: leave out --type, --op and --operations");
   const std::vector<PersonalRecipe> recipes = read_recipe_list(options.input);

@@ -10,6 +10,7 @@
 #include "common/random.hpp"
 #include "common/strings.hpp"
 #include "common/switches.hpp"
+#include "mylab/variants/code_text.hpp"
 
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
@@ -165,7 +166,9 @@ Variant VariantBuilder::compile(const std::string& goal, const fs::path& folder,
 
 Variant VariantBuilder::build_in(const fs::path& folder, const Source& source,
                                  const Switches& switches) const {
-  Variant built = compile("variant", folder, source, switches);
+  Switches all = switches;
+  if (!exercise_of(source.text).empty()) all["IS_EXERCISE"] = "1";
+  Variant built = compile("variant", folder, source, all);
   built.log = replaced(built.log, (fs::relative(folder, root_) / "").string(), "");
   return built;
 }

@@ -82,15 +82,21 @@ Report report_from(const Json& json) {
   for (const auto& [name, value] : json["settings"].members()) {
     if (!value.is_null()) report.settings[name] = value.text();
   }
-  report.arithmetic = {choice_from(json["settings"]["MU1"], all_types),
-                       choice_from(json["settings"]["MU2"], all_ops), json["operations"].integer()};
+  report.arithmetic.type = choice_from(json["settings"]["MU1"], all_types);
+  const bool is_game = !json.has("exercise") || json["exercise"].is_null();
+  if (is_game) {
+    report.arithmetic.op = choice_from(json["settings"]["MU2"], all_ops);
+    report.arithmetic.operations = json["operations"].integer();
+  } else {
+    report.arithmetic.exercise = json["exercise"].text();
+  }
   report.device = device_from(json["device"]);
   report.matrix = matrix_from(json["matrix"]);
   report.flops = json["flops"].number();
   report.bytes_moved = json["bytes_moved"].number();
   report.kernels = step_in(json, Step::kernels);
   report.complete = step_in(json, Step::complete);
-  if (report.kernels.times.has_value() != report.complete.times.has_value())
+  if (is_game && report.kernels.times.has_value() != report.complete.times.has_value())
     json[report.kernels.times ? "complete" : "kernels"].refuse(
         "must hold times, as the other step does");
   if (!json["limit"].is_null()) report.limit = json["limit"]["kind"].text();

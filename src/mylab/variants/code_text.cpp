@@ -1,4 +1,4 @@
-#include "mylab/grading/code_text.hpp"
+#include "mylab/variants/code_text.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,6 +7,7 @@
 #include "common/strings.hpp"
 #include "common/switches.hpp"
 #include "emulator/translate/tokens.hpp"
+#include "exercises/rule.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -24,7 +25,7 @@ bool is_fixed(std::string_view word) {
       "short sizeof static static_cast struct switch template true typename unsigned using void "
       "while std min max size_t dim3 float2 float4 double2 int4 threadIdx blockIdx blockDim "
       "gridDim "
-      "warpSize Index Job Stream Event Graph Toy mytoy apply",
+      "warpSize Index Job Stream Event Graph Toy mytoy apply Task Solution",
       ' ');
   return starts_with(word, "cuda") || starts_with(word, "__") ||
          std::count(fixed.begin(), fixed.end(), word) > 0;
@@ -82,11 +83,26 @@ bool is_same_program(const std::string& first, const std::string& second) {
   return with_numbered_names(words_of(first)) == with_numbered_names(words_of(second));
 }
 
-bool is_entry(const std::string& text) {
+std::string program_of(const std::string& text) {
   const std::vector<Word> words = words_of(text);
-  return std::adjacent_find(words.begin(), words.end(), [](const Word& a, const Word& b) {
-           return a.text == "mytoy" && b.text == "(";
-         }) != words.end();
+  const auto function = [&](const char* name) {
+    return std::adjacent_find(words.begin(), words.end(), [&](const Word& a, const Word& b) {
+      return a.text == name && b.text == "(";
+    });
+  };
+  if (function("mytoy") != words.end()) return "mytoy";
+  if (function("solution") == words.end()) return "";
+  for (auto word = words.rbegin(); word != words.rend(); ++word) {
+    if (std::string name = replaced(word->text, "\"", "");
+        name != word->text && find_rule(name) != nullptr)
+      return name;
+  }
+  return "";
+}
+
+std::string exercise_of(const std::string& text) {
+  const std::string program = program_of(text);
+  return program == "mytoy" ? "" : program;
 }
 
 std::string own_statements(const Source& source, const std::string& starter) {

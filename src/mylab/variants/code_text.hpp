@@ -1,4 +1,5 @@
-// Compares programs apart from their names, comments, layout and the values of the switches.
+// Reads students' files, and compares them apart from their names, comments, layout and the values
+// of the switches.
 #pragma once
 
 #include <string>
@@ -10,8 +11,11 @@ namespace toy::mylab {
 
 bool is_same_program(const std::string& first, const std::string& second);
 
-// Whether it defines mytoy(), as a student's file must.
-bool is_entry(const std::string& text);
+// The program that a student's file is for: "mytoy" if it defines mytoy(), or else the exercise
+// that its solution() names. Empty if it does neither.
+std::string program_of(const std::string& text);
+// The same, but empty for mytoy too.
+std::string exercise_of(const std::string& text);
 
 // The statements that are not the starter's, sorted and without their names. Files with the same
 // ones are similar. Empty if they are too few to tell anything.
