@@ -2,9 +2,11 @@
 
 .PHONY: dist install
 
+STARTERS := $(EXERCISES:%=exercises/%.cu)
+FOR_GRADING := grading/rubric.json grading/starter.cu $(wildcard $(EXERCISES:%=grading/starter-%.cu))
 # A list of what students get, so that nothing new reaches them by accident.
 HANDED_OUT := README.md Makefile mytoy.cu environment.yml ruff.toml .clang-format .clang-tidy .gitignore \
-              mk src charts/draw.py grading/rubric.json grading/starter.cu $(wildcard labs/*.cu) sparsematrices handouts \
+              mk src charts/draw.py $(FOR_GRADING) $(wildcard labs/*.cu) $(STARTERS) sparsematrices handouts \
               notebooks cluster docs tests
 HELD_BACK := tests/instructor tests/released mk/goals/bench.mk
 
@@ -13,9 +15,12 @@ dist:
 	  tar -cf $$work/files.tar --exclude=__pycache__ $(HELD_BACK:%=--exclude=%) $(HANDED_OUT) && \
 	  tar -xf $$work/files.tar -C $$work/mytoy-lab && \
 	  tar -czf $$work/archive -C $$work mytoy-lab && mv -f $$work/archive mytoy-lab.tar.gz
-	@echo "mytoy-lab.tar.gz is for the students. It holds your mytoy.cu as it is now."
-	@cmp -s mytoy.cu grading/starter.cu || echo "warning: mytoy.cu differs from grading/starter.cu," \
-	  "which the grader takes for the starter. Copy the right one over the other, and make dist again." >&2
+	@echo "mytoy-lab.tar.gz is for the students. It holds your mytoy.cu and exercises as they are now."
+	@$(call compare_starter,mytoy.cu,grading/starter.cu); \
+	  $(foreach name,$(EXERCISES),$(call compare_starter,exercises/$(name).cu,grading/starter-$(name).cu);)
+
+compare_starter = [ ! -f $(2) ] || cmp -s $(1) $(2) || echo "warning: $(1) differs from $(2)," \
+                  "which the grader takes for the starter. Copy the right one over the other, and make dist again." >&2
 
 PREFIX ?= /usr/local
 install: export KIT_DIR = $(DESTDIR)$(INSTALL_ROOT)/share/mytoy
@@ -28,6 +33,6 @@ install: all kit
 	@[ $(BACKEND) = cpu ] || { $(make_again) -s kit BACKEND=cpu CUDA_ARCH= && cp build/config "$$KIT_DIR/build"; }
 	@mkdir -p "$$BIN_DIR" && for program in mytoy mylab; do \
 	  cp $$program "$$BIN_DIR/.draft-$$$$" && mv -f "$$BIN_DIR/.draft-$$$$" "$$BIN_DIR/$$program" || exit; done
-	@tar -cf - mytoy.cu charts/draw.py grading/rubric.json grading/starter.cu sparsematrices | \
+	@tar -cf - mytoy.cu $(STARTERS) charts/draw.py $(FOR_GRADING) sparsematrices | \
 	  tar -xf - -C "$$KIT_DIR"
 	@echo "Installed mytoy and mylab in $$BIN_DIR."

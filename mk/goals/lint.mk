@@ -4,7 +4,7 @@
 .PHONY: lint lint-format lint-python format
 
 # What a record or a release has stored stays as it is.
-SOURCES = $(shell find $(wildcard mytoy.cu src tests bench labs solutions) -type f \
+SOURCES = $(shell find $(wildcard mytoy.cu exercises src tests bench labs solutions) -type f \
             \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' -o -name '*.h' \) \
             -not -path '*/sources/*' -not -path 'tests/released/*.cu')
 PYTHON_SOURCES := src/mylab/charts charts

@@ -12,8 +12,11 @@ std::map<std::string, double> counts_from_profile(const Measured& measured) {
   const Count atomic_bytes = (tally.atomic_operations - tally.atomics_on_shared) * value_bytes;
   const Count both_ways =
       atomic_bytes + std::min(tally[Act::global_load].bytes, tally[Act::global_store].bytes);
+  const Count all_bytes = measured.matrix.nonzeros * value_bytes;
   std::map<std::string, double> all{
-      {"values.read_and_written", ratio_of(both_ways, measured.matrix.nonzeros * value_bytes)},
+      {"values.read", ratio_of(tally[Act::global_load].bytes, all_bytes)},
+      {"values.read_and_written", ratio_of(both_ways, all_bytes)},
+      {"values.copied_out", ratio_of(measured.counts.bytes_out, all_bytes)},
       {"values.used_share", used_share(global_traffic(tally))},
       {"values.per_busy_thread",
        ratio_of(measured.matrix.nonzeros, 32 * (sum.warps - sum.idle_warps))},

@@ -84,7 +84,8 @@ Mark mark_goals(const Rubric& rubric, const Measured& measured, const std::strin
   if (!trouble.empty()) {
     if (!has_points) return unmeasured_goals(rubric, trouble);
     // Leaving the work undone is an easy way to meet a goal for threads.
-    const bool did_little = rubric.needs_profile() && counts.at("values.read_and_written") < 0.9;
+    const char* work = rubric.exercise.empty() ? "values.read_and_written" : "values.read";
+    const bool did_little = rubric.needs_profile() && counts.at(work) < 0.9;
     mark.output += did_little ? "\nThese earn nothing, because the kernels left many values out. "
                               : "\nThese earn half, because that run went wrong. ";
     mark.output += trouble;

@@ -5,6 +5,7 @@
 
 #include "common/format.hpp"
 #include "common/strings.hpp"
+#include "exercises/rule.hpp"
 #include "mylab/variants/report.hpp"
 
 namespace toy::mylab {
@@ -125,7 +126,8 @@ Json gradescope_results(const Grade& grade) {
   // Scaled like the score, so that the tests add up to it.
   const double scale = 100 / std::max(total_of(grade.assessment.marks).most, 1e-9);
   const std::string repeat =
-      "\nTo try a matrix of the same shape: ./mylab grade mytoy.cu --level " + grade.level;
+      format("\nTo try a matrix of the same shape: ./mylab grade {}.cu --level {}",
+             find_rule(grade.level) != nullptr ? "exercises/" + grade.level : "mytoy", grade.level);
   Json::Items tests;
   for (const Mark& mark : grade.assessment.marks) {
     const Points points = mark.points.value_or(Points{0, 0, score_of(grade).has_value()});

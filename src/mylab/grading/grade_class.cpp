@@ -74,10 +74,10 @@ void warn_of_left_out(const std::vector<Grade>& earlier, const ClassList& list) 
        join({stored.begin(), stored.end()}, ", "));
 }
 
-ClassList read_class(const GradeOptions& options, const Gradebook& book,
+ClassList read_class(const GradeOptions& options, const Rubric& rubric, const Gradebook& book,
                      const std::optional<Roster>& roster) {
   ClassList list;
-  const std::string starter = starter_source().text;
+  const std::string starter = starter_source(rubric).text;
   const ScratchFolder scratch(book.work());
   std::vector<Site> sites;
   for (const HandIn& hand_in : read_download(options.submissions, scratch.path(),
@@ -159,7 +159,7 @@ int grade_class(const GradeOptions& options) {
   check_earlier_levels(book, earlier, rubric.level, is_class);
   ClassList list;
   if (is_class) {
-    list = read_class(options, book, roster);
+    list = read_class(options, rubric, book, roster);
     warn_of_left_out(earlier, list);
   } else {
     const Submission own = submission_at(options.submissions);

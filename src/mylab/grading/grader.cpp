@@ -9,7 +9,6 @@
 #include "mylab/grading/goals.hpp"
 #include "mylab/profiling/profile_report.hpp"
 #include "mylab/variants/code_text.hpp"
-#include "reference/check.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -140,8 +139,7 @@ class Grader::Attempt {
   std::string trouble_with_case(std::size_t i) {
     if (std::string trouble = trials_[i].trouble(); !trouble.empty()) return trouble;
     try {
-      const Verdict verdict =
-          check_matrix(setup_.matrices[i], setup_.references[i], trials_[i].output(), 0);
+      const Verdict verdict = setup_.right_outputs[i].check(trials_[i].output(), 0);
       if (!verdict.passed()) return describe(verdict, "in its output file");
     } catch (const InputError& error) {
       return error.what();
@@ -233,6 +231,15 @@ Grader::Grader(const GradingSetup& setup)
 }
 
 Assessment Grader::assess(const Source& source, const fs::path& scratch, const fs::path& keep) {
+  const std::string program = program_of(source.text);
+  if (!program.empty() && program != setup_.rubric.program()) {
+    Assessment assessment =
+        failed_whole(setup_.rubric, "wrong file",
+                     format("It is a file for {}, and this level needs one for {}.", program,
+                            setup_.rubric.program()));
+    assessment.add_review("it is a file for " + program);
+    return assessment;
+  }
   try {
     return Attempt(*this, source, scratch, keep).assess();
   } catch (const JsonError& error) {

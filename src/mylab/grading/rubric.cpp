@@ -6,6 +6,8 @@
 #include "common/error.hpp"
 #include "common/files.hpp"
 #include "common/format.hpp"
+#include "common/strings.hpp"
+#include "exercises/rule.hpp"
 #include "matrix/recipe.hpp"
 #include "mylab/grading/counts.hpp"
 
@@ -30,13 +32,17 @@ std::string recipe_from(const Json& json) {
   }
 }
 
-void allow_case_keys(const Json& json, std::vector<std::string> others) {
-  others.insert(others.end(), {"MU1", "MU2", "OPERATIONS", "matrix", "step"});
+// Here and below, `rule` is the level's exercise, and null in the game.
+void allow_case_keys(const Json& json, const Rule* rule, std::vector<std::string> others) {
+  others.insert(others.end(), {"MU1", "matrix"});
+  if (rule == nullptr) others.insert(others.end(), {"MU2", "OPERATIONS", "step"});
   json.allow_only(others);
 }
 
 // Without its matrix.
-Case case_from(const Json& json, const std::string& name) {
+Case case_from(const Json& json, const Rule* rule, const std::string& name) {
+  if (rule != nullptr)
+    return {name, arithmetic_of(*rule, choice_from(json["MU1"], all_types)), "", {}};
   const int operations = json["OPERATIONS"].integer();
   require(operations >= 0 && operations <= max_operations, json["OPERATIONS"],
           "must be from 0 to 1000000");
@@ -47,24 +53,31 @@ Case case_from(const Json& json, const std::string& name) {
           json.has("step") ? choice_from(json["step"], all_steps) : Step::kernels};
 }
 
-Case recipe_case_from(const Json& json, const std::string& name) {
-  Case result = case_from(json, name);
+Case recipe_case_from(const Json& json, const Rule* rule, const std::string& name) {
+  Case result = case_from(json, rule, name);
   require(json["matrix"].is_text(), json["matrix"], "must be a recipe");
   result.recipe = recipe_from(json["matrix"]);
   return result;
 }
 
-Case any_case_from(const Json& json) {
-  allow_case_keys(json, {"name"});
+Case any_case_from(const Json& json, const Rule* rule) {
+  allow_case_keys(json, rule, {"name"});
   const Json matrix = json["matrix"];
-  if (!matrix.is_array()) return recipe_case_from(json, json["name"].text());
-  Case result = case_from(json, json["name"].text());
+  if (!matrix.is_array()) return recipe_case_from(json, rule, json["name"].text());
+  Case result = case_from(json, rule, json["name"].text());
   for (const Json& length : matrix.items()) {
     require(length.count() >= 0, length, "may not be negative");
     result.lengths.push_back(length.count());
   }
   require(!result.lengths.empty(), matrix, "needs at least one column");
   return result;
+}
+
+std::vector<Case> cases_from(const Json& json, const Rule* rule) {
+  std::vector<Case> cases;
+  for (const Json& one : json.items()) cases.push_back(any_case_from(one, rule));
+  require(!cases.empty(), json, "needs at least one case");
+  return cases;
 }
 
 Goal goal_from(const Json& json) {
@@ -105,9 +118,10 @@ Thresholds thresholds_from(const Json& json) {
   return thresholds;
 }
 
-SpeedGoal speed_goal_from(const Json& json) {
-  SpeedGoal goal{recipe_case_from(json, "speed"), thresholds_from(json)};
-  require(goal.run.arithmetic.type != Type::int32 && goal.run.arithmetic.operations >= 16, json,
+SpeedGoal speed_goal_from(const Json& json, const Rule* rule) {
+  SpeedGoal goal{recipe_case_from(json, rule, "speed"), thresholds_from(json)};
+  const Arithmetic& timed = goal.run.arithmetic;
+  require(rule != nullptr || (timed.type != Type::int32 && timed.operations >= 16), json,
           "needs float or double and 16 OPERATIONS or more: below that, a shortcut gives the same "
           "bits");
   if (json.has("against")) {
@@ -118,22 +132,31 @@ SpeedGoal speed_goal_from(const Json& json) {
   return goal;
 }
 
-void read_goals(const Json& counts, Rubric& rubric) {
-  allow_case_keys(counts, {"goals"});
-  rubric.counted = recipe_case_from(counts, "counts");
+void read_goals(const Json& counts, const Rule* rule, Rubric& rubric) {
+  allow_case_keys(counts, rule, {"goals"});
+  rubric.counted = recipe_case_from(counts, rule, "counts");
   double points = 0;
   for (const Json& goal : counts["goals"].items())
     points += rubric.goals.emplace_back(goal_from(goal)).points;
   require(
       points == 0 || std::abs(points - rubric.count_points) < 1e-6, counts["goals"],
       format("has {:g} points, but the level gives {:g} for counts", points, rubric.count_points));
+  require(!rubric.cites(from_host_count) || rule == nullptr, counts["goals"],
+          "cites " + from_host_count + ", which only the game has: use values.copied_out");
   require(!rubric.cites(from_host_count) || rubric.counted.arithmetic.type != Type::int32,
           counts["MU1"], "must be float or double, for " + from_host_count);
 }
 
 Rubric with_level(Rubric rubric, const std::string& name, const Json& level) {
-  level.allow_only({"points", "bounds", "counts", "speed"});
+  level.allow_only({"exercise", "cases", "points", "bounds", "counts", "speed"});
   rubric.level = name;
+  const Rule* rule = nullptr;
+  if (level.has("exercise")) {
+    rubric.exercise = level["exercise"].text();
+    rule = find_rule(rubric.exercise);
+    require(rule != nullptr, level["exercise"], "must be " + join(rule_names(), " or "));
+  }
+  if (rule != nullptr || level.has("cases")) rubric.cases = cases_from(level["cases"], rule);
   const Json points = level["points"];
   points.allow_only({"correct", "counts", "speed"});
   rubric.correct_points = points["correct"].number();
@@ -141,9 +164,9 @@ Rubric with_level(Rubric rubric, const std::string& name, const Json& level) {
   rubric.speed_points = points["speed"].number();
   require(rubric.correct_points > 0 && rubric.count_points >= 0 && rubric.speed_points >= 0, points,
           "may not be negative, and correctness must have some");
-  read_goals(level["counts"], rubric);
-  if (level.has("speed")) allow_case_keys(level["speed"], {"none", "full", "against"});
-  if (rubric.speed_points > 0) rubric.speed = speed_goal_from(level["speed"]);
+  read_goals(level["counts"], rule, rubric);
+  if (level.has("speed")) allow_case_keys(level["speed"], rule, {"none", "full", "against"});
+  if (rubric.speed_points > 0) rubric.speed = speed_goal_from(level["speed"], rule);
   if (level.has("bounds")) {
     const Json bounds = level["bounds"];
     bounds.allow_only({"untouched", "attempt"});
@@ -174,8 +197,7 @@ Rubric load_rubric(const std::string& path, const std::string& level) {
   json["limits"].allow_only({"seconds", "memory_mb", "large_seconds", "large_memory_mb"});
   shared.small = limits_from(json["limits"], "");
   shared.large = limits_from(json["limits"], "large_");
-  for (const Json& one : json["cases"].items()) shared.cases.push_back(any_case_from(one));
-  require(!shared.cases.empty(), json["cases"], "needs at least one case");
+  shared.cases = cases_from(json["cases"], nullptr);
   // A mistake in another level is found now, and not on the night when that is graded.
   for (const auto& [name, other] : json["levels"].members()) with_level(shared, name, other);
   require(json["levels"].has(level), json, "has no level called " + level);

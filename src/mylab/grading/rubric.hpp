@@ -55,6 +55,7 @@ struct Limits {
 
 struct Rubric {
   std::string level;
+  std::string exercise;  // empty for a level of the game
   std::string text;
   Limits small;  // for the cases
   Limits large;  // for counts and speed
@@ -67,6 +68,7 @@ struct Rubric {
   std::optional<SpeedGoal> speed;
   std::optional<Bounds> bounds;
 
+  std::string program() const { return exercise.empty() ? "mytoy" : exercise; }
   bool needs_profile() const;
   bool cites(const std::string& count) const;
 };

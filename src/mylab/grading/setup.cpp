@@ -17,8 +17,9 @@ Matrix matrix_for(const Case& one, const std::string& seed) {
 
 }  // namespace
 
-Source starter_source() {
-  return {"the starter", read_text(project_root() / "grading/starter.cu")};
+Source starter_source(const Rubric& rubric) {
+  const std::string name = rubric.exercise.empty() ? "starter" : "starter-" + rubric.exercise;
+  return {"the starter", read_text(project_root() / "grading" / (name + ".cu"))};
 }
 
 GradingSetup::GradingSetup(Rubric rubric, const std::string& seed, const VariantBuilder& builder,
@@ -28,13 +29,14 @@ GradingSetup::GradingSetup(Rubric rubric, const std::string& seed, const Variant
       builder(builder.isolated_copy(this->work / "harness")),
       launcher(launcher, this->work),
       device_number(std::to_string(device_number)),
-      starter(starter_source()) {
+      starter(starter_source(this->rubric)) {
   const Command probe{{this->builder.probe().string(), this->device_number}};
   device = probe_from(this->launcher.run({probe}).front()).device;
   if (on_gpu()) beside_gpu = VariantBuilder::for_profiles().isolated_copy(this->work / "emulator");
+  matrices.reserve(this->rubric.cases.size());  // the right outputs refer to them
   for (const Case& one : this->rubric.cases) {
     matrices.push_back(matrix_for(one, seed));
-    references.push_back(compute_reference(matrices.back(), one.arithmetic, Coverage::all));
+    right_outputs.emplace_back(matrices.back(), one.arithmetic, Coverage::all);
   }
   const std::optional<SpeedGoal>& speed = this->rubric.speed;
   if (on_gpu() && speed && fs::is_regular_file(project_root() / speed->solution))

@@ -3,9 +3,9 @@
 
 #include "matrix/matrix.hpp"
 #include "mylab/grading/rubric.hpp"
+#include "mylab/outputs/right_output.hpp"
 #include "mylab/variants/builder.hpp"
 #include "mylab/variants/launcher.hpp"
-#include "reference/reference.hpp"
 #include "report/device_facts.hpp"
 
 namespace toy::mylab {
@@ -29,12 +29,12 @@ struct GradingSetup {
   Source starter;
   std::optional<Source> solution;  // if speed is set against one, and it is here
   std::vector<Matrix> matrices;    // of the rubric's cases
-  std::vector<Reference> references;
+  std::vector<RightOutput> right_outputs;
   int build_threads = 1;
   bool must_hear_nvcc = false;  // whether a build that nvcc could not judge stops the grading
 };
 
-// The one that students are given, however mytoy.cu has been edited.
-Source starter_source();
+// The one that students are given, however the copy that they work in has been edited.
+Source starter_source(const Rubric& rubric);
 
 }  // namespace toy::mylab

@@ -11,12 +11,13 @@ SpeedReading read_speed(const SpeedGoal& goal, const Ceilings& ceilings, const R
   const Arithmetic& arithmetic = goal.run.arithmetic;
   const auto nonzeros = static_cast<double>(report.matrix.nonzeros);
   const double bytes = nonzeros * bytes_per_value(arithmetic.type);
-  const double rate = ceilings.operations_per_s.at({arithmetic.type, arithmetic.op});
   const Times& times = report.of(goal.run.step).times.value();
   SpeedReading reading;
   reading.median_ms = times.median_ms;
+  const double rate = ceilings.operations_per_s.at({arithmetic.type, arithmetic.op});
+  const double moved = arithmetic.exercise.empty() ? 2 * bytes : report.bytes_moved;
   reading.floor_ms =
-      std::max(2e-6 * bytes / ceilings.memory_gbs, 1e3 * nonzeros * arithmetic.operations / rate);
+      std::max(1e-6 * moved / ceilings.memory_gbs, 1e3 * nonzeros * arithmetic.operations / rate);
   if (goal.run.step == Step::complete)
     reading.floor_ms = std::max(reading.floor_ms, 1e-6 * bytes / ceilings.both_ways_gbs);
   if (times.spread > 0.1)

@@ -60,7 +60,7 @@ struct Candidate {
   Candidate(const HandedFile& file, const std::string& level, const std::string& starter)
       : file(file), plain(file.name), text(read_small(file)) {
     is_own_work = !is_leftover(file.name) && !is_same_program(text, starter);
-    defines_mytoy = program_of(text) == "mytoy";
+    is_for_program = program_of(text) == program_of(starter);
     if (!matched("basic|intermediate|advanced", plain.name).empty()) naming = Naming::other_level;
     if (plain.name == "mytoy.cu") naming = Naming::mytoy;
     if (holds(plain.name, lower_case(level))) naming = Naming::this_level;
@@ -68,13 +68,13 @@ struct Candidate {
 
   // The highest is graded.
   auto rank() const {
-    return std::tuple(defines_mytoy, !is_leftover(file.name), is_own_work, naming, file.order,
+    return std::tuple(is_for_program, !is_leftover(file.name), is_own_work, naming, file.order,
                       -depth_of(file.name), plain.copy);
   }
 
   // Whether passing over this one for `chosen` could be a mistake.
   bool rivals(const Candidate& chosen) const {
-    if (text == chosen.text || (chosen.defines_mytoy && !defines_mytoy)) return false;
+    if (text == chosen.text || (chosen.is_for_program && !is_for_program)) return false;
     if (plain.name == chosen.plain.name && file.order < chosen.file.order && chosen.is_own_work)
       return false;  // it was handed in again
     if (!is_own_work) return naming == Naming::mytoy && !is_leftover(file.name);
@@ -85,7 +85,7 @@ struct Candidate {
   PlainName plain;
   std::string text;
   bool is_own_work;
-  bool defines_mytoy;
+  bool is_for_program;  // the level's
   Naming naming = Naming::any;
 };
 

@@ -78,6 +78,7 @@ struct Contender {
 std::vector<Contender> build_contenders(const GradingSetup& setup, const Source& solution) {
   std::vector<Contender> all{{&setup.starter, {}}};
   for (const char* block : {"128", "256"}) {
+    if (!setup.rubric.exercise.empty()) break;  // no switch brings its starter near the solution
     for (const char* unroll : {"automatic", "64"})
       all.push_back({&setup.starter, {{"MU3", block}, {"MU5", "whole"}, {"UNROLL", unroll}}});
   }
@@ -126,8 +127,10 @@ std::string calibration_text(const GradingSetup& setup, const Calibration& calib
              goal.of_ceiling.full);
   if (!calibration.range.is_wide()) {
     return text +
-           "On this GPU the case does not separate the solution from the starter. Change its "
-           "OPERATIONS (mylab device shows the ridge), or give speed 0 points.\n";
+           "On this GPU the case does not separate the solution from the starter. Change its " +
+           (setup.rubric.exercise.empty() ? "OPERATIONS (mylab device shows the ridge)"
+                                          : "matrix") +
+           ", or give speed 0 points.\n";
   }
   if (goal.solution.empty()) goal.of_gain = {0.2, 0.6};
   const Thresholds proposal = thresholds_for(goal, calibration.range);

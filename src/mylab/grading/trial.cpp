@@ -8,9 +8,6 @@
 namespace toy::mylab {
 namespace {
 
-constexpr int input_word = 3;
-constexpr int output_word = 4;
-
 // Beyond a container's limit, the system would end some process in place of this one.
 void set_limits(Command& command, const Limits& limits, bool on_gpu) {
   command.timeout_s = limits.seconds;
@@ -22,14 +19,18 @@ void set_limits(Command& command, const Limits& limits, bool on_gpu) {
 }  // namespace
 
 Switches switches_for(const Case& one) {
-  return {{"MU1", std::string(name_of(one.arithmetic.type))},
-          {"MU2", std::string(name_of(one.arithmetic.op))}};
+  const std::string type(name_of(one.arithmetic.type));
+  if (!one.arithmetic.exercise.empty()) return {{"MU1", type}, {"IS_EXERCISE", "1"}};
+  return {{"MU1", type}, {"MU2", std::string(name_of(one.arithmetic.op))}};
 }
 
 std::string command_to_try(const Case& one, const std::string& input, bool needs_cpu) {
-  return format("make {}MU1={} MU2={} && ./mytoy 0 {} {} /dev/null",
-                needs_cpu ? "BACKEND=cpu " : "", name_of(one.arithmetic.type),
-                name_of(one.arithmetic.op), one.arithmetic.operations, input);
+  const auto& [type, op, operations, exercise] = one.arithmetic;
+  const std::string switches = format("{}MU1={}", needs_cpu ? "BACKEND=cpu " : "", name_of(type));
+  if (!exercise.empty())
+    return format("make {0} {1} && ./{0} 0 {2} /dev/null", exercise, switches, input);
+  return format("make {} MU2={} && ./mytoy 0 {} {} /dev/null", switches, name_of(op), operations,
+                input);
 }
 
 void write_input(const Matrix& matrix, const std::string& name, const fs::path& path) {
@@ -43,17 +44,13 @@ Trial::Trial(const GradingSetup& setup, const Case& one, const Variant& variant,
   fs::create_directories(folder);
   // A few repetitions find a race or a kept result. A time that counts gets more.
   const bool timed = setup.rubric.speed && &one == &setup.rubric.speed->run;
-  command.words = {variant.program.string(),
-                   on_gpu ? setup.device_number : "0",
-                   std::to_string(one.arithmetic.operations),
-                   one.recipe,
-                   "/dev/null",
-                   "--json",
-                   "report.json",
-                   "--repeat",
-                   timed    ? "15"
-                   : on_gpu ? "5"
-                            : "1"};
+  const char* repetitions = timed ? "15" : on_gpu ? "5" : "1";
+  command.words = {
+      variant.program.string(),          "--json", "report.json", "--repeat", repetitions,
+      on_gpu ? setup.device_number : "0"};
+  if (one.arithmetic.exercise.empty())
+    command.words.push_back(std::to_string(one.arithmetic.operations));
+  command.words.insert(command.words.end(), {one.recipe, "/dev/null"});
   command.directory = std::move(folder);
   if (!on_gpu)
     command.environment = {"CUDA_VISIBLE_DEVICES=", "MYTOY_NO_CHECK", "MYTOY_FAULT_MARK=fault"};
@@ -64,8 +61,8 @@ Trial::Trial(const GradingSetup& setup, const Case& one, const Variant& variant,
 
 void Trial::use_matrix(const GradingSetup& setup, const Matrix& matrix) {
   write_input(matrix, "a case", folder() / "matrix.rua");
-  command.words[input_word] = "matrix.rua";
-  command.words[output_word] = "out.txt";
+  command.words.end()[-2] = "matrix.rua";
+  command.words.back() = "out.txt";
   set_limits(command, setup.rubric.small, on_gpu_);
 }
 
