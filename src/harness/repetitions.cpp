@@ -76,6 +76,15 @@ class Repeater {
     if (!looks_for_faults() && options_.check != "off") try_other_orders(step);
     for (int i = 0; i < std::max(options_.repeat, 1); ++i) run_varied(step);
   }
+
+  // Where threads cooperate, a result can depend on their order without a race, through atomics.
+  void repeat_with_swapped_starts(Step step) {
+    emulator::set_swapped_starts(true);
+    run(step, random_.bits(),
+        ", on a repetition with other values, in which blocks and warps start in another order.\n"
+        "CUDA allows any order");
+    emulator::set_swapped_starts(false);
+  }
 #endif
 
  private:
@@ -150,7 +159,11 @@ void run_repetitions(const Steps& steps, Exercise& exercise, const CacheFlusher&
     const QuietOutput quiet;
 #ifdef MYTOY_EMULATOR
     repeater.repeat(Step::kernels);
-    repeater.repeat(steps.complete ? Step::complete : Step::kernels);
+    if (steps.complete) {
+      repeater.repeat(Step::complete);
+    } else {
+      repeater.repeat_with_swapped_starts(Step::kernels);
+    }
 #else
     repeater.measure(Step::kernels, result.once.first_launch_ms);
     if (steps.complete) repeater.measure(Step::complete, first_complete_ms);

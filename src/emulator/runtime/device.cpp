@@ -53,6 +53,7 @@ void emulator::add_watcher(Watcher& watcher) { device().watchers.push_back(&watc
 bool emulator::checks_accesses() { return device().checker != nullptr; }
 void emulator::set_profiled(bool is_profiled) { device().is_profiled = is_profiled; }
 void emulator::set_order(Order order) { device().order = order; }
+void emulator::set_swapped_starts(bool are_swapped) { device().swaps_starts = are_swapped; }
 void emulator::set_memory_bytes(std::size_t bytes) { device().memory_bytes = bytes; }
 
 void emulator::stop_checking() {

@@ -71,6 +71,7 @@ struct Device {
   std::map<const Kernel*, bool> is_muted;       // for each kernel that has printed
 
   Order order = Order::oldest_first;
+  bool swaps_starts = false;
   TaskId last_task = 0;
   Tasks pending;  // queued, and not run yet
   bool is_running_tasks = false;

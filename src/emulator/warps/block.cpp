@@ -20,7 +20,8 @@ inline void become(Thread& thread) {
 }
 
 inline Thread& start_thread(Block& block, char* stack) {
-  Thread& thread = block.threads[block.started++];
+  const int turn = block.started++;
+  Thread& thread = block.threads[turn < block.swapped_threads ? turn ^ 32 : turn];
   thread.stack = stack;
   thread.statements = thread.grid_barriers = 0;
   thread.has_undefined_value = false;
@@ -121,6 +122,7 @@ void start_block(Block& block, std::int64_t number) {
   block.number = number;
   block.index = index_of(number, shape.grid);
   block.started = block.grid_barriers = 0;
+  block.swapped_threads = device().swaps_starts && size >= 64 ? 64 : 0;
   block.alive = size;
   for (int first = 0; first < size; first += 32)
     block.warps[first / 32] = {~0U >> std::max(first + 32 - size, 0), 0};

@@ -88,7 +88,9 @@ class Scheduler {
     Block& block = (*blocks)[spare_slots_.back()];
     spare_slots_.pop_back();
     show_progress(running.launch->kernel->name, next_, volume(shape_.grid));
-    start_block(block, next_++);
+    const bool is_swapped = next_ < 2 && device().swaps_starts && volume(shape_.grid) > 1;
+    start_block(block, is_swapped ? 1 - next_ : next_);
+    ++next_;
     return block;
   }
 

@@ -106,6 +106,7 @@ struct Block {
   std::int64_t number = 0;
   uint3 index = {};
   int started = 0;
+  int swapped_threads = 0;  // those whose two warps start in each other's place
   int alive = 0;
   std::vector<Thread> threads;
   std::vector<LaneCall> calls;  // by thread

@@ -40,6 +40,11 @@ void add_observer(Observer& observer);
 enum class Order { oldest_first, newest_first, shuffled };
 void set_order(Order order);
 
+// Blocks and threads start in the order of their numbers, which CUDA does not promise. With this,
+// the first two blocks of a grid change places, and so do the first two warps of each block. More
+// would stop code that waits for the block before it, which works on a GPU.
+void set_swapped_starts(bool are_swapped);
+
 // Not under AddressSanitizer, whose hooks exclude ours.
 bool checks_accesses();
 void stop_checking();
