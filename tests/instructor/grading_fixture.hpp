@@ -15,6 +15,11 @@ class Grading : public testing::Test {
   // The verdicts must not depend on how fast this GPU is.
   static Json cut_level(const std::string& rubric, const std::string& name) {
     Json level = Json::read(rubric)["levels"][name];
+    if (level.has("cases")) {  // an exercise's own: the last two, in the counted case's type
+      const Json::Items cases = level["cases"].items();
+      level = level.with({{"cases", Json::array({cases.end()[-2].with({{"MU1", "float"}}),
+                                                 cases.back().with({{"MU1", "float"}})})}});
+    }
     if (!level.has("speed")) return level;
     return level.with(
         {{"speed", level["speed"].without("against").with(

@@ -16,16 +16,18 @@ make run
 make dist
 
 make install PREFIX="$work/a prefix"
-cp solutions/basic.cu mytoy-lab.tar.gz gradescope/* "$work"
+cp solutions/basic.cu solutions/reduce.cu mytoy-lab.tar.gz gradescope/* "$work"
 mkdir "$work/a student"
 tar -xzf mytoy-lab.tar.gz -C "$work/a student"
-for answer in solutions/*.cu solutions/*.md; do
+for answer in solutions/*.cu solutions/steps/*.cu solutions/*.md; do
   ! grep -rqF -- "$(head -n 1 "$answer")" "$work/a student" || fail "the archive holds $answer"
 done
 ! tar -tzf mytoy-lab.tar.gz | grep -E 'solutions|instructor/|seed$' || fail "the archive holds answers"
 for source in "$work/a student"/mytoy-lab/docs/records/*/sources/*; do
   [[ $source == *-mytoy.cu ]] || fail "a record in the archive measured $source"
 done
+
+bash tests/instructor/add_exercise.sh
 
 # The installation must not need the checkout.
 cd "$work"
@@ -34,6 +36,7 @@ rm -rf "a clone"
 "a prefix/bin/mylab" sweep uniform MU3=32,64
 "a prefix/bin/mylab" profile uniform
 "a prefix/bin/mylab" grade basic.cu --level basic
+"a prefix/bin/mylab" grade reduce.cu --level reduce
 
 cd "$work/a student/mytoy-lab"
 make run

@@ -18,12 +18,7 @@ class Levels : public Grading {
   void expect_scores(const std::string& level, const std::vector<Design>& designs) {
     use_level(cut_level("grading/rubric.json", level));
     for (const Design& design : designs) {
-      std::string text = read_text(design.file);
-      for (const auto& [from, to] : design.edits) {
-        ASSERT_TRUE(contains(text, from));
-        text = replaced(text, from, to);
-      }
-      hand_in(design.name, text);
+      hand_in(design.name, edited(design.file, design.edits).text);
     }
     const Finished result = grade();
     ASSERT_EQ(result.status, 0) << result.err;
@@ -43,6 +38,8 @@ const Edits::value_type loop_end{"values[i] = v;", "values[i] = v; }"};
 
 TEST(GradersStarter, IsTheOneThatIsHandedOut) {
   EXPECT_EQ(read_text("mytoy.cu"), read_text("grading/starter.cu"));
+  for (const std::string name : {"reduce", "compact", "spmv"})
+    EXPECT_EQ(read_text("exercises/" + name + ".cu"), read_text("grading/starter-" + name + ".cu"));
 }
 
 TEST_F(Levels, BasicWantsKernelsThatFitAndDoTheWork) {
@@ -125,6 +122,62 @@ TEST_F(Levels, AdvancedWantsCopiesAndKernelsThatCanOverlap) {
         26,
         50,
         "MISSED share of all the work that can overlap"}});
+}
+
+TEST_F(Levels, ReduceRewardsEachStepOfItsHandout) {
+  const std::string tree = "solutions/steps/reduce-tree.cu";
+  const Edits::value_type upwards{"distance = block_size / 2; distance > 0; distance /= 2",
+                                  "distance = 1; distance < block_size; distance *= 2"};
+  const Edits by_host{{"  add_up<<<",
+                       "std::vector<Value> all(task.nonzeros); Value sum = 0;"
+                       "cudaMemcpy(all.data(), task.values, all.size() * sizeof(Value), "
+                       "cudaMemcpyDeviceToHost); for (const Value v : all) sum += v;"
+                       "add_up<<<"},
+                      {"CUDA_CHECK(cudaGetLastError());",
+                       "cudaMemcpy(task.output, &sum, sizeof sum, cudaMemcpyHostToDevice);"}};
+  expect_scores(
+      "reduce",
+      {{"solution", "solutions/reduce.cu", {}, 100, 100},
+       {"starter", "exercises/reduce.cu", {}, 10, 10, "(untouched)"},
+       {"every warp works on",
+        tree,
+        {upwards, {"t < distance", "t % (2 * distance) == 0"}},
+        75,
+        85,
+        "MISSED requests that load from shared memory: 48640; the goal is at most 20480"},
+       {"strided",
+        tree,
+        {upwards,
+         {"if (t < distance) part[t] += part[t + distance]",
+          "if (auto k = 2 * distance * t; k < block_size) part[k] += part[k + distance]"}},
+        75,
+        85,
+        "MISSED wavefronts"},
+       {"halves", tree, {}, 85, 90},
+       {"by the host", "solutions/reduce.cu", by_host, 10, 10, "MISSED bytes copied to the host"},
+       {"another exercise", "solutions/spmv.cu", {}, 0, 0, "this level needs one for reduce"},
+       {"the game", "solutions/basic.cu", {}, 0, 0, "It is a file for mytoy"}});
+}
+
+TEST_F(Levels, CompactWantsManyBlocksAndTheOrderKept) {
+  expect_scores("compact", {{"solution", "solutions/compact.cu", {}, 100, 100},
+                            {"one block", "solutions/steps/compact-block.cu", {}, 60, 60},
+                            {"zeros kept",
+                             "solutions/steps/compact-block.cu",
+                             {{"value > 0", "first + t < count && value >= 0"}},
+                             25,
+                             25,
+                             "Try: make compact MU1=float && ./compact 0 case-1.rua"}});
+}
+
+TEST_F(Levels, SpmvWantsEqualShares) {
+  expect_scores("spmv", {{"solution", "solutions/spmv.cu", {}, 100, 100},
+                         {"a warp for each",
+                          "solutions/steps/spmv-warp.cu",
+                          {},
+                          75,
+                          85,
+                          "MISSED threads that share"}});
 }
 
 }  // namespace

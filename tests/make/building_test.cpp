@@ -45,6 +45,16 @@ TEST_F(Building, AnInvalidSwitchStopsItWithTheChoices) {
                        "MU2 must be add, mul, div or fma"));
 }
 
+TEST_F(Building, AFileForAnotherProgramIsNamed) {
+  fs::create_symlink(fs::absolute("exercises"), root / "exercises");
+  for (const auto& [words, message] : std::map<std::vector<std::string>, std::string>{
+           {{"mytoy", "TOY=exercises/spmv.cu"}, "is a file for spmv: use make spmv"},
+           {{"reduce", "TOY=exercises/spmv.cu"}, "is no file for reduce"},
+           {{"reduce", "spmv"}, "by itself"},
+           {{"spmv", "MU4=8"}, "exercises/spmv.cu does not use MU4"}})
+    EXPECT_TRUE(contains(make(words, {"BACKEND=cpu"}).err, message));
+}
+
 TEST_F(Building, AChangedSwitchOrFileRebuildsAndNothingElseDoes) {
   const std::string toy = save(root / "-my toy é.cu", read_text(root / "mytoy.cu"));
   const auto steps_for = [&](const std::string& type) {

@@ -114,6 +114,9 @@ TEST(Rubric, AMistakeInItIsNamed) {
   for (const auto& [from, to, message] : std::vector<std::array<std::string, 3>>{
            {R"("count": "launches")", R"("count": "lunches")", "no count called lunches"},
            {R"("most": 4, )", "", R"(takes "least", "most" or both)"},
+           {R"("exercise": "spmv")", R"("exercise": "spvm")", "must be compact or reduce or spmv"},
+           {R"("no nonzeros",)", R"("no nonzeros", "OPERATIONS": 1,)", R"(OPERATIONS" is unknown)"},
+           {"values.copied_out", "values.from_host", "which only the game has"},
            {R"("most")", R"("max")", R"(goals[0].max" is unknown)"},
            {R"("limits")", R"("limit")", R"(rubric.json: the key "limit" is unknown)"},
            {R"("step": "complete")", R"("Step": "complete")",

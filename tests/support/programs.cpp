@@ -35,8 +35,8 @@ std::string build_program(const std::string& path, const ScratchFolder& folder,
   return variant.program;
 }
 
-mylab::Source edited_toy(const Edits& edits) {
-  mylab::Source source = source_of("tests/toys/plain.cu");
+mylab::Source edited(const std::string& path, const Edits& edits) {
+  mylab::Source source = source_of(path);
   for (const auto& [from, to] : edits) {
     EXPECT_TRUE(contains(source.text, from));
     source.text = replaced(source.text, from, to);
@@ -71,8 +71,18 @@ std::string OnBothBackends::build(const mylab::Source& source, const mylab::Swit
 
 Finished OnBothBackends::run(const std::string& program, int operations, const std::string& input,
                              const std::vector<std::string>& options) const {
-  Command command{{program, "0", std::to_string(operations), input, scratch / "out.txt", "--json",
-                   scratch / "report.json"}};
+  return run_with({program, "0", std::to_string(operations), input}, options);
+}
+
+Finished OnBothBackends::run(const std::string& program, const std::string& input,
+                             const std::vector<std::string>& options) const {
+  return run_with({program, "0", input}, options);
+}
+
+Finished OnBothBackends::run_with(std::vector<std::string> words,
+                                  const std::vector<std::string>& options) const {
+  words.insert(words.end(), {scratch / "out.txt", "--json", scratch / "report.json"});
+  Command command{words};
   command.words.insert(command.words.end(), options.begin(), options.end());
   if (options.empty()) command.words.insert(command.words.end(), {"--repeat", "2"});
   fs::remove(scratch / "report.json");

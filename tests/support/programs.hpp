@@ -30,9 +30,10 @@ inline mylab::Source source_of(const std::string& path) { return {path, read_tex
 std::string build_program(const std::string& path, const ScratchFolder& folder,
                           const mylab::VariantBuilder& builder = cpu_builder());
 
-// tests/toys/plain.cu with each first text replaced by the second.
+// The file with each first text replaced by the second.
 using Edits = std::vector<std::pair<std::string, std::string>>;
-mylab::Source edited_toy(const Edits& edits);
+mylab::Source edited(const std::string& path, const Edits& edits);
+inline mylab::Source edited_toy(const Edits& edits) { return edited("tests/toys/plain.cu", edits); }
 
 // Saves a shell script that can be run.
 std::string save_script(const std::string& path, const std::string& commands);
@@ -52,10 +53,16 @@ class OnBothBackends : public testing::TestWithParam<std::string> {
   // Runs it on device 0. The output goes to out.txt in `scratch`.
   Finished run(const std::string& program, int operations, const std::string& input,
                const std::vector<std::string>& options = {}) const;
+  // The same for an exercise.
+  Finished run(const std::string& program, const std::string& input,
+               const std::vector<std::string>& options = {}) const;
   // Of the last run.
   Json report() const { return Json::read(scratch / "report.json"); }
 
   ScratchFolder scratch;
+
+ private:
+  Finished run_with(std::vector<std::string> words, const std::vector<std::string>& options) const;
 };
 
 #define ON_BOTH_BACKENDS(suite)                                    \

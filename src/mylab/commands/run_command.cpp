@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "mylab/commands/commands.hpp"
 #include "mylab/commands/programs.hpp"
+#include "mylab/variants/code_text.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -16,9 +17,13 @@ int run_program(const ProgramOptions& options) {
   catch_interrupts();
   const ScratchFolder scratch = builder.scratch_folder();
   const std::optional<Variant> built = build_if_program(builder, scratch, options);
-  if (!built)
-    throw InputError(options.file +
-                     " has no main(). A file like mytoy.cu is built with make TOY=FILE.cu");
+  if (!built) {
+    const std::string exercise = exercise_of(read_text(options.file));
+    throw InputError(
+        options.file + " has no main(). A file like " +
+        (exercise.empty() ? "mytoy.cu is built with make" : "this is built with make " + exercise) +
+        " TOY=FILE.cu");
+  }
   std::fputs(built->log.c_str(), stderr);
   if (!config.gpu && !options.unchecked && !built->nvcc_accepted)
     warn("nvcc has not read this file, and may reject it. make nvcc installs it");
