@@ -1,6 +1,6 @@
 # docs/performance.md explains what these measure.
 
-.PHONY: bench bench-io bench-cpu bench-gpu
+.PHONY: bench bench-io bench-cpu bench-gpu bench-exercises
 
 RBIO := $(firstword $(wildcard $(addsuffix /include/suitesparse/RBio.h,$(PREFIXES) /usr)))
 RBIO_FLAGS := $(if $(RBIO),-DWITH_RBIO -isystem $(dir $(RBIO)))
@@ -33,16 +33,34 @@ $(CUDA_DIR)/bench/gpu_bench.o: private OPTIMISE := -O2
 $(CUDA_DIR)/gpu_bench: $(CUDA_DIR)/bench/cub_entries.o $(CUDA_DIR)/bench/gpu_bench.o $(ENTRIES) $(RUNTIME)
 	$(call link_cuda_step)
 
+# solvers/float/reduce.o is solutions/reduce.cu with MU1=float.
+SOLVERS := $(foreach type,double float,$(patsubst %,$(CUDA_DIR)/solvers/$(type)/%.o,reduce compact spmv-tuned))
+$(SOLVERS): $(CUDA_DIR)/solvers/%.o: bench/our_solver.cu $(RULES) $(CU_TOOLS) | $(CUDA_DIR)/toolkit
+	$(call compile_step,$* for the benchmark,$(call compile_cu,$<,$$draft,$(LIST_HEADERS) -I. \
+	  -DENTRY_FILE='"solutions/$(*F).cu"' -DMU1=$(*D)))
+
+# The toolkit of `make nvcc` has no cuSPARSE.
+CUSPARSE := $(if $(CUDA_ARCH),$(firstword $(wildcard \
+              $(patsubst %,$(CUDA_ROOT)/%/libcusparse.so,lib64 lib lib/*-linux-gnu))))
+LINK_CUSPARSE := $(if $(CUSPARSE),-L$(dir $(CUSPARSE)) -lcusparse -Xlinker -rpath -Xlinker $(dir $(CUSPARSE)))
+EXERCISE_PARTS := cub_solvers $(if $(CUSPARSE),cusparse_solvers) problems exercise_bench
+$(CUDA_DIR)/exercise_bench: $(EXERCISE_PARTS:%=$(CUDA_DIR)/bench/%.o) $(SOLVERS) $(RUNTIME)
+	$(call link_cuda_step,$(LINK_CUSPARSE))
+
 GPU_BENCH := $(if $(CUDA_ARCH),$(CUDA_DIR)/gpu_bench)
+EXERCISE_BENCH := $(if $(CUDA_ARCH),$(CUDA_DIR)/exercise_bench)
 IO_PROGRAMS := $(IO_BENCH) $(FORTRAN_READ) $(HOST_DIR)/mylab
 run_io_bench = $(IO_BENCH) $(or $(NONZEROS),5M) $(HOST_DIR)/mylab $(FORTRAN_READ)
-run_gpu_bench = $(if $(GPU_BENCH),$(GPU_BENCH) $(DEVICE),@echo "The GPU benchmark is skipped: it needs a GPU.")
+run_on_gpu = $(if $(2),$(2) $(DEVICE),@echo "The benchmark of $(1) is skipped: it needs a GPU.")
+run_gpu_bench = $(call run_on_gpu,the game,$(GPU_BENCH))
+run_exercise_bench = $(call run_on_gpu,the exercises,$(EXERCISE_BENCH))
 
 # Nothing is measured until everything is built.
-bench: $(IO_PROGRAMS) $(CPU_BENCH) $(GPU_BENCH)
+bench: $(IO_PROGRAMS) $(CPU_BENCH) $(GPU_BENCH) $(EXERCISE_BENCH)
 	$(run_io_bench)
 	$(CPU_BENCH) $(CXX)
 	$(run_gpu_bench)
+	$(run_exercise_bench)
 
 bench-io: $(IO_PROGRAMS)
 	$(run_io_bench)
@@ -53,4 +71,7 @@ bench-cpu: $(CPU_BENCH)
 bench-gpu: $(GPU_BENCH)
 	$(run_gpu_bench)
 
-everything: $(IO_PROGRAMS) $(CPU_BENCH) $(GPU_BENCH)
+bench-exercises: $(EXERCISE_BENCH)
+	$(run_exercise_bench)
+
+everything: $(IO_PROGRAMS) $(CPU_BENCH) $(GPU_BENCH) $(EXERCISE_BENCH)

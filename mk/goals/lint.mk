@@ -18,6 +18,8 @@ $(REAL_CUDA:%=build/lint/%.ok): TIDY_CUDA = $(if $(NVCC),$(TOOLKIT_INCLUDES) -DM
 build/lint/tests/fuzz/%: TIDY_FLAGS += -DPARSER=any_file
 build/lint/bench/toy_entry.cu.ok: private TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"build/lint/mytoy.cu.cpp"'
 build/lint/bench/toy_entry.cu.ok: build/lint/mytoy.cu.ok
+build/lint/bench/our_solver.cu.ok: private TIDY_FLAGS += -DENTRY_FILE='"build/lint/solutions/reduce.cu.cpp"'
+build/lint/bench/our_solver.cu.ok: build/lint/solutions/reduce.cu.ok
 
 # Most of clang-tidy's time goes to the standard headers, so it reads a folder's .cpp files as one.
 # They are joined and not included, because some checks look only at the file that is named.

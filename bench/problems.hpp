@@ -1,0 +1,36 @@
+// An exercise's input on the device, with the output that it must give. The values are 1 and 2 of
+// either sign, so that a sum is exact in any order, and one lost entry changes it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpu/handles.hpp"
+#include "gpu/task.hpp"
+#include "matrix/matrix.hpp"
+
+namespace toy::bench {
+
+struct Problem {
+  std::string exercise;
+  Type type;
+  AnyTask task{};
+  Index bytes_moved = 0;  // if each input is read once, and each output written once
+  Index output_bytes = 0;
+  const char* expected = nullptr;  // on the device
+  int expected_count = -1;         // of an exercise that counts its results
+
+  // What the pointers above point to.
+  std::vector<DeviceArray<char>> on_device{};
+  std::vector<int> column_start{};
+  std::vector<int> row{};
+};
+
+Problem reduce_problem(Type type, int count);
+Problem compact_problem(Type type, int count);
+Problem spmv_problem(Type type, const Matrix& matrix);
+
+void spoil_output(const Problem& problem);
+bool output_is_right(const Problem& problem);
+
+}  // namespace toy::bench

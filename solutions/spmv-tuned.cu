@@ -1,0 +1,284 @@
+// The fastest sparse product that we could write. It is right for any matrix.
+//
+//   make spmv TOY=solutions/spmv-tuned.cu [MU1=float]
+//
+// A product does two operations for each nonzero, so memory is the limit. Two things make it fast:
+//   - prepare() cuts the nonzeros into tiles of one size, a block for each. Every thread then has
+//     the same work, and the nonzeros are loaded coalesced, whatever the lengths of the columns.
+//   - It reads fewer bytes than the matrix has. Most tiles use only a few stretches of x, and then
+//     16 bits can name a row: a nonzero takes 6 bytes in place of 8 as a float, and 10 in place of
+//     12 as a double. A column's start takes 16 bits too.
+
+#ifndef MU1  // Data type: double, float or int
+#define MU1 double
+#endif
+
+#include <climits>
+#include <cstdint>
+
+#include "gpu/toy.cuh"
+using namespace toy;
+
+using Value = MU1;
+constexpr int block_size = 128;
+constexpr int per_thread = 8;  // nonzeros
+constexpr int per_warp = 32 * per_thread;
+constexpr int tile_size = block_size * per_thread;
+constexpr int most_columns = 2 * tile_size;  // of a tile, so that empty columns are shared out too
+constexpr unsigned all_lanes = 0xffffffff;
+
+// A run of nonzeros, and the columns that they belong to. A "place" counts from its first nonzero.
+struct alignas(16) Tile {
+  int first_nonzero;
+  int first_column;
+  int columns;
+  int has_codes;  // whether its rows fit into the windows
+};
+
+// A window is a stretch of x. A row's code is its window's number, then its distance into that.
+constexpr int windows = 16;
+constexpr int window_size = 65536 / windows;
+struct alignas(16) Codes {
+  std::uint16_t of_pass[per_thread];
+};
+
+// What prepare() has learnt of the pattern.
+struct Pattern {
+  Tile* tiles;
+  int* window_start;    // for each window of each tile
+  Codes* codes;         // for each thread of each tile
+  std::uint8_t* heads;  // likewise: bit i says that a column starts at place 8 * threadIdx.x + i
+  std::int16_t* bounds;
+
+  // The places where this block's columns start, and where the last one ends. A column that began
+  // in an earlier tile starts at -1, and one that goes on in the next ends at tile_size + 1.
+  __device__ std::int16_t* bounds_of(const Tile& tile) const {
+    return bounds + tile.first_column + 2 * Index{blockIdx.x};
+  }
+};
+
+__device__ Index thread_number() { return Index{blockIdx.x} * block_size + threadIdx.x; }
+
+// The place of the first nonzero that this thread loads. Each further pass takes one 32 later.
+__device__ unsigned first_place() { return threadIdx.x / 32 * per_warp + threadIdx.x % 32; }
+
+// Where a place is in shared memory. A gap after every 128 bytes avoids bank conflicts.
+__host__ __device__ constexpr unsigned padded(unsigned place) {
+  return place + place / (128 / sizeof(Value));
+}
+
+// __ldcs says that a number is needed only once, which leaves the caches to x.
+template <typename T>
+__device__ void load_tile(const T* array, int count, const Tile& tile, T (&mine)[per_thread]) {
+  const unsigned k = tile.first_nonzero + first_place();
+  const int left = static_cast<int>(count - k);
+#pragma unroll
+  for (int pass = 0; pass < per_thread; ++pass)
+    mine[pass] = 32 * pass < left ? __ldcs(array + k + Index{32} * pass) : 0;
+}
+
+__device__ void decode_rows(const Pattern& pattern, int (&row)[per_thread]) {
+  const int start = pattern.window_start[blockIdx.x * windows + threadIdx.x % windows];
+  const Codes codes = pattern.codes[thread_number()];
+#pragma unroll
+  for (int pass = 0; pass < per_thread; ++pass) {
+    const int code = codes.of_pass[pass];
+    row[pass] = __shfl_sync(all_lanes, start, code / window_size) + code % window_size;
+  }
+}
+
+// Starts an address on its way into the L2 cache. The CPU back end, as sm_75, has no inline PTX.
+__device__ void prefetch([[maybe_unused]] const void* address) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+// Turns a warp's products into running sums, which start again at each head of a column:
+//   products  3 1 | 2 2 5 | 4      become      3 4 | 2 4 9 | 4
+__device__ void sum_within_warp(Value* mine, unsigned heads) {
+  Value product[per_thread];
+  Value sum = 0;
+#pragma unroll
+  for (int i = 0; i < per_thread; ++i) {
+    product[i] = mine[i];
+    sum = (heads >> i & 1) != 0 ? product[i] : sum + product[i];
+  }
+
+  // A scan of the threads' last sums, which looks back only as far as the nearest head.
+  const unsigned lane = threadIdx.x % 32;
+  const unsigned lanes_with_heads = __ballot_sync(all_lanes, heads != 0 || lane == 0);
+  const int reach = __clz(static_cast<int>(lanes_with_heads << (31 - lane)));
+#pragma unroll
+  for (int distance = 1; distance < 32; distance *= 2) {
+    const Value from_left = __shfl_up_sync(all_lanes, sum, distance);
+    if (distance <= reach) sum += from_left;
+  }
+
+  sum = __shfl_up_sync(all_lanes, sum, 1);
+  if (lane == 0) sum = 0;
+#pragma unroll
+  for (int i = 0; i < per_thread; ++i) {
+    sum = (heads >> i & 1) != 0 ? product[i] : sum + product[i];
+    mine[i] = sum;
+  }
+}
+
+// A column's sum is its last running sum, plus the last one of each earlier warp that it spans.
+__device__ void write_columns(Value* y, int columns, const std::int16_t* bounds,
+                              const Value* sums) {
+#pragma unroll 1
+  for (int c = static_cast<int>(threadIdx.x); c < columns; c += block_size) {
+    const int begin = max(bounds[c], 0);
+    const int end = min(bounds[c + 1], tile_size);
+    const bool is_shared = bounds[c] < 0 || bounds[c + 1] > tile_size;
+    Value sum = begin < end ? sums[padded(end - 1)] : 0;
+#pragma unroll 1
+    for (int last = begin | (per_warp - 1); last < end - 1; last += per_warp)
+      sum += sums[padded(last)];
+    if (is_shared) {
+      atomicAdd(&y[c], sum);
+    } else {
+      y[c] = sum;
+    }
+  }
+}
+
+__global__ void __launch_bounds__(block_size) multiply(Task<Value> task, Pattern pattern) {
+  const Tile tile = pattern.tiles[blockIdx.x];
+  const unsigned heads = pattern.heads[thread_number()];
+  const std::int16_t* bounds = pattern.bounds_of(tile);
+
+  // Every load is on its way before the first is needed.
+  Value value[per_thread];
+  load_tile(task.values, task.nonzeros, tile, value);
+  const int sector = 16 * static_cast<int>(threadIdx.x);  // 16 bounds are 32 bytes
+  if (sector <= tile.columns) prefetch(bounds + sector);
+  int row[per_thread];
+  if (tile.has_codes != 0) {
+    decode_rows(pattern, row);
+  } else {
+    load_tile(task.row, task.nonzeros, tile, row);
+  }
+  Value x[per_thread];
+#pragma unroll
+  for (int pass = 0; pass < per_thread; ++pass) x[pass] = __ldg(&task.x[row[pass]]);
+
+  // Neighbouring lanes have loaded neighbours. To add them up, each lane takes 8 in a row.
+  __shared__ Value sums[padded(tile_size)];
+#pragma unroll
+  for (int pass = 0; pass < per_thread; ++pass)
+    sums[padded(first_place()) + padded(32 * pass)] = value[pass] * x[pass];
+  __syncwarp();
+  sum_within_warp(sums + padded(threadIdx.x * per_thread), heads);
+  __syncthreads();
+  write_columns(task.output + tile.first_column, tile.columns, bounds, sums);
+}
+
+// Tiles add their parts to a column that they share, so it must start at 0. Such a column is the
+// first of one or more tiles, and the earliest of those clears it.
+__global__ void clear_shared_columns(Value* y, const Tile* tiles, int count) {
+  const Index i = thread_number();
+  if (i >= count) return;
+  if (i == 0 || tiles[i].first_column != tiles[i - 1].first_column) y[tiles[i].first_column] = 0;
+}
+
+// The next two kernels run once, before the clock starts.
+
+// Each window starts at the lowest row that the earlier ones have left out.
+__global__ void encode_rows(Task<Value> task, Pattern pattern) {
+  __shared__ int start[windows];
+  if (threadIdx.x < windows) start[threadIdx.x] = INT_MAX;
+  int row[per_thread];  // INT_MAX once it has its code
+  load_tile(task.row, task.nonzeros, pattern.tiles[blockIdx.x], row);
+  Codes codes{};
+  for (int window = 0;; ++window) {
+    int lowest = INT_MAX;
+    for (const int one : row) lowest = min(lowest, one);
+    if (__syncthreads_and(lowest == INT_MAX) != 0) break;
+    if (window == windows) return;
+    atomicMin(&start[window], lowest);
+    __syncthreads();
+    for (int pass = 0; pass < per_thread; ++pass) {
+      if (row[pass] == INT_MAX || row[pass] - start[window] >= window_size) continue;
+      codes.of_pass[pass] = window * window_size + (row[pass] - start[window]);
+      row[pass] = INT_MAX;
+    }
+  }
+  pattern.codes[thread_number()] = codes;
+  if (threadIdx.x < windows)
+    pattern.window_start[blockIdx.x * windows + threadIdx.x] = start[threadIdx.x];
+  if (threadIdx.x == 0) pattern.tiles[blockIdx.x].has_codes = 1;
+}
+
+__global__ void mark_columns(Task<Value> task, Pattern pattern) {
+  __shared__ unsigned heads[block_size];
+  heads[threadIdx.x] = 0;
+  __syncthreads();
+  const Tile tile = pattern.tiles[blockIdx.x];
+  for (int c = static_cast<int>(threadIdx.x); c <= tile.columns; c += block_size) {
+    const int place = task.column_start[tile.first_column + c] - tile.first_nonzero;
+    pattern.bounds_of(tile)[c] = static_cast<std::int16_t>(min(max(place, -1), tile_size + 1));
+    if (place >= 0 && place < tile_size)
+      atomicOr(&heads[place / per_thread], 1U << place % per_thread);
+  }
+  __syncthreads();
+  pattern.heads[thread_number()] = heads[threadIdx.x];
+}
+
+// Where a run of nonzeros has too many columns, several tiles take that run, and some columns each.
+std::vector<Tile> cut_into_tiles(const Task<Value>& task) {
+  const int* start = task.host_column_start;
+  std::vector<Tile> tiles;
+  for (int column = 0, first = 0; column < task.columns;) {
+    const Index limit = Index{first} + tile_size;
+    const int* farthest = start + column + std::min(most_columns, task.columns - column);
+    const int* end = std::lower_bound(start + column, farthest, limit);
+    const int columns = static_cast<int>(end - start) - column;
+    tiles.push_back({first, column, columns, 0});
+    column += *end > limit ? columns - 1 : columns;
+    if (*end >= limit) first += tile_size;
+  }
+  return tiles;
+}
+
+struct Plan {
+  int count;  // of tiles
+  DeviceArray<Tile> tiles;
+  DeviceArray<int> window_start;
+  DeviceArray<Codes> codes;
+  DeviceArray<std::uint8_t> heads;
+  DeviceArray<std::int16_t> bounds;
+
+  Pattern pattern() const { return {tiles, window_start, codes, heads, bounds}; }
+};
+
+Plan prepare(const Task<Value>& task) {
+  if (task.nonzeros == 0) return {};
+  const std::vector<Tile> tiles = cut_into_tiles(task);
+  const std::size_t count = tiles.size();
+  Plan plan{static_cast<int>(count),
+            DeviceArray<Tile>(count),
+            DeviceArray<int>(count * windows),
+            DeviceArray<Codes>(count * block_size),
+            DeviceArray<std::uint8_t>(count * block_size),
+            DeviceArray<std::int16_t>(task.columns + 2 * count)};
+  CUDA_CHECK(cudaMemcpy(plan.tiles, tiles.data(), count * sizeof(Tile), cudaMemcpyHostToDevice));
+  encode_rows<<<plan.count, block_size>>>(task, plan.pattern());
+  mark_columns<<<plan.count, block_size>>>(task, plan.pattern());
+  CUDA_CHECK(cudaGetLastError());
+  return plan;
+}
+
+void launch(const Task<Value>& task, const Plan& plan) {
+  if (task.nonzeros == 0) {
+    CUDA_CHECK(cudaMemsetAsync(task.output, 0, task.columns * sizeof(Value)));
+    return;
+  }
+  const int blocks = (plan.count - 1) / block_size + 1;
+  clear_shared_columns<<<blocks, block_size>>>(task.output, plan.tiles, plan.count);
+  multiply<<<plan.count, block_size>>>(task, plan.pattern());
+  CUDA_CHECK(cudaGetLastError());
+}
+
+Solution solution() { return {"spmv", block_size, prepare, launch}; }
