@@ -25,6 +25,7 @@ constexpr int per_thread = 8;  // nonzeros
 constexpr int per_warp = 32 * per_thread;
 constexpr int tile_size = block_size * per_thread;
 constexpr int most_columns = 2 * tile_size;  // of a tile, so that empty columns are shared out too
+constexpr int blocks_ahead = 1024;           // to the block whose Tile is prefetched
 constexpr unsigned all_lanes = 0xffffffff;
 
 // A run of nonzeros, and the columns that they belong to. A "place" counts from its first nonzero.
@@ -144,7 +145,8 @@ __device__ void write_columns(Value* y, int columns, const std::int16_t* bounds,
   }
 }
 
-__global__ void __launch_bounds__(block_size) multiply(Task<Value> task, Pattern pattern) {
+// The 1 lets nvcc spend registers on keeping all of a thread's loads in flight.
+__global__ void __launch_bounds__(block_size, 1) multiply(Task<Value> task, Pattern pattern) {
   const Tile tile = pattern.tiles[blockIdx.x];
   const unsigned heads = pattern.heads[thread_number()];
   const std::int16_t* bounds = pattern.bounds_of(tile);
@@ -160,6 +162,9 @@ __global__ void __launch_bounds__(block_size) multiply(Task<Value> task, Pattern
   } else {
     load_tile(task.row, task.nonzeros, tile, row);
   }
+  // A block can load no nonzero until it has read its Tile, so that wait should be short.
+  if (threadIdx.x == 0 && blockIdx.x + blocks_ahead < gridDim.x)
+    prefetch(pattern.tiles + blockIdx.x + blocks_ahead);
   Value x[per_thread];
 #pragma unroll
   for (int pass = 0; pass < per_thread; ++pass) x[pass] = __ldg(&task.x[row[pass]]);
