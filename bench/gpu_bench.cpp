@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <map>
+#include <set>
 
 #include "common/error.hpp"
 #include "common/format.hpp"
@@ -120,6 +121,30 @@ std::string recipe_of(Index bytes, Type type) {
   return format("uniform:columns=256,nonzeros={}", bytes / bytes_per_value(type));
 }
 
+const Entry& tuned_entry(Type type, Op op) {
+  return *std::find_if(entries().begin(), entries().end(), [&](const Entry& entry) {
+    return entry.name == "tuned" && entry.toy.type == type && entry.toy.settings.op == op;
+  });
+}
+
+// At the ridge, the operations take as long as the copy, and the roof is hardest to reach. This
+// tries every count from half of it to twice it, and returns the one that is furthest below.
+int hardest_count(const Arena& arena, const Entry& tuned, double ridge) {
+  int hardest = 0;
+  double most_ms = 0;  // for each copy's time that the roof allows
+  for (int operations = static_cast<int>(ridge / 2); operations <= 2 * ridge; ++operations) {
+    const Steps steps = arena.prepare(tuned, operations);
+    std::vector<double> samples_ms(3);
+    for (double& sample_ms : samples_ms) sample_ms = arena.lap_ms(steps.launch);
+    const double ms = median(samples_ms) / std::max(1.0, operations / ridge);
+    if (ms > most_ms) {
+      most_ms = ms;
+      hardest = operations;
+    }
+  }
+  return hardest;
+}
+
 void race_kernels(const DeviceFacts& device, Index bytes) {
   const double copy_gbs = measure_memory_gbs(device, bytes);
   print("\nKernels on {} ({:.0f} times L2). A device copy moves {} GB/s.\n", format_bytes(bytes),
@@ -135,15 +160,19 @@ void race_kernels(const DeviceFacts& device, Index bytes) {
     const Arena arena(recipe_of(bytes, type), type, device);
     for (const Op op : all_ops) {
       const double peak = measure_operation_rate(device, type, op);
-      for (const int operations : {1, 4, 16, 64, 256, 1024}) {
+      const double ridge = peak * 2e-9 * bytes_per_value(type) / copy_gbs;
+      const int at_ridge = static_cast<int>(std::lround(ridge));
+      const int hardest = hardest_count(arena, tuned_entry(type, op), ridge);
+      for (const int operations : std::set{1, 4, 16, 64, 256, 1024, at_ridge, hardest}) {
         auto ms = race(arena, {type, op, operations});
         const double rate = 1e3 * arena.count() * operations / ms["tuned"];
         const double gbs = 2e-6 * bytes / ms["tuned"];
         const double of_roof = std::max(gbs / copy_gbs, rate / peak);
         const double against_cub = ms.count("cub") > 0 ? ms["cub"] / ms["tuned"] : NAN;
-        print("{:<7}{} x{:<6}{:10.3f}{:8.0f}{:8.2f}{:9.3f}{:8.3f}{:11.2f}\n", name_of(type),
+        print("{:<7}{} x{:<6}{:10.3f}{:8.0f}{:8.2f}{:9.3f}{:8.3f}{:11.2f}{}{}\n", name_of(type),
               name_of(op), operations, ms["tuned"], gbs, rate / 1e12, of_roof, against_cub,
-              ms["starter"] / ms["tuned"]);
+              ms["starter"] / ms["tuned"], operations == at_ridge ? "  ridge" : "",
+              operations == hardest ? "  hardest" : "");
         log_sum += std::log(against_cub);
         least_against_cub = std::min(least_against_cub, against_cub);
         if (op != Op::div) least_of_roof = std::min(least_of_roof, of_roof);
@@ -155,8 +184,8 @@ void race_kernels(const DeviceFacts& device, Index bytes) {
   if (std::isnan(log_sum)) {
     print("This toolkit's CUB has no DeviceTransform.\n");
   } else {
-    print("Against CUB: at least {:.3f}, geometric mean {:.3f}\n", least_against_cub,
-          std::exp(log_sum / points));
+    print("Against CUB: at least {:.3f}, geometric mean {:.3f} over {} points\n", least_against_cub,
+          std::exp(log_sum / points), points);
   }
   print("add, mul and fma: at least {:.3f} of the roof\n", least_of_roof);
   print("Highest rate: {:.3f} of the {:.1f} T instructions/s that the chip can issue\n",
@@ -166,10 +195,7 @@ void race_kernels(const DeviceFacts& device, Index bytes) {
 void race_complete(const DeviceFacts& device) {
   constexpr Index bytes = 256 << 20;
   const Arena arena(recipe_of(bytes, Type::float32), Type::float32, device);
-  const Entry& tuned = *std::find_if(entries().begin(), entries().end(), [](const Entry& entry) {
-    return entry.name == "tuned" && entry.toy.type == Type::float32 &&
-           entry.toy.settings.op == Op::add;
-  });
+  const Entry& tuned = tuned_entry(Type::float32, Op::add);
   print("\nFrom host to host, float add on 256 MiB, in ms\n{:<8}{:>10}{:>18}{:>10}{:>16}\n", "",
         "kernels", "copies both ways", "complete", "x the larger");
   for (const int operations : {4, 1024, 2048, 2560, 4096, 16384}) {

@@ -2,12 +2,13 @@
 //
 //   make TOY=solutions/tuned.cu [MU1=float] [MU2=mul]
 //
-// Columns do not matter to the arithmetic, so the values are treated as one array. Three things
+// Columns do not matter to the arithmetic, so the values are treated as one array. Four things
 // make it fast:
-//   - Each thread loads 16 bytes at a time, which keeps enough of them in flight to fill the memory
-//   bus.
+//   - Each thread loads 16 bytes at a time, which keeps enough of them in flight to fill the bus.
 //   - It works on those values side by side in an unrolled loop, so that nearly every instruction
 //     is an operation, and none waits for the one before.
+//   - Each block asks the cache for the values of a later one. So memory stays busy while threads
+//     compute, which matters at the ridge, where both take equally long.
 //   - complete() cuts the array into chunks, so that copying in, computing and copying out overlap.
 
 #ifndef MU1
@@ -28,21 +29,42 @@ struct alignas(16) Pack {
   Value value[pack_size];
 };
 
-// Applies the operation to `width` values at once, which stay in registers. What does not fill a
-// round of `unroll` operations is left to a shorter loop.
+// Applies the operation `steps` times to `width` values at once, which stay in registers.
+template <int steps, int width>
+__device__ __forceinline__ void advance(Value (&v)[width], const Value (&x)[width], Value factor) {
+#pragma unroll
+  for (int k = 0; k < steps; ++k) {
+    for (int i = 0; i < width; ++i) v[i] = apply<op>(v[i], x[i], factor);
+  }
+}
+
+// What does not fill a round of the loop is done bit by bit: 21 operations are 16, 4 and 1.
+template <int bit, int width>
+__device__ __forceinline__ void finish(Value (&v)[width], const Value (&x)[width], int operations,
+                                       Value factor) {
+  if ((operations & bit) != 0) advance<bit>(v, x, factor);
+  if constexpr (bit > 1) finish<bit / 2>(v, x, operations, factor);
+}
+
 template <int unroll, int width>
 __device__ __forceinline__ void repeat(Value (&v)[width], const Value (&x)[width], int operations,
                                        Value factor) {
+  for (int i = 0; i < width; ++i) v[i] = x[i];
+  // Long loops never get 0 operations. If the first is certain, nvcc needs no copy of x.
+  if constexpr (op != Op::div && unroll > 4) {
+    advance<1>(v, x, factor);
+    --operations;
+  }
 #pragma unroll 1
-  for (; operations >= unroll; operations -= unroll) {
-#pragma unroll
-    for (int k = 0; k < unroll; ++k) {
-      for (int i = 0; i < width; ++i) v[i] = apply<op>(v[i], x[i], factor);
-    }
-  }
-  if constexpr (unroll > 1) {
-    if (operations > 0) repeat<(unroll > 4 ? 4 : 1)>(v, x, operations, factor);
-  }
+  for (int left = operations; left >= unroll; left -= unroll) advance<unroll>(v, x, factor);
+  finish<unroll / 2>(v, x, operations, factor);
+}
+
+// Starts bytes on their way into the L2 cache. Cards before the H100 lack this instruction.
+__device__ void prefetch([[maybe_unused]] const Pack* first, [[maybe_unused]] int bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(bytes));
+#endif
 }
 
 // An array is a head, up to the first 16-byte boundary; then whole tiles, one for each block; and
@@ -51,74 +73,75 @@ struct Split {
   Index count;
   int head;
   unsigned tiles;
+  Pack* first_tile;
+  const Pack* first_prefetched;  // by block 0. The blocks near the end have nothing to prefetch
+  unsigned prefetching_blocks;
 };
 
-template <int unroll, int packs>
-__global__ void operate(Value* values, Split split, int operations, Value factor) {
+template <int unroll, int packs, int block_size>
+__global__ void operate(Value* values, int operations, Split split, Value factor) {
   constexpr int width = packs * pack_size;
+  constexpr Index tile_packs = Index{block_size} * packs;
   if (blockIdx.x < split.tiles) {
-    Pack* mine = reinterpret_cast<Pack*>(values + split.head) +
-                 Index{blockIdx.x} * blockDim.x * packs + threadIdx.x;
+    // Neighbouring threads read neighbouring packs.
+    Pack* mine = split.first_tile + blockIdx.x * tile_packs + threadIdx.x;
     Value x[width];
-    Value v[width];
     for (int p = 0; p < packs; ++p) {
-      // Neighbouring threads read neighbouring packs.
-      const Pack pack = mine[p * blockDim.x];  // NOLINT: the product is small
+      const Pack pack = mine[Index{block_size} * p];
       for (int i = 0; i < pack_size; ++i) x[p * pack_size + i] = pack.value[i];
     }
-    for (int i = 0; i < width; ++i) v[i] = x[i];
+    if (threadIdx.x == 0 && blockIdx.x < split.prefetching_blocks)
+      prefetch(split.first_prefetched + blockIdx.x * tile_packs, tile_packs * sizeof(Pack));
+    Value v[width];
     repeat<unroll>(v, x, operations, factor);
     for (int p = 0; p < packs; ++p) {
       Pack pack;
       for (int i = 0; i < pack_size; ++i) pack.value[i] = v[p * pack_size + i];
-      mine[p * blockDim.x] = pack;  // NOLINT
+      mine[Index{block_size} * p] = pack;
     }
     return;
   }
-  Index i = Index{blockIdx.x - split.tiles} * blockDim.x + threadIdx.x;
-  if (i >= split.head) i += Index{split.tiles} * blockDim.x * width;
+  Index i = Index{blockIdx.x - split.tiles} * block_size + threadIdx.x;
+  if (i >= split.head) i += split.tiles * tile_packs * pack_size;
   if (i >= split.count) return;
   const Value x[1] = {values[i]};
-  Value v[1] = {x[0]};
+  Value v[1];
   repeat<unroll>(v, x, operations, factor);
   values[i] = v[0];
 }
 
 struct Shape {
-  void (*kernel)(Value*, Split, int, Value);
+  void (*kernel)(Value*, int, Split, Value);
   int block_size;
   int values_per_thread;
+  Index tiles_ahead;  // from a block's own tile to the one that it prefetches
 };
 
-template <int unroll, int packs>
-Shape shape_of(int block_size) {
-  return {operate<unroll, packs>, block_size, packs * pack_size};
+// Small blocks free their place soonest, but blocks can start only at a certain rate.
+template <int unroll, int packs, int block_size = 128>
+Shape shape_of() {
+  return {operate<unroll, packs, block_size>, block_size, packs * pack_size, 0};
 }
 
-// The more operations there are for each byte, the more a thread should take: its start, its loads
-// and its loop tests are then spread over more work. Where memory is the limit, one pack is best.
-// The thresholds come from trying unrollings of 4 to 64 with 1 to 4 packs on an H100.
-Shape choose_kernel(int operations, int block_size) {
-  const int per_byte = operations / static_cast<int>(sizeof(Value));
+// The more operations there are, the more a thread should take: its start, its loads and its loop
+// tests are then spread over more work. Where memory is the limit, one pack is best. The thresholds
+// come from trying unrollings of 4 to 64 with 1 to 8 packs on an H100 and an H200.
+Shape choose_kernel(int operations) {
   if constexpr (op == Op::div) {  // many instructions each: a long loop outgrows their cache
-    return operations < 16 ? shape_of<4, 2>(block_size) : shape_of<16, 1>(block_size);
-  } else if (per_byte < 16) {
-    return operations < 16 ? shape_of<4, 1>(block_size) : shape_of<16, 1>(block_size);
-  } else if constexpr (std::is_integral_v<Value> && op != Op::add) {  // at half the rate
-    return shape_of<16, 4>(block_size);
+    return operations < 16 ? shape_of<4, 2>() : shape_of<16, 1>();
   } else {
-    return per_byte < 64 ? shape_of<64, 2>(block_size) : shape_of<64, 4>(block_size);
+    if (operations < 16) return shape_of<4, 1>();
+    return operations < 48 ? shape_of<32, 2>() : shape_of<32, 4, 64>();
   }
 }
 
 Shape choose_shape(Index count, int operations, const cudaDeviceProp& device) {
-  // Small blocks free their place soonest. Twice the smallest that can fill an SM keeps it full.
-  const int block_size =
-      2 * device.maxThreadsPerMultiProcessor / device.maxBlocksPerMultiProcessor / 32 * 32;
-  Shape shape = choose_kernel(operations, block_size);
+  Shape shape = choose_kernel(operations);
+  const Index tile = Index{shape.block_size} * shape.values_per_thread;
+  // Much nearer, a tile has not arrived when its block starts. Much further, it has left again.
+  shape.tiles_ahead = device.l2CacheSize / 16 / (tile * sizeof(Value));
   // Too few values to give every SM a few tiles: spread them as thinly as can be.
-  if (count < Index{4} * device.multiProcessorCount * block_size * shape.values_per_thread)
-    shape.values_per_thread = 1;
+  if (count < tile * 4 * device.multiProcessorCount) shape.values_per_thread = 1;
   return shape;
 }
 
@@ -130,8 +153,14 @@ void launch_range(const Job<Value>& job, const Shape& shape, Index first, Index 
   const Index tile = Index{shape.block_size} * shape.values_per_thread;
   const Index tiles = shape.values_per_thread == 1 ? 0 : (count - head) / tile;
   const Index blocks = tiles + (count - tiles * tile + shape.block_size - 1) / shape.block_size;
-  const Split split{count, static_cast<int>(head), static_cast<unsigned>(tiles)};
-  shape.kernel<<<blocks, shape.block_size, 0, stream>>>(values, split, job.operations, job.factor);
+  const Index ahead = std::min(tiles, shape.tiles_ahead);
+  const Split split{count,
+                    static_cast<int>(head),
+                    static_cast<unsigned>(tiles),
+                    reinterpret_cast<Pack*>(values + head),
+                    reinterpret_cast<Pack*>(values + head + ahead * tile),
+                    static_cast<unsigned>(tiles - ahead)};
+  shape.kernel<<<blocks, shape.block_size, 0, stream>>>(values, job.operations, split, job.factor);
   CUDA_CHECK(cudaGetLastError());
 }
 
