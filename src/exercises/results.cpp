@@ -60,11 +60,10 @@ Verdict check_results(const std::vector<Expected>& expected, const Array<double>
                            with_commas(expected.size()));
 
   Mistake first;
-  Index blunt = 0;
   for (Index i = 0; i < verdict.checked; ++i) {
     const Expected& one = expected[i];
     if (one.slack > 0) verdict.allows_rounding = true;
-    if (one.slack > 0 && one.last_term != 0 && !(one.slack < std::abs(one.last_term))) ++blunt;
+    if (one.slack >= one.smallest_term) verdict.proves_little = true;
     if (is_within(one.value, found[i], one.slack) ||
         ulps_between(convert(one.value, type), found[i], type) <= allowed_ulps)
       continue;
@@ -73,7 +72,6 @@ Verdict check_results(const std::vector<Expected>& expected, const Array<double>
     if (verdict.wrong == 1) first = mistake;
     verdict.first_wrong.push_back({i + 1, 1, one.value, found[i], mistake.name});
   }
-  verdict.proves_little = blunt > 0;
   if (verdict.wrong > 0 && is_reordered(expected, found)) {
     first = {"right values in the wrong order",
              "Threads and blocks run in any order, so a counter that they share cannot keep it."};

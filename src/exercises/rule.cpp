@@ -36,7 +36,7 @@ Expected Sum::expected() const {
   const double slack = is_exact_                ? 0
                        : type_ == Type::float64 ? slack_of<double>(magnitude_, terms_)
                                                 : slack_of<float>(magnitude_, terms_);
-  return {static_cast<double>(total_), slack, terms_, last_term};
+  return {static_cast<double>(total_), slack, terms_, last_term, smallest_term_};
 }
 
 KnownRule::KnownRule(const Rule& rule) noexcept { known_rules().emplace(rule.name, rule); }

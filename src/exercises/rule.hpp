@@ -2,6 +2,7 @@
 // shows how to add one. Values of every type travel as doubles, which hold them exactly.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -25,6 +26,7 @@ struct Expected {
   double slack = 0;  // how far rounding may move it
   Index terms = 0;   // of a sum
   double last_term = 0;
+  double smallest_term = HUGE_VAL;  // by size, apart from zeros
 };
 
 // A sum that a GPU may add up in any order.
@@ -36,6 +38,7 @@ class Sum {
     last_term_ = static_cast<long double>(value) * factor;
     total_ += last_term_;
     magnitude_ += std::abs(last_term_);
+    if (last_term_ != 0) smallest_term_ = std::min(smallest_term_, std::abs(value * factor));
     if (type_ == Type::int32) wrapped_ += static_cast<Index>(value) * static_cast<Index>(factor);
     ++terms_;
   }
@@ -48,6 +51,7 @@ class Sum {
   long double total_ = 0;
   long double magnitude_ = 0;
   long double last_term_ = 0;
+  double smallest_term_ = HUGE_VAL;
   std::uint32_t wrapped_ = 0;
   Index terms_ = 0;
 };

@@ -49,6 +49,18 @@ TEST(Sums, PassInTheWorstOrdersButNotBeyondTheirBound) {
   EXPECT_FALSE(passes(expected, NAN));
 }
 
+TEST(Sums, SayWhenTheirBoundCanHideAnEntry) {
+  const Matrix matrix;
+  const auto proves_little = [&](std::initializer_list<double> terms) {
+    Sum sum({matrix, Type::float32, {}, {}, false});
+    for (const double term : terms) sum.add(term);
+    return check_results({sum.expected()}, Array<double>(1, 0.0), Type::float32, 0).proves_little;
+  };
+  EXPECT_FALSE(proves_little({1, -1, 0}));
+  EXPECT_TRUE(proves_little({1, 1e-9, -1, 0}));
+  EXPECT_TRUE(proves_little({HUGE_VAL, -HUGE_VAL, 0}));
+}
+
 TEST(WholeNumbers, SumExactlyInFloatAndHaveNoEntryThatCanBeLost) {
   const Rule& rule = rule_named("reduce");
   for (const char* recipe :
