@@ -23,24 +23,64 @@ namespace {
 
 // Without a GPU, a row shows what the warps have done since the row before.
 #ifdef MYTOY_PROFILE
-constexpr const char* count_headings = "  requests   sectors  bytes used     steps  active lanes";
+const char* headings_of(Demo::Counts counts) {
+  if (counts == Demo::Counts::memory)
+    return "   loads  sectors/load  sectors/store  wavefronts/request";
+  if (counts == Demo::Counts::atomics)
+    return "  global atomics  most on one  shared atomics  most on one";
+  return "  requests   sectors  bytes used     steps  active lanes";
+}
 
-std::string counts_of_row() {
+std::string cost_of_request(const Traffic& traffic) {
+  return traffic.requests == 0 ? "-" : format("{:.1f}", per_request(traffic));
+}
+
+std::string counts_of_row(Demo::Counts counts) {
   static Tally before;
   Tally own = emulator::tally_so_far();
   const Tally earlier = std::exchange(before, own);
   for_each_count([](const emulator::CountName&, Count& count, Count old) { count -= old; }, own,
                  earlier);
+  const emulator::Crowds crowds = emulator::take_crowds();
   if (own.steps == 0) return "";
+  if (counts == Demo::Counts::memory) {
+    return format("{:>8}{:>14}{:>15}{:>20}", with_commas(own[Act::global_load].requests),
+                  cost_of_request(own[Act::global_load]), cost_of_request(own[Act::global_store]),
+                  cost_of_request(shared_traffic(own)));
+  }
+  if (counts == Demo::Counts::atomics) {
+    return format(
+        "{:>16}{:>13}{:>16}{:>13}", with_commas(own.atomic_operations - own.atomics_on_shared),
+        with_commas(crowds.global), with_commas(own.atomics_on_shared), with_commas(crowds.shared));
+  }
   const Traffic global = global_traffic(own);
   return format("{:>10}{:>10}{:>12}{:>10}{:>14.1f}", with_commas(global.requests),
                 with_commas(global.transfers), format_percent(used_share(global)),
                 with_commas(own.steps), mean_active_lanes(own));
 }
 #else
-constexpr const char* count_headings = "";
-std::string counts_of_row() { return ""; }
+const char* headings_of(Demo::Counts /*counts*/) { return ""; }
+std::string counts_of_row(Demo::Counts /*counts*/) { return ""; }
 #endif
+
+template <typename Value>
+double largest_error(Value* results, Index count, const std::function<Value(Index)>& expected) {
+  std::vector<Value> found(count);
+  CUDA_CHECK(cudaMemcpy(found.data(), results, count * sizeof(Value), cudaMemcpyDeviceToHost));
+  CUDA_CHECK(cudaMemset(results, 0xFF, count * sizeof(Value)));
+  double largest = 0;
+  std::mutex lock;
+  parallel_for(count, 1 << 14, [&](Index begin, Index end) {
+    double own = 0;
+    for (Index i = begin; i < end; ++i) {
+      const double error = std::abs(static_cast<double>(found[i]) - expected(i));
+      own = std::isnan(error) ? HUGE_VAL : std::max(own, error);
+    }
+    const std::lock_guard guard(lock);
+    largest = std::max(largest, own);
+  });
+  return largest;
+}
 
 }  // namespace
 
@@ -96,9 +136,11 @@ Measurement Demo::measure(const std::function<void()>& work, Cache cache) const 
   return measurement;
 }
 
-void Demo::heading(const std::string& title, const std::string& rate) const {
+void Demo::heading(const std::string& title, const std::string& rate, Counts counts) {
+  counts_ = counts;
   print("\n{:<42}{:>10}", title, "max error");
-  print("{}\n", emulated ? count_headings : format("{:>12}{:>8}{:>10}", "median", "spread", rate));
+  print("{}\n",
+        emulated ? headings_of(counts) : format("{:>12}{:>8}{:>10}", "median", "spread", rate));
 }
 
 void Demo::row(const std::string& label, const Measurement& measurement, double amount,
@@ -108,7 +150,7 @@ void Demo::row(const std::string& label, const Measurement& measurement, double 
   failed_ |= !right;
   print("  {:<40}{:>10.3g}", label, max_error);
   if (!right || emulated) {
-    const std::string counts = counts_of_row();
+    const std::string counts = counts_of_row(counts_);
     print("{}\n", right ? counts : "  WRONG");
     return;
   }
@@ -128,29 +170,22 @@ std::vector<float> random_floats(Index count, int seed) {
   return values;
 }
 
-DeviceArray<float> to_device(const std::vector<float>& values) {
-  DeviceArray<float> array(values.size());
+template <typename Value>
+DeviceArray<Value> to_device(const std::vector<Value>& values) {
+  DeviceArray<Value> array(values.size());
   CUDA_CHECK(
-      cudaMemcpy(array, values.data(), values.size() * sizeof(float), cudaMemcpyHostToDevice));
+      cudaMemcpy(array, values.data(), values.size() * sizeof(Value), cudaMemcpyHostToDevice));
   return array;
 }
+template DeviceArray<float> to_device(const std::vector<float>&);
+template DeviceArray<int> to_device(const std::vector<int>&);
 
 double max_error(float* results, Index count, const std::function<float(Index)>& expected) {
-  std::vector<float> found(count);
-  CUDA_CHECK(cudaMemcpy(found.data(), results, count * sizeof(float), cudaMemcpyDeviceToHost));
-  CUDA_CHECK(cudaMemset(results, 0xFF, count * sizeof(float)));
-  double largest = 0;
-  std::mutex lock;
-  parallel_for(count, 1 << 14, [&](Index begin, Index end) {
-    double own = 0;
-    for (Index i = begin; i < end; ++i) {
-      const double error = std::abs(static_cast<double>(found[i]) - expected(i));
-      own = std::isnan(error) ? HUGE_VAL : std::max(own, error);
-    }
-    const std::lock_guard guard(lock);
-    largest = std::max(largest, own);
-  });
-  return largest;
+  return largest_error(results, count, expected);
+}
+
+double max_error(int* results, Index count, const std::function<int(Index)>& expected) {
+  return largest_error(results, count, expected);
 }
 
 }  // namespace toy

@@ -32,8 +32,13 @@ class Demo {
   // A warm-up, then 21 repetitions. `work` must give the same results each time.
   Measurement measure(const std::function<void()>& work, Cache cache = Cache::flushed) const;
 
-  // Starts a table. `rate` names its last column, such as "GB/s".
-  void heading(const std::string& title, const std::string& rate) const;
+  enum class Counts {
+    warps,    // global requests and their sectors, steps and active lanes
+    memory,   // global loads, and the sectors or wavefronts of a request
+    atomics,  // how many, and the most on one address, in global and in shared memory
+  };
+  // Starts a table. `rate` names its last column, such as "GB/s". Without a GPU it has `counts`.
+  void heading(const std::string& title, const std::string& rate, Counts counts = Counts::warps);
   // `amount` is what the rate counts in one repetition, such as bytes. `max_error` is the largest
   // difference from the CPU's results: anything but 0 fails the row, which then shows no time.
   // Without a GPU a row shows a profile's counts instead.
@@ -47,15 +52,19 @@ class Demo {
   double context_ms_;
   bool show_samples_;
   CacheFlusher cache_;
+  Counts counts_ = Counts::warps;
   bool failed_ = false;
 };
 
 // Values from 1 to 2 that use the whole mantissa.
 std::vector<float> random_floats(Index count, int seed);
-DeviceArray<float> to_device(const std::vector<float>& values);
+// For floats and ints.
+template <typename Value = float>
+DeviceArray<Value> to_device(const std::vector<Value>& values);
 
 // The largest difference between results[i] and expected(i), over `count` results on the device; a
 // NaN is infinitely wrong. The results are then spoilt, so that the next kernel must write its own.
 double max_error(float* results, Index count, const std::function<float(Index)>& expected);
+double max_error(int* results, Index count, const std::function<int(Index)>& expected);
 
 }  // namespace toy

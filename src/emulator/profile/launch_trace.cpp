@@ -115,7 +115,10 @@ void LaunchTrace::note_atomic(const WarpEvent& event, const char* address) {
   AtomicCounts& counts =
       event.is_shared ? blocks_[running.block->slot].shared_atomics : global_atomics_;
   Count& most = event.place->by_round[event.round].tally.most_on_one_address;
-  most = std::max(most, ++counts[address]);
+  Count& crowd = event.is_shared ? crowds_.shared : crowds_.global;
+  const Count here = ++counts[address];
+  most = std::max(most, here);
+  crowd = std::max(crowd, here);
 }
 
 void LaunchTrace::accessed(const Access& access) {

@@ -1,6 +1,8 @@
 // Follows the threads of the launch that is running, and counts what their warps do.
 #pragma once
 
+#include <utility>
+
 #include "warp_trace.hpp"
 
 namespace emulator {
@@ -15,6 +17,7 @@ class LaunchTrace {
   void start(KernelCounts& counts);
   // Returns its steps.
   Count end();
+  Crowds take_crowds() { return std::exchange(crowds_, {}); }
 
   // As a Watcher is told.
   void block_enters(bool is_new);
@@ -69,6 +72,7 @@ class LaunchTrace {
   int warp_count_ = 0;
   std::size_t most_events_ = 0;
   AtomicCounts global_atomics_;
+  Crowds crowds_;
   std::map<const Region*, Elements> variables_, arrays_;  // those that hold structs
 };
 

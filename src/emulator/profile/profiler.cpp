@@ -125,6 +125,7 @@ Profiler& profiler() {
 
 Profile make_profile() { return profiler().profile(); }
 Tally tally_so_far() { return profiler().total(); }
+Crowds take_crowds() { return profiler().trace().take_crowds(); }
 
 void note_instance(const Kernel& kernel, const std::type_info& tag) {
   profiler().note_instance(kernel, tag);

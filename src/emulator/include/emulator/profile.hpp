@@ -187,4 +187,12 @@ Profile make_profile();
 // The sum over all kernels, which is quicker.
 Tally tally_so_far();
 
+// The most atomics on one address: of global memory in a launch, and of shared memory in a block.
+struct Crowds {
+  Count global = 0;
+  Count shared = 0;
+};
+// Since the call before. Unlike a sum, a maximum cannot be had by subtracting an earlier tally.
+Crowds take_crowds();
+
 }  // namespace emulator
