@@ -5,26 +5,83 @@
 namespace toy::test {
 namespace {
 
-class Labs : public OnBothBackends {};
+class Labs : public OnBothBackends {
+ protected:
+  static std::string with_single_spaces(const std::string& text) {
+    return std::regex_replace(text, std::regex(" +"), " ");
+  }
 
-TEST_P(Labs, EachChecksItsOwnResultsAndShowsTimesOnAGpuAndCountsWithout) {
-  const std::string folder = builder().backend_folder() + "/labs";
-  std::string tables;
-  for (const char* name : {"/strides", "/bandwidth", "/divergence", "/registers"}) {
-    const Finished built = builder().make(folder + name);
-    ASSERT_TRUE(built.ok()) << built.err;
-    const Finished result = run_process({{folder + name}});
+  // The tables of a lab that must pass.
+  static std::string tables_of(const std::string& name) {
+    const std::string program = builder().backend_folder() + "/labs/" + name;
+    const Finished built = builder().make(program);
+    if (!built.ok()) throw InputError(built.err);
+    const Finished result = run_process({{program}});
     EXPECT_EQ(result.status, 0) << result.err;
     EXPECT_TRUE(contains(result.out, "check     PASS"));
     EXPECT_EQ(result.out.find(" ms") != std::string::npos, on_gpu());
-    tables += std::regex_replace(result.out, std::regex(" +"), " ");
+    return with_single_spaces(result.out);
   }
+
+  // The tables of a lab that must fail once `from` is replaced by `to`.
+  std::string tables_when_broken(const std::string& name, const std::string& from,
+                                 const std::string& to) const {
+    const std::string text = read_text("labs/" + name + ".cu");
+    EXPECT_TRUE(contains(text, from));
+    const std::string path = save(scratch / "broken.cu", replaced(text, from, to));
+    const Finished result = run_process({{build_program(path, scratch, builder())}});
+    EXPECT_EQ(result.status, 1) << result.err;
+    EXPECT_TRUE(contains(result.out, "check     FAIL"));
+    return with_single_spaces(result.out);
+  }
+};
+
+TEST_P(Labs, EachChecksItsOwnResultsAndShowsTimesOnAGpuAndCountsWithout) {
+  std::string tables;
+  for (const char* name : {"strides", "bandwidth", "divergence", "registers"})
+    tables += tables_of(name);
   if (on_gpu() || sanitized) return;
   for (const char* row :
        {"stride 1 0 4,096 16,384 100 %", "stride 4 0 4,096 65,536 25 %",
         "add, 3D, 4 x 8 x 8 0 6,144 49,152 50 %", "between warps 0 1,024 4,096 100 % 527,872 32.0",
         "within a warp 0 2,048 8,192 50 % 1,054,208 16.0"})
     EXPECT_TRUE(contains(tables, row));
+}
+
+TEST_P(Labs, ATileCoalescesATransposePaddingEndsItsConflictsAndAProductLoadsLess) {
+  const std::string tables = tables_of("tiles");
+  if (on_gpu() || sanitized) return;
+  EXPECT_TRUE(
+      contains(tables, R"(64 x 128 max error loads sectors/load sectors/store wavefronts/request
+ copy 0 256 4.0 4.0 -
+ naive 0 256 4.0 32.0 -
+ tile 0 256 4.0 4.0 16.5
+ padded tile 0 256 4.0 4.0 1.0
+)"));
+  EXPECT_TRUE(contains(tables, " plain 0 12,288 2.5 4.0 -\n tiled 0 384 4.0 4.0 1.0\n"));
+}
+
+// The most on one address falls from the first row to the second, so it must be each row's own.
+TEST_P(Labs, HotRowsCrowdOneCounterAndPrivateCopiesKeepThatWithinBlocks) {
+  const std::string tables = tables_of("atomics");
+  if (on_gpu() || sanitized) return;
+  for (const char* rows :
+       {" global atomics 0 65,536 92 0 0\n private copies 0 8,000 8 65,536 21\n",
+        " global atomics 0 65,536 8,192 0 0\n private copies 0 8,000 8 65,536 1,024\n"})
+    EXPECT_TRUE(contains(tables, rows));
+}
+
+TEST_P(Labs, AGridThatLeavesOutPartialTilesFailsEveryKernelOfTheTilesLab) {
+  const std::string tables = tables_when_broken("tiles", "(rows + height - 1) /", "rows /");
+  for (const std::string row : {"copy", "naive", "\n tile", "padded tile", "plain", "tiled"}) {
+    EXPECT_TRUE(contains(tables, row + " 0 "));
+    EXPECT_TRUE(std::regex_search(tables, std::regex(row + " [^ ]+ WRONG"))) << row;
+  }
+}
+
+TEST_P(Labs, ALostLastNonzeroFailsBothKernelsOfTheAtomicsLab) {
+  const std::string tables = tables_when_broken("atomics", "< nonzeros)", "< nonzeros - 1)");
+  EXPECT_TRUE(contains(tables, " global atomics 1 WRONG\n private copies 1 WRONG\n"));
 }
 
 // The demo runs from mytoy(), so that it can be built like any variant.
