@@ -99,7 +99,10 @@ TEST(Goals, EarnTheirPointsAndHoldTheScoreToTheirCaps) {
 TEST(Goals, EachHandoutPrintsExactlyThoseThatAreGraded) {
   for (const auto& [level, handout] : {std::pair{"basic", "2-basic"},
                                        {"intermediate", "3-intermediate"},
-                                       {"advanced", "4-advanced"}}) {
+                                       {"advanced", "4-advanced"},
+                                       {"reduce", "10-reduce"},
+                                       {"compact", "11-compact"},
+                                       {"spmv", "12-spmv"}}) {
     const Rubric rubric = load_rubric("grading/rubric.json", level);
     std::string table =
         "| Goal, on `" + rubric.counted.recipe + "` | Target | Worth |\n|---|---|---|\n";
