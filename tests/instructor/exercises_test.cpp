@@ -46,6 +46,20 @@ TEST_P(Exercises, SolutionsAreRightOnAwkwardMatricesWithAnyBlock) {
     expect_right(source_of("solutions/steps/" + name + ".cu"), "double", awkward, "64");
 }
 
+TEST_P(Exercises, SolutionThatIsTunedIsRightInEveryKindOfTile) {
+  std::vector<std::string> inputs{
+      "uniform:columns=8,nonzeros=4096",                   // columns end where tiles do
+      "uniform:columns=9000,empty=8990,nonzeros=2048",     // more columns than a tile takes
+      "ragged:columns=5000,nonzeros=3000,reach=9",         // most threads have several columns
+      "uniform:columns=3,rows=65000,nonzeros=3001",        // the rows just fit into the windows
+      "uniform:columns=300,rows=900k,nonzeros=3001",       // they do not
+      "uniform:columns=3000,nonzeros=9001,full=2,reach=4"  // columns that span several tiles
+  };
+  inputs.insert(inputs.end(), awkward.begin(), awkward.end());
+  for (const char* type : {"float", "double", "int"})
+    expect_right(source_of("solutions/spmv-tuned.cu"), type, inputs);
+}
+
 TEST_P(Exercises, UnusualRightCodePasses) {
   const Edits backwards{{"int k = task.column_start[column]; k < end; ++k",
                          "int k = end - 1; k >= task.column_start[column]; --k"}};
