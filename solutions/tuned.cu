@@ -131,7 +131,8 @@ Shape choose_kernel(int operations) {
     return operations < 16 ? shape_of<4, 2>() : shape_of<16, 1>();
   } else {
     if (operations < 16) return shape_of<4, 1>();
-    return operations < 48 ? shape_of<32, 2>() : shape_of<32, 4, 64>();
+    const int per_byte = operations / static_cast<int>(sizeof(Value));
+    return per_byte < 12 ? shape_of<32, 2>() : shape_of<32, 4, 64>();
   }
 }
 
