@@ -131,7 +131,7 @@ int run(const Options& options, RunResult result) {
 
 int main(int argc, char** argv) {
   toy::harness::Program program{};
-  const int status = toy::exit_status_of(argv[0], [&] {
+  const int status = toy::exit_status_of("mytoy", [&] {  // the file may name no known exercise
     program = toy::harness::exercise_kind().program;
     return toy::exit_fine;
   });

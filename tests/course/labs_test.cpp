@@ -74,7 +74,7 @@ TEST_P(Labs, HotRowsCrowdOneCounterAndPrivateCopiesKeepThatWithinBlocks) {
 TEST_P(Labs, AGridThatLeavesOutPartialTilesFailsEveryKernelOfTheTilesLab) {
   const std::string tables = tables_when_broken("tiles", "(rows + height - 1) /", "rows /");
   for (const std::string row : {"copy", "naive", "\n tile", "padded tile", "plain", "tiled"}) {
-    EXPECT_TRUE(contains(tables, row + " 0 "));
+    EXPECT_TRUE(std::regex_search(tables, std::regex(row + " 0\\s"))) << row;
     EXPECT_TRUE(std::regex_search(tables, std::regex(row + " [^ ]+ WRONG"))) << row;
   }
 }

@@ -26,7 +26,7 @@ Arithmetic arithmetic_for(const CheckOptions& options, const Matrix& output,
     throw InputError(
         "the title of " + name +
         " does not say what was computed, as \"mytoy "
-        "double add 4\" would: give --type, with --op and --operations or with --exercise");
+        "double add 4\" would: give --type, --op and --operations, or --type and --exercise");
   }
   const Arithmetic base = titled.value_or(Arithmetic{});
   const Type type = named(all_types, options.type).value_or(base.type);
