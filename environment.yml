@@ -1,7 +1,6 @@
 # conda env create -f environment.yml && conda activate mytoy && make run
 #
 # CUDA 12 also serves cards below sm_75 and drivers from version 525, which CUDA 13 does not.
-# On macOS, remove the lines that start with cuda-.
 name: mytoy
 channels:
   - conda-forge
@@ -12,12 +11,14 @@ dependencies:
   - cuda-cudart-dev
   - cuda-cupti-dev
   - cxx-compiler
-  - gxx=13  # the newest that this nvcc accepts; remove it on macOS too
+  - gxx=13  # the newest that this nvcc accepts
   - make
   - cli11
   - fmt
   - nlohmann_json
   - zlib
-  - minizip
+  - eigen=3.4
+  - libarchive
+  - yaml-cpp
   - gtest
   - matplotlib-base

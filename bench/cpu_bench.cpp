@@ -7,8 +7,8 @@
 #include "common/statistics.hpp"
 #include "common/stopwatch.hpp"
 #include "common/text.hpp"
-#include "mylab/profiling/profile_report.hpp"
-#include "mylab/variants/builder.hpp"
+#include "mylab/build/builder.hpp"
+#include "profile/profile.hpp"
 
 namespace toy::bench {
 namespace {
@@ -60,7 +60,7 @@ int run(const std::string& compiler) {
       format_ms(command_ms({{kernels, "sum", "4194304"}})));
   row("a tiled 256 x 256 product, checked", format_ms(command_ms({{kernels, "product", "256"}})));
   const auto profile_ms = [&](const std::vector<std::string>& words, std::optional<Step> step) {
-    return format_ms(command_ms({words, {}, mylab::asking_for_profile(scratch / "profile", step)}));
+    return format_ms(command_ms({words, {}, asking_for_profile(scratch / "profile", step)}));
   };
   const ScratchFolder second = builder.scratch_folder();
   row("the profile of that product, checked",

@@ -9,9 +9,9 @@
 #include "common/format.hpp"
 #include "common/statistics.hpp"
 #include "common/text.hpp"
+#include "device/device.hpp"
 #include "matrix/read.hpp"
 #include "measure/clock.hpp"
-#include "measure/device.hpp"
 #include "problems.hpp"
 #include "solvers.hpp"
 

@@ -10,11 +10,11 @@
 #include "common/format.hpp"
 #include "common/statistics.hpp"
 #include "common/text.hpp"
+#include "device/device.hpp"
 #include "entries.hpp"
 #include "matrix/read.hpp"
 #include "measure/ceilings.hpp"
 #include "measure/clock.hpp"
-#include "measure/device.hpp"
 #include "reference/reference.hpp"
 
 namespace toy::bench {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/handles.hpp"
+#include "device/handles.hpp"
 #include "gpu/task.hpp"
 #include "matrix/matrix.hpp"
 

@@ -7,15 +7,17 @@
 set -eu
 
 missing_packages() {
-  while read -r header package; do
+  while read -r header packages; do
     printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$header" |
-      "$@" -x c++ -E - >/dev/null 2>&1 || printf ' %s' "$package"
+      "$@" -x c++ -E - >/dev/null 2>&1 || printf ' %s' "$packages"
   done <<LIST
 CLI/CLI.hpp libcli11-dev
 fmt/format.h libfmt-dev
 nlohmann/json.hpp nlohmann-json3-dev
 zlib.h zlib1g-dev
-minizip/unzip.h libminizip-dev
+Eigen/SparseCore libeigen3-dev
+archive.h libarchive-dev libbz2-dev liblzma-dev libzstd-dev nettle-dev
+yaml-cpp/yaml.h libyaml-cpp-dev
 gtest/gtest.h libgtest-dev
 LIST
 }
@@ -26,8 +28,8 @@ Missing libraries:$missing. $1
 Install them in one of these ways, then run make again:
   Debian, Ubuntu   sudo apt-get install$missing
   conda            conda env create -f environment.yml && conda activate mytoy
-  Fedora           sudo dnf install cli11-devel fmt-devel json-devel zlib-devel minizip-ng-compat-devel gtest-devel
-  macOS            brew install cli11 fmt nlohmann-json minizip googletest
+  Fedora           sudo dnf install cli11-devel fmt-devel json-devel zlib-devel eigen3-devel libarchive-devel \\
+                     yaml-cpp-devel gtest-devel
   no network       copy .deps/ from a checkout that was built on the same system elsewhere
 TEXT
   exit 2
@@ -59,6 +61,10 @@ for package in "$work"/*.deb; do dpkg-deb -x "$package" "$work/root"; done
 # Each part appears whole, and a library before its headers, which are what the next make looks for.
 # A move fails harmlessly where another make was quicker.
 find "$work/root/usr/lib" -name '*.a' -exec mv -f {} .deps/usr/lib \;
+# Static libraries let the programs run on a cluster's nodes too. The linker reads this script for
+# -larchive, and so finds what the static libarchive needs for zip and tar.
+[ ! -f .deps/usr/lib/libarchive.a ] ||
+  echo 'INPUT(-l:libarchive.a -l:libbz2.a -l:liblzma.a -l:libzstd.a -l:libnettle.a -lz)' >.deps/usr/lib/libarchive.so
 for part in "$work/root/usr/include"/*; do mv -f "$part" .deps/usr/include 2>/dev/null || true; done
 
 missing=$(missing_packages "$@")

@@ -11,7 +11,7 @@ CORE := $(NUMERIC) $(addprefix $(HOST_DIR)/src/common/libraries/,command_line.o 
 
 # What every CUDA program here links: on a GPU, NVIDIA's runtime is wrapped; on a CPU, replaced.
 EMULATOR := $(if $(CUDA_ARCH),,$(patsubst %,$(CUDA_DIR)/src/emulator/%.all.o,analysis warps runtime faults))
-MEASURE := $(CUDA_DIR)/src/measure.all.o $(CUDA_DIR)/src/measure/ceilings.o
+MEASURE := $(CUDA_DIR)/src/device.all.o $(CUDA_DIR)/src/measure.all.o $(CUDA_DIR)/src/measure/ceilings.o
 RUNTIME := $(EMULATOR) $(CORE) $(MEASURE)
 RUNNER := $(RUNTIME) $(CUDA_DIR)/src/harness.all.o
 ELEMENTWISE := $(CUDA_DIR)/src/harness/exercises/elementwise.o
@@ -29,11 +29,13 @@ DEMO := $(CUDA_DIR)/src/gpu/demo.o
 LAB_OBJECTS := $(PROFILER) $(RUNTIME) $(DEMO)
 $(DEMO): private EXTRA_FLAGS := $(if $(PROFILER),-DMYTOY_PROFILE)
 
-MYLAB := $(patsubst %,$(HOST_DIR)/src/mylab/%.all.o,experiments grading course outputs variants charts profiling) \
+MYLAB := $(patsubst %/,$(HOST_DIR)/%.all.o,$(filter-out %/commands/,$(wildcard src/mylab/*/))) \
          $(PROFILE_JSON) $(EXERCISE_RULES)
+# Without its unused formats, a static libarchive needs only the libraries that deps.sh names.
+MYLAB_LIBRARIES := -larchive -lyaml-cpp -Wl,--gc-sections
 TOKENS := $(HOST_DIR)/src/emulator/translate/tokens.o
 
-# On a GPU, the wrappers and the clock in src/measure run inside the times.
+# On a GPU, the wrappers and the clock in src/device and src/measure run inside the times.
 $(filter %/analysis.all.o %/warps.all.o,$(EMULATOR)): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2)
 $(CUDA_DIR)/src/emulator/profile.all.o: private OPTIMISE := -O2
 $(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(BY_RULE) $(DEMO) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
@@ -49,7 +51,7 @@ $(HOST_DIR)/grader_version.o: $(sort $(wildcard src/mylab/*/*.?pp src/exercises/
 	  $(CXX) -x c++ -c - -o $$draft)
 
 $(HOST_DIR)/mylab: $(CORE) $(MYLAB) $(TOKENS) $(HOST_DIR)/src/mylab/commands.all.o $(HOST_DIR)/grader_version.o
-	$(call link_host_step,-lminizip)
+	$(call link_host_step,$(MYLAB_LIBRARIES))
 
 $(CUDA_DIR)/probe: $(RUNTIME) $(CUDA_DIR)/src/measure/probe/main.o
 	$(call link_cuda_step)
@@ -119,8 +121,7 @@ harness: $(KIT_FILES)
 # A copy in KIT_DIR of all that `make variant` needs, and nothing else: no solutions.
 kit: $(KIT_FILES)
 	@mkdir -p "$$KIT_DIR"
-	@tar -cf - --exclude=mk/goals Makefile mk src $(KIT_FILES) $(wildcard .deps/usr/lib) | \
-	  tar -xf - -C "$$KIT_DIR"
+	@$(call copy_into,"$$KIT_DIR",Makefile $(wildcard mk/*.*) src $(KIT_FILES) $(wildcard .deps/usr/lib/libz.a))
 	@printf '%s\n' $(CONFIG) >"$$KIT_DIR/build/config"
 	@printf '%s\n' 'HOST_DIR := $(HOST_DIR)' 'CUDA_DIR := $(CUDA_DIR)' >"$$KIT_DIR/build/prebuilt-$(BACKEND).mk"
 	@echo $(CUDA_DIR) $(HARNESS_STAMP) >"$$KIT_DIR/prebuilt-$(BACKEND)"

@@ -39,6 +39,9 @@ compile_step = $(call step,compile $(1),$(2) && sed "s|$$draft.cpp||" $$draft.d 
 # A recipe that keeps a target in the project's root equal to its first prerequisite.
 publish = @cmp -s $< $@ || { $(call drafting,cp $< $$draft); }
 
+# $(call copy_into,FOLDER,PATHS): each keeps its path and its date. An earlier copy may be running.
+copy_into = cp -RL --parents --remove-destination --preserve=timestamps $(2) $(1)
+
 # $(call from_pip,PACKAGES) unpacks them into $$draft/packages, which the recipe then moves.
 from_pip = python3 -m pip --version >/dev/null 2>&1 || { \
              echo "This needs Python's pip: on Debian and Ubuntu, python3-pip. conda has it too." >&2; exit 2; }; \

@@ -1,9 +1,8 @@
 # How to compile and link for the back end.
 
-# Libraries come from the system, an active conda environment, Homebrew or .deps (see deps.sh).
-PREFIXES := $(if $(CONDA_PREFIX),$(if $(wildcard $(CONDA_PREFIX)/include/CLI),$(CONDA_PREFIX))) \
-            $(wildcard /opt/homebrew) .deps/usr
-INCLUDES := -Isrc $(PREFIXES:%=-isystem %/include)
+# Libraries come from the system, an active conda environment or .deps (see deps.sh).
+PREFIXES := $(if $(CONDA_PREFIX),$(if $(wildcard $(CONDA_PREFIX)/include/CLI),$(CONDA_PREFIX))) .deps/usr
+INCLUDES := -Isrc $(PREFIXES:%=-isystem %/include) $(patsubst %,-isystem %/include/eigen3,$(PREFIXES) /usr)
 LIBRARIES := $(PREFIXES:%=-L%/lib) -lz -lpthread -ldl \
              $(foreach dir,$(filter /%,$(PREFIXES)),-Xlinker -rpath -Xlinker $(dir)/lib)
 
@@ -36,7 +35,7 @@ ifeq ($(BACKEND),gpu)
                 -Wno-deprecated-gpu-targets
   CU_COMPILER := $(NVCC) $(NVCC_FLAGS) -std=c++17 -O2 -lineinfo $(CUDA_DEFINES) $(INCLUDES) \
                  $(addprefix -Xcompiler=,-ffp-contract=off $(WARNINGS))
-  # The linker sends these calls through src/measure/count_on_gpu.cpp, which counts them.
+  # The linker sends these calls through src/device/count_on_gpu.cpp, which counts them.
   COUNTED := cudaLaunchKernel __cudaLaunchKernel cudaLaunchKernelExC cudaMemcpy cudaMemcpyAsync \
              cudaStreamEndCapture cudaGraphInstantiate cudaGraphInstantiateWithFlags cudaGraphLaunch \
              cudaDeviceSynchronize cudaStreamSynchronize cudaEventSynchronize \
@@ -125,7 +124,7 @@ link_cuda_step = $(call step,link $(@F),$(call link_cuda,$(filter %.o,$^) $(1),$
 
 # These stand alone. They are never sanitized, because they run under mylab's memory limit.
 $(CUCC): $(wildcard src/emulator/translate/*.?pp) src/emulator/translate/compiler/main.cpp
-$(LIST_GPUS): src/measure/list_gpus/main.cpp
+$(LIST_GPUS): src/device/list_gpus/main.cpp
 $(CUCC) $(LIST_GPUS):
 	$(call step,compile $(@F),$(call include_all,$(filter %.cpp,$^)) >$$draft.cpp && \
 	  $(CXX) -std=c++17 $(WARNINGS) $(LDFLAGS) -iquote . $$draft.cpp -ldl -o $$draft)

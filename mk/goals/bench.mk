@@ -16,7 +16,7 @@ build/tools/fortran_read: bench/fortran_read.f90
 
 CPU_BENCH := $(HOST_DIR)/bench/cpu_bench
 $(CPU_BENCH): $(CORE) $(MYLAB) $(TOKENS) $(CPU_BENCH).o
-	$(call link_host_step,-lminizip)
+	$(call link_host_step,$(MYLAB_LIBRARIES))
 
 # entries/tuned-float-add.o is solutions/tuned.cu with MU1=float and MU2=add.
 FILE_OF_starter := mytoy.cu

@@ -22,5 +22,6 @@ REPORT ?= labs/registers.cu
 export REPORT
 lab-report:
 	$(if $(CUDA_ARCH),,$(error The report is nvcc's. With nvcc but no GPU, name one: make lab-report CUDA_ARCH=sm_80))
-	$(Q)$(call compile_cu,"$$REPORT",/dev/null,$(SWITCH_FLAGS) -Xptxas -v) 2>&1 | c++filt | \
-	  grep -v -e 'Compile time' -e 'bytes gmem' -e 'Function properties'
+	$(Q)report=$$($(call compile_cu,"$$REPORT",/dev/null,$(SWITCH_FLAGS) -Xptxas -v) 2>&1); status=$$?; \
+	  printf '%s\n' "$$report" | c++filt | grep -v -e 'Compile time' -e 'bytes gmem' -e 'Function properties'; \
+	  exit $$status

@@ -7,10 +7,10 @@
 SOURCES = $(shell find $(wildcard mytoy.cu exercises src tests bench labs solutions) -type f \
             \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' -o -name '*.h' \) \
             -not -path '*/sources/*' -not -path 'tests/released/*.cu')
-PYTHON_SOURCES := src/mylab/charts charts web
+PYTHON_SOURCES := charts web
 
 # These have a part that needs NVIDIA's headers, and are read with them where there is a toolkit.
-REAL_CUDA := src/measure/count_on_gpu.cpp src/measure/tracer.cpp
+REAL_CUDA := src/device/count_on_gpu.cpp src/measure/tracer.cpp
 TIDY_FLAGS = -std=c++17 $(WARNINGS) $(INCLUDES) -Itests -Ibench -I. $(RBIO_FLAGS)
 TIDY_CUDA := -Isrc/emulator/include
 $(REAL_CUDA:%=build/lint/%.ok): TIDY_CUDA = $(if $(NVCC),$(TOOLKIT_INCLUDES) -DMYTOY_CUDA_ROOT='"."',\

@@ -7,7 +7,8 @@ SITE_PAGES := README.md handouts docs sparsematrices/README.md tests/programs/te
 
 site: .deps/mkdocs
 	@rm -rf build/site && mkdir -p build/site
-	@tar -cf - --exclude=record.json --exclude=sources $(SITE_PAGES) | tar -xf - -C build/site
+	@$(call copy_into,build/site,$(SITE_PAGES))
+	@rm -rf build/site/handouts/records/sources build/site/handouts/records/*/record.json build/site/handouts/records/*/sources
 	$(Q)PYTHONPATH=.deps/mkdocs NO_MKDOCS_2_WARNING=1 python3 -B -m mkdocs build --config-file web/mkdocs.yml
 	@echo "Open site/index.html in a browser. The folder site/ can be copied anywhere." >&2
 

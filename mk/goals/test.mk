@@ -7,7 +7,7 @@ TEST_FOLDERS := $(patsubst %/,%,$(sort $(dir $(wildcard tests/*/*.cpp))))
 $(HOST_DIR)/tests/%.o: private EXTRA_FLAGS := -Itests $(if $(SANITIZERS),-DMYTOY_SANITIZE)
 $(TESTS): $(CORE) $(MYLAB) $(HOST_DIR)/src/emulator/translate.all.o \
           $(TEST_FOLDERS:%=$(HOST_DIR)/%.all.o) $(HOST_DIR)/tests/main.o
-	$(call link_host_step,-lgtest -lminizip)
+	$(call link_host_step,-lgtest $(MYLAB_LIBRARIES))
 
 # A test builds and runs this once for each back end.
 RUNTIME_TESTS := $(CUDA_DIR)/runtime_tests
@@ -16,12 +16,12 @@ $(RUNTIME_TESTS): $(RUNTIME) $(HOST_DIR)/tests/main.o \
                   $(patsubst %.cu,$(CUDA_DIR)/%.o,$(wildcard tests/runtime/*.cu))
 	$(call link_cuda_step,-lgtest)
 
-# The test that calls this may be in a shard, but all of these must run.
 test-runtime: $(RUNTIME_TESTS)
-	unset GTEST_TOTAL_SHARDS GTEST_SHARD_INDEX; $< --gtest_brief=1
+	$< --gtest_brief=1
 
-# Tests that share a GPU would disturb each other's times.
-SHARDS = $(if $(filter gpu,$(shell $(LIST_GPUS))),1,$(or $(JOBS),1))
+# Tests that share a GPU would disturb each other's times. Without a GPU there is one more than the
+# jobs, because some tests only wait.
+SHARDS = $(if $(filter gpu,$(shell $(LIST_GPUS))),1,$(shell expr $(or $(JOBS),1) + 1))
 test: all $(KIT_FILES) $(TESTS) $(RUNTIME_TESTS)
 	@echo "Running the tests, $(SHARDS) at a time." >&2
 	$(Q)sh tests/run_shards.sh $(SHARDS) $(TESTS) --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace toy {
 
@@ -45,6 +46,10 @@ constexpr std::optional<Choice> named(const std::array<Choice, size>& choices,
   }
   return std::nullopt;
 }
+
+// What mul, div and fma multiply or divide by in a kernel.
+template <typename T>
+constexpr T factor_for = std::is_integral_v<T> ? T(3) : T(1 + 0x1p-16);
 
 constexpr int bytes_per_value(Type type) { return type == Type::float64 ? 8 : 4; }
 constexpr int flops_per_operation(Op op) { return op == Op::fma ? 2 : 1; }

@@ -3,12 +3,20 @@
 #include <filesystem>
 #include <string>
 
+#include "common/encoding.hpp"
+
 namespace toy {
 
 namespace fs = std::filesystem;
 
-// The whole of a small file. Throws InputError.
-std::string read_text(const std::filesystem::path& path);
+// The whole of a small file, as UTF-8. `saved_as` learns how it was saved. Throws InputError.
+std::string read_text(const fs::path& path, Encoding* saved_as = nullptr);
+
+// False for a link, which could point at the solutions or at another student's file.
+bool is_plain_file(const fs::path& path);
+
+// Throws InputError unless the folder's disk has room for these bytes, and for a few builds.
+void require_room(const fs::path& folder, double bytes = 0);
 
 // A new, empty folder that is removed with all that it holds.
 class ScratchFolder {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -76,6 +77,9 @@ class Json {
   // A copy with these members set, or with one removed.
   Json with(const Members& changes) const;
   Json without(const std::string& key) const;
+  // A copy in which `change` has been applied to every text and every key.
+  using TextChange = std::function<std::string(const std::string&)>;
+  Json with_texts(const TextChange& change) const;
 
   // JSON holds only UTF-8, but a file's name may be any bytes. escaped() writes the high bytes of
   // such a text as \xF1, and doubles every backslash, so that unescaped() can restore it.

@@ -12,13 +12,10 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
-#include <mutex>
 #include <string_view>
 #include <system_error>
 
 #include "common/stopwatch.hpp"
-
-extern char** environ;  // NOLINT(readability-redundant-declaration): macOS does not declare it
 
 namespace toy {
 namespace {
@@ -61,15 +58,10 @@ Child start(const Command& command) {
   std::vector<char*> envp = pointers_to(environment);
   const std::string cannot_run = "cannot run " + words.at(0) + "\n";
 
-  // Without the lock, another thread's child could inherit these pipes and hold them open.
-  static std::mutex forking;
-  const std::lock_guard lock(forking);
   std::array<int, 2> out{};
   std::array<int, 2> err{};
-  if (pipe(out.data()) != 0 || pipe(err.data()) != 0) {
+  if (pipe2(out.data(), O_CLOEXEC) != 0 || pipe2(err.data(), O_CLOEXEC) != 0)
     throw std::system_error(errno, std::generic_category(), "pipe");
-  }
-  for (const int end : {out[0], out[1], err[0], err[1]}) fcntl(end, F_SETFD, FD_CLOEXEC);
 
   const pid_t pid = fork();
   if (pid < 0) throw std::system_error(errno, std::generic_category(), "fork");

@@ -8,6 +8,7 @@
 #include "common/parallel.hpp"
 #include "common/random.hpp"
 #include "common/text.hpp"
+#include "exercises/rule.hpp"
 #include "reference/reference.hpp"
 
 namespace toy {

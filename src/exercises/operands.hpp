@@ -3,9 +3,31 @@
 // numbers in the same places cannot.
 #pragma once
 
-#include "exercises/rule.hpp"
+#include <cmath>
+
+#include "matrix/matrix.hpp"
 
 namespace toy {
+
+struct Rule;
+
+// What one repetition works on. The matrix gives only the pattern. Values of every type travel as
+// doubles, which hold them exactly.
+struct Operands {
+  const Matrix& matrix;
+  Type type;
+  Array<double> values;  // one for each nonzero
+  Array<double> x;       // one for each row, if the rule uses the pattern
+  bool sum_exactly;      // they are whole numbers, and too small for any sum to round
+};
+
+struct Expected {
+  double value = 0;
+  double slack = 0;  // how far rounding may move it
+  Index terms = 0;   // of a sum
+  double last_term = 0;
+  double smallest_term = HUGE_VAL;  // by size, apart from zeros
+};
 
 // With x[i] = i % 7 - 3. Throws if the matrix is too large for 32-bit positions.
 Operands own_operands(const Rule& rule, const Matrix& matrix, Type type);

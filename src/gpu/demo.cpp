@@ -11,8 +11,8 @@
 #include "common/statistics.hpp"
 #include "common/stopwatch.hpp"
 #include "common/text.hpp"
+#include "device/faults.hpp"
 #include "matrix/numbers.hpp"
-#include "measure/faults.hpp"
 
 #ifdef MYTOY_PROFILE
 #include "profile/profile.hpp"

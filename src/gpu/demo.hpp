@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "device/device.hpp"
 #include "measure/clock.hpp"
-#include "measure/device.hpp"
 
 namespace toy {
 

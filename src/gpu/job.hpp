@@ -29,9 +29,6 @@ constexpr Type type_of = std::is_same_v<T, double>  ? Type::float64
                          : std::is_same_v<T, float> ? Type::float32
                                                     : Type::int32;
 
-template <typename T>
-constexpr T factor_for = std::is_integral_v<T> ? T(3) : T(1 + 0x1p-16);
-
 // A job as the harness sees it, which learns the type only at run time.
 using AnyJob = Job<char>;
 

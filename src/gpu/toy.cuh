@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "common/switches.hpp"
-#include "gpu/check.hpp"
-#include "gpu/handles.hpp"
+#include "device/check.hpp"
+#include "device/handles.hpp"
+#include "device/operations.cuh"
 #include "gpu/job.hpp"
-#include "gpu/operations.cuh"
 #include "gpu/task.hpp"
 
 // `#pragma unroll` with `automatic`, which is 0, leaves the choice to nvcc, as intended.

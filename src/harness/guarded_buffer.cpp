@@ -6,8 +6,8 @@
 
 #include "common/format.hpp"
 #include "common/text.hpp"
-#include "measure/device.hpp"
-#include "measure/faults.hpp"
+#include "device/device.hpp"
+#include "device/faults.hpp"
 
 #ifdef MYTOY_EMULATOR
 #include "emulator/control.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "common/arithmetic.hpp"
-#include "gpu/handles.hpp"
+#include "device/handles.hpp"
 
 namespace toy::harness {
 

@@ -1,15 +1,14 @@
 #include "common/error.hpp"
 #include "common/format.hpp"
 #include "common/stopwatch.hpp"
+#include "device/counter.hpp"
+#include "device/device.hpp"
+#include "device/errors.hpp"
+#include "device/faults.hpp"
 #include "harness/exercise.hpp"
 #include "harness/repetitions.hpp"
 #include "matrix/read.hpp"
 #include "measure/ceilings.hpp"
-#include "measure/counter.hpp"
-#include "measure/device.hpp"
-#include "measure/errors.hpp"
-#include "measure/faults.hpp"
-#include "measure/profiling.hpp"
 #include "measure/tracer.hpp"
 #include "report/json.hpp"
 
@@ -82,10 +81,10 @@ int run(const Options& options, RunResult result) {
   Outputs outputs(options);
   if (outputs.trace) require_tracing();
 
-  set_profiled(false);
   collect_faults(options.check != "off");
   result.looked_for_faults = looks_for_faults();
 #ifdef MYTOY_EMULATOR
+  emulator::set_profiled(false);  // until the step that is asked for
   result.nvcc_accepted = emulator::nvcc_accepted_source();
 #endif
 

@@ -1,17 +1,17 @@
 #include "harness/repetitions.hpp"
 
+#include <cstdlib>
 #include <random>
 #include <utility>
 
 #include "common/format.hpp"
 #include "common/random.hpp"
 #include "common/stopwatch.hpp"
+#include "device/counter.hpp"
+#include "device/device.hpp"
+#include "device/faults.hpp"
 #include "harness/quiet_output.hpp"
-#include "measure/counter.hpp"
-#include "measure/device.hpp"
-#include "measure/faults.hpp"
 #include "measure/monitor.hpp"
-#include "measure/profiling.hpp"
 
 #ifdef MYTOY_EMULATOR
 #include "emulator/control.hpp"
@@ -99,11 +99,13 @@ class Repeater {
     exercise_.fill(step, variation);
     cache_.flush();
     if (counts != nullptr) counter().start();
-    set_profiled(counts != nullptr);
+#ifdef MYTOY_EMULATOR
+    emulator::set_profiled(counts != nullptr);
+#endif
     const Lap lap = time_on_device(step == Step::kernels ? steps_.launch : steps_.complete, where);
-    set_profiled(false);
     if (counts != nullptr) *counts = counter().stop();
 #ifdef MYTOY_EMULATOR
+    emulator::set_profiled(false);
     emulator::mute_kernels_that_printed();
 #endif
     // Asking takes time, so it follows only the first timed repetition and every eighth after it.
@@ -150,8 +152,9 @@ void run_repetitions(const Steps& steps, Exercise& exercise, const CacheFlusher&
                      const Options& options, RunResult& result) {
   Repeater repeater(steps, exercise, cache, options, result);
   try {
-    if (const std::optional<Step> step = step_to_profile()) {
-      repeater.first_run(*step);
+    // When mylab asks for a profile, only that step runs, once.
+    if (const char* name = std::getenv("MYTOY_PROFILE_STEP"); emulated && name != nullptr) {
+      repeater.first_run(named(all_steps, name).value());
       return;
     }
     result.once.first_launch_ms = repeater.first_run(Step::kernels);

@@ -9,10 +9,10 @@
 
 namespace toy {
 
-Lines::Lines(TextSource source) : source_(std::move(source)), buffer_(256 << 10) {
+Lines::Lines(TextSource source)
+    : source_(std::move(source)), text_(source_.name, source_.read), buffer_(256 << 10) {
   refill();
   const std::string_view text = beginning();
-  if (text.substr(0, 3) == "\xEF\xBB\xBF") begin_ = 3;
   // Old Macintosh programs end lines with a carriage return alone.
   const std::size_t first_return = text.find('\r');
   if (first_return != text.npos && text.find('\n') >= text.size() - 1) line_end_ = '\r';
@@ -26,7 +26,7 @@ void Lines::refill() {
     refuse("the line is longer than the limit of " + std::to_string(max_line_bytes >> 20) + " MiB");
   }
   if (end_ == buffer_.size()) buffer_.resize(std::min(2 * end_, max_line_bytes + 1));
-  end_ += source_.read(buffer_.data() + end_, buffer_.size() - end_);
+  end_ += text_.read(buffer_.data() + end_, buffer_.size() - end_);
   exhausted_ = end_ < buffer_.size();
 }
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/arithmetic.hpp"
+#include "common/encoding.hpp"
 
 namespace toy {
 
@@ -18,7 +18,7 @@ constexpr std::size_t max_skipped_bytes = 16 << 20;
 
 struct TextSource {
   std::string name;
-  std::function<std::size_t(char*, std::size_t)> read;  // fills the buffer, unless the text ends
+  ByteReader read;
   double most_bytes = std::numeric_limits<double>::infinity();    // that the text can hold
   double memory_bytes = std::numeric_limits<double>::infinity();  // that the matrix may take
 };
@@ -62,6 +62,7 @@ class Lines {
   void refill();
 
   TextSource source_;
+  TextReader text_;
   std::vector<char> buffer_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

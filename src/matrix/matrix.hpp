@@ -1,3 +1,5 @@
+// A matrix is Eigen's sparse matrix in compressed columns, mapped onto arrays that a reader can
+// fill as the file arrives. sparse.hpp has the map.
 #pragma once
 
 #include <string>

@@ -1,12 +1,11 @@
 #include <algorithm>
-#include <numeric>
-#include <utility>
 
 #include "common/format.hpp"
 #include "common/strings.hpp"
 #include "common/text.hpp"
 #include "matrix/formats.hpp"
 #include "matrix/numbers.hpp"
+#include "matrix/sparse.hpp"
 
 namespace toy {
 namespace {
@@ -19,12 +18,6 @@ struct MarketHeader {
   bool dense = false;
   std::string field;
   Shape shape;
-};
-
-struct Entry {
-  Index row;
-  Index column;
-  double value;
 };
 
 MarketHeader read_banner(const Lines& lines) {
@@ -120,11 +113,12 @@ void read_size(Lines& lines, MarketHeader& header) {
   check_memory(lines, shape);
 }
 
-Array<Entry> read_entries(Lines& lines, const MarketHeader& header) {
+Array<Triplet> read_entries(Lines& lines, const MarketHeader& header) {
   const Shape& shape = header.shape;
   const bool has_values = header.field != "pattern";
-  Array<Entry> entries;
-  Entry entry{first_stored_row(shape.symmetry, 0) - 1, 0, 1.0};
+  Array<Triplet> entries;
+  Index row = first_stored_row(shape.symmetry, 0) - 1;
+  Index column = 0;
   for (Index done = 0; done < shape.entries; ++done) {
     if (!lines.next('%')) {
       lines.refuse(format("the file is cut short: it ends after {} of its {} entries",
@@ -132,15 +126,14 @@ Array<Entry> read_entries(Lines& lines, const MarketHeader& header) {
     }
     std::string_view rest = lines.line();
     if (!header.dense) {
-      entry.row = checked_index(lines, "row", take_integer(lines, rest, "row"), shape.rows);
-      entry.column =
-          checked_index(lines, "column", take_integer(lines, rest, "column"), shape.columns);
-    } else if (++entry.row == shape.rows) {
-      entry.row = first_stored_row(shape.symmetry, ++entry.column);
+      row = checked_index(lines, "row", take_integer(lines, rest, "row"), shape.rows);
+      column = checked_index(lines, "column", take_integer(lines, rest, "column"), shape.columns);
+    } else if (++row == shape.rows) {
+      row = first_stored_row(shape.symmetry, ++column);
     }
-    if (has_values) entry.value = take_value(lines, rest);
+    const double value = has_values ? take_value(lines, rest) : 1;
     require_line_end(lines, rest);
-    append(entries, entry, shape.entries);
+    append(entries, {row, column, value}, shape.entries);
   }
   if (lines.next('%')) {
     lines.refuse(format("there are more entries than the {} declared: {}",
@@ -149,30 +142,15 @@ Array<Entry> read_entries(Lines& lines, const MarketHeader& header) {
   return entries;
 }
 
-// A counting sort by column. It keeps the file's order, in which duplicates are summed.
-void place(const Array<Entry>& entries, Entries& matrix) {
-  Index* start = matrix.start.data();
-  for (const Entry& entry : entries) ++start[entry.column];
-  std::partial_sum(start, start + matrix.start.size(), start);
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    const Index position = --start[entry->column];
-    matrix.row[position] = entry->row;
-    matrix.value[position] = entry->value;
-  }
-}
-
 }  // namespace
 
 Matrix parse_matrix_market(Lines& lines) {
   MarketHeader header = read_banner(lines);
   read_size(lines, header);
-  Array<Entry> entries = read_entries(lines, header);
   Matrix matrix;
   matrix.symmetry = header.shape.symmetry;
-  matrix.entries = allocate_entries(header.shape.rows, header.shape.columns, header.shape.entries);
-  place(std::exchange(entries, {}), matrix.entries);
+  assemble(matrix, header.shape.rows, header.shape.columns, read_entries(lines, header));
   matrix.source = "Matrix Market, " + header.field;
-  sort_and_sum(matrix);
   return matrix;
 }
 

@@ -21,16 +21,10 @@ inline std::optional<Index> parse_integer(std::string_view text) {
   return negative ? -number : number;
 }
 
-// The quick way, for a whole text in C's notation. It declines a number beyond a double's range,
-// and with Apple's and older LLVM libraries, which lack this from_chars, it declines them all.
-inline bool parse_plain_real([[maybe_unused]] const char* begin, [[maybe_unused]] const char* end,
-                             [[maybe_unused]] double& value) {
-#ifdef __cpp_lib_to_chars
+// The quick way, for a whole text in C's notation. It declines a number beyond a double's range.
+inline bool parse_plain_real(const char* begin, const char* end, double& value) {
   const auto [stop, error] = std::from_chars(begin, end, value);
   return error == std::errc() && stop == end;
-#else
-  return false;
-#endif
 }
 
 struct Real {

@@ -33,7 +33,7 @@ void refuse_unless_text(const Lines& lines) {
   const std::string_view start = beginning.substr(0, 1024);
   if (start.find('\0', start.find('\n') + 1) != start.npos) {
     lines.refuse(
-        "this is not plain text. Unpack a zip, bzip2 or xz file first, save UTF-16 text as "
+        "this is not plain text. Unpack a zip, bzip2 or xz file first, save text as "
         "UTF-8, and export a .mat or .npz file as Matrix Market");
   }
 }

@@ -1,7 +1,6 @@
 #include <cstring>
 
-#include "gpu/job.hpp"
-#include "gpu/operations.cuh"
+#include "device/operations.cuh"
 #include "measure/ceilings.hpp"
 #include "measure/clock.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "common/statistics.hpp"
 #include "common/stopwatch.hpp"
-#include "measure/errors.hpp"
+#include "device/errors.hpp"
 
 namespace toy {
 

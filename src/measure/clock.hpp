@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "gpu/handles.hpp"
+#include "device/handles.hpp"
 #include "report/device_facts.hpp"
 
 namespace toy {

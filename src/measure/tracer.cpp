@@ -1,7 +1,7 @@
 #include "measure/tracer.hpp"
 
 #include "common/error.hpp"
-#include "measure/device.hpp"
+#include "device/device.hpp"
 
 #if defined(MYTOY_EMULATOR) || !__has_include(<cupti.h>)
 
@@ -33,7 +33,7 @@ std::vector<Activity> trace(const std::function<void()>& /*work*/) {
 #include <string>
 #include <thread>
 
-#include "measure/errors.hpp"
+#include "device/errors.hpp"
 
 // The library is loaded on demand, so that a program which never traces runs without it.
 #define CUPTI(function) reinterpret_cast<decltype(&(function))>(dlsym(library(), #function))

@@ -1,5 +1,7 @@
 #include "profile/profile.hpp"
 
+#include <filesystem>
+
 namespace toy {
 namespace {
 
@@ -225,6 +227,11 @@ Profile profile_from(const Json& json) {
   for (const Json& kernel : json["kernels"].items()) profile.kernels.push_back(kernel_from(kernel));
   for (const auto& [name, text] : json["sources"].members()) profile.sources[name] = text.text();
   return profile;
+}
+
+std::vector<std::string> asking_for_profile(const std::string& path, std::optional<Step> step) {
+  return {"MYTOY_PROFILE=" + std::filesystem::absolute(path).string(),
+          "MYTOY_PROFILE_STEP" + (step ? '=' + std::string(name_of(*step)) : "")};
 }
 
 }  // namespace toy

@@ -3,6 +3,7 @@
 
 #include "common/json.hpp"
 #include "emulator/include/emulator/profile.hpp"
+#include "report/step.hpp"
 
 namespace toy {
 
@@ -51,5 +52,9 @@ Json counts_json(const emulator::Overlap& overlap);
 Json to_json(const Profile& profile);
 // Throws JsonError.
 Profile profile_from(const Json& json);
+
+// What a program that was built for a profile needs in its environment to leave one at `path`. A
+// student's file also needs a step.
+std::vector<std::string> asking_for_profile(const std::string& path, std::optional<Step> step = {});
 
 }  // namespace toy

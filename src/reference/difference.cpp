@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "matrix/sparse.hpp"
 #include "reference/reference.hpp"
 
 namespace toy {
@@ -10,24 +11,14 @@ namespace {
 
 constexpr std::size_t most_differences_listed = 10;
 
-class ColumnReader {
- public:
-  ColumnReader(const Matrix& matrix, Index column)
-      : matrix_(matrix),
-        at_(matrix.column_start()[column]),
-        end_(matrix.column_start()[column + 1]) {}
+// Where a matrix stores nothing, Eigen puts Pair(0). So a missing entry differs from a stored zero.
+struct Pair {
+  explicit Pair(int /*zero*/ = 0) {}
+  Pair(std::optional<double> a, std::optional<double> b) : a(a), b(b) {}
+  friend Pair operator+(const Pair& first, const Pair& second) { return {first.a, second.b}; }
 
-  // Of the next entry; max_count after the last.
-  Index row() const { return at_ < end_ ? matrix_.row_of()[at_] : max_count; }
-  // The next entry, if it is in that row.
-  std::optional<double> take(Index wanted_row) {
-    return row() == wanted_row ? std::optional(matrix_.values()[at_++]) : std::nullopt;
-  }
-
- private:
-  const Matrix& matrix_;
-  Index at_;
-  Index end_;
+  std::optional<double> a;
+  std::optional<double> b;
 };
 
 bool is_tolerated(double a, double b, std::uint64_t ulps, const Tolerance& tolerance) {
@@ -58,11 +49,12 @@ void add_entry(Difference& difference, DifferentEntry entry, Type type,
 Difference compare_entries(const Matrix& a, const Matrix& b, Type type,
                            const Tolerance& tolerance) {
   Difference difference;
-  for (Index j = 0; j < a.columns(); ++j) {
-    ColumnReader in_a(a, j);
-    ColumnReader in_b(b, j);
-    for (Index row = 0; (row = std::min(in_a.row(), in_b.row())) < max_count;)
-      add_entry(difference, {row + 1, j + 1, in_a.take(row), in_b.take(row)}, type, tolerance);
+  const auto both = as_sparse(a).unaryExpr([](double value) { return Pair(value, {}); }) +
+                    as_sparse(b).unaryExpr([](double value) { return Pair({}, value); });
+  for (Index j = 0; j < both.cols(); ++j) {
+    for (Eigen::InnerIterator entry(both, j); entry; ++entry)
+      add_entry(difference, {entry.row() + 1, j + 1, entry.value().a, entry.value().b}, type,
+                tolerance);
   }
   return difference;
 }

@@ -31,7 +31,7 @@ struct Difference {
   std::vector<DifferentEntry> first;
 };
 
-// The matrices have the same number of columns. ULPs are those of `type`.
+// The matrices have the same size. ULPs are those of `type`.
 Difference compare_entries(const Matrix& a, const Matrix& b, Type type, const Tolerance& tolerance);
 
 }  // namespace toy

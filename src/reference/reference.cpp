@@ -1,5 +1,6 @@
 #include "reference/reference.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -21,48 +22,41 @@ constexpr double sample_budget_ms = 1000;
 constexpr Index smallest_sample = 2048;
 constexpr Index requested_sample = 16384;
 
-template <typename T, typename Step>
-void repeat_step(T* __restrict v, const T* __restrict x, Index count, int steps, Step step) {
-  for (int done = 0; done < steps; ++done) {
-    for (Index i = 0; i < count; ++i) v[i] = step(v[i], x[i]);
-  }
-}
-
-// Ints are kept unsigned, where wrapping is defined.
 template <typename T>
-void advance(T* v, const T* x, Index count, Op op, int steps) {
-  const auto each = [&](auto step) { repeat_step(v, x, count, steps, step); };
+using Batch = Eigen::Array<T, Eigen::Dynamic, 1, Eigen::ColMajor, batch>;
+
+// Ints are kept unsigned, where wrapping is defined. Each step rounds once, as it does in a kernel.
+template <typename T>
+void advance(Batch<T>& v, const Batch<T>& x, Op op, int steps) {
   static constexpr T c = std::is_integral_v<T> ? T(3) : T(1 + 0x1p-16);
-  if (op == Op::add) return each([](T a, T b) { return a + b; });
-  if (op == Op::mul) return each([](T a, T) { return a * c; });
-  if constexpr (std::is_integral_v<T>) {
-    if (op == Op::fma) return each([](T a, T b) { return a * c + b; });
-    each([](T a, T) { return static_cast<T>(static_cast<std::int32_t>(a) / 3); });
-  } else {
-    if (op == Op::fma) return each([](T a, T b) { return std::fma(a, c, b); });
-    each([](T a, T) { return a / c; });
+  for (int done = 0; done < steps; ++done) {
+    if (op == Op::add) v += x;
+    if (op == Op::mul) v *= c;
+    if constexpr (std::is_integral_v<T>) {
+      if (op == Op::div) v = v.unaryExpr([](T a) -> T { return static_cast<std::int32_t>(a) / 3; });
+      if (op == Op::fma) v = v * c + x;
+    } else {
+      if (op == Op::div) v /= c;
+      if (op == Op::fma) v = v.binaryExpr(x, [](T a, T b) { return std::fma(a, c, b); });
+    }
   }
 }
 
 // Turns a batch of entries into their results, and counts those that the last step left as they
 // were.
 Index compute_batch(double* values, Index count, const Arithmetic& arithmetic) {
-  return with_type(arithmetic.type, [&](auto zero) {
+  return with_type(arithmetic.type, [&](auto zero) -> Index {
     using Value = decltype(zero);
     using T = std::conditional_t<std::is_integral_v<Value>, std::uint32_t, Value>;
-    std::array<T, batch> x{};
-    for (Index i = 0; i < count; ++i)
-      x[i] = static_cast<T>(static_cast<Value>(convert(values[i], arithmetic.type)));
-    std::array<T, batch> v = x;
-    advance(v.data(), x.data(), count, arithmetic.op, arithmetic.operations - 1);
-    const std::array<T, batch> before = v;
-    advance(v.data(), x.data(), count, arithmetic.op, std::min(arithmetic.operations, 1));
-    Index unchanged = 0;
-    for (Index i = 0; i < count; ++i) {
-      values[i] = static_cast<Value>(v[i]);
-      unchanged += v[i] == before[i] || std::isnan(values[i]);
-    }
-    return arithmetic.operations == 0 ? 0 : unchanged;
+    Eigen::Map<Eigen::ArrayXd> entries(values, count);
+    const Batch<T> x = entries.unaryExpr(
+        [&](double entry) -> T { return static_cast<Value>(convert(entry, arithmetic.type)); });
+    Batch<T> v = x;
+    advance(v, x, arithmetic.op, arithmetic.operations - 1);
+    const Batch<T> before = v;
+    advance(v, x, arithmetic.op, std::min(arithmetic.operations, 1));
+    entries = v.unaryExpr([](T result) -> double { return static_cast<Value>(result); });
+    return arithmetic.operations == 0 ? 0 : (v == before || entries.isNaN()).count();
   });
 }
 

@@ -1,6 +1,6 @@
 // From mylab begin, through mylab hand-in, to the file that the grader chooses.
-#include "mylab/course/handout.hpp"
 #include "mylab/grading/submission.hpp"
+#include "mylab/handouts/handout.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {

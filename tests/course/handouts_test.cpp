@@ -1,8 +1,8 @@
 // The handouts keep their form, and show what their records hold. run_handouts.sh runs them.
 #include <set>
 
-#include "mylab/course/handout.hpp"
 #include "mylab/experiments/record_json.hpp"
+#include "mylab/handouts/handout.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -43,18 +43,34 @@ TEST(Handouts, EachDrawsAFigureAndEveryTaskHasPromptsThatAreOnTheSheet) {
   }
 }
 
-TEST(Handouts, WhatNeedsAGpuIsRecordedInAFoldedBlockBeforeTheNextPrompt) {
+// What a folded block shows after `command`, up to the next command.
+std::string output_after(const std::string& command, const std::string& folded) {
+  const std::vector<std::string> rests = pieces(folded, "\n$ " + command + "\n", "```");
+  return rests.empty() ? "" : ('\n' + rests[0]).substr(0, ('\n' + rests[0]).find("\n$ "));
+}
+
+TEST(Handouts, WhatNeedsAGpuHasThatGpusOutputInAFoldedBlockBeforeTheNextPrompt) {
+  int commands = 0;
   for (const mylab::Handout& handout : all_handouts()) {
     for (const std::string& part : pieces(handout.text, "```sh\n# needs a GPU", "\n**")) {
-      const auto folded = pieces(part, "<details><summary>What an NVIDIA", "</details>");
+      const auto folded = pieces(part, "<details><summary>What an ", "</details>");
       ASSERT_EQ(folded.size(), 1U) << part;
+      const std::string card = folded[0].substr(0, folded[0].find(" gave"));
       for (const std::string& command : split(pieces(part, "\n", "```").at(0), '\n')) {
-        if (!starts_with(command, "make") || holds(command, "|")) {
-          EXPECT_TRUE(contains(folded[0], "\n$ " + command + "\n"));
-        }
+        if (starts_with(command, "make") && !holds(command, "|")) continue;
+        SCOPED_TRACE(command);
+        ++commands;
+        const std::string output = output_after(command, folded[0]);
+        EXPECT_NE(output.find_first_of("0123456789"), output.npos) << folded[0];
+        EXPECT_FALSE(contains(output, "CPU back end"));
+        // A pipe may cut the output down, and a program with its own main() names no device.
+        if (holds(command, "|") || holds(command, "mylab run")) continue;
+        EXPECT_TRUE(contains(output, "device    " + card));
+        EXPECT_EQ(holds(output, "FAIL"), ends_with(command, "# expect FAIL")) << output;
       }
     }
   }
+  EXPECT_GT(commands, 30);
 }
 
 TEST(Handouts, EachChartIsFoldedAndFollowsTheCommandAndTheTableOfItsRecord) {

@@ -3,7 +3,7 @@
 #include <set>
 #include <sstream>
 
-#include "mylab/profiling/profile_report.hpp"
+#include "mylab/profile_view/profile_report.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -22,10 +22,10 @@ class Profiles : public testing::Test {
   Json run(const std::string& argument = "") const {
     fs::remove(scratch / "profile");
     const Finished result =
-        run_process({{program, argument}, {}, mylab::asking_for_profile(scratch / "profile"), 120});
+        run_process({{program, argument}, {}, asking_for_profile(scratch / "profile"), 120});
     EXPECT_TRUE(result.ok() && !contains(result.err, "faults.md")) << argument << result.err;
     return to_json(mylab::ProfileReport(profile_from(Json::read(scratch / "profile")), path, "",
-                                        mylab::default_architecture));
+                                        default_architecture));
   }
 
   ScratchFolder scratch;

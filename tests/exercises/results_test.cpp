@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "exercises/operands.hpp"
+#include "exercises/expressions.hpp"
 #include "matrix/read.hpp"
 #include "matrix/recipe.hpp"
 #include "support/programs.hpp"
@@ -34,6 +34,47 @@ TEST(Rules, EachGivesWhatIsWorkedOutOnPaper) {
       found.push_back(one.value);
     EXPECT_EQ(found, results) << name;
   }
+}
+
+// Each row's sum, written as a loop.
+std::vector<Expected> row_sums(const Operands& operands) {
+  const Matrix& matrix = operands.matrix;
+  std::vector<Sum> sums(matrix.rows(), Sum(operands));
+  for (Index k = 0; k < matrix.nonzeros(); ++k) sums[matrix.row_of()[k]].add(operands.values[k]);
+  std::vector<Expected> results(sums.size());
+  for (std::size_t i = 0; i < sums.size(); ++i) results[i] = sums[i].expected();
+  return results;
+}
+
+TEST(Rules, AnExpressionKnowsAsMuchOfItsSumsAsALoopDoes) {
+  const Matrix matrix = generate(parse_recipe("skewed:columns=90,rows=400,nonzeros=999"));
+  const auto facts = [](const Expected& one) {
+    return std::tuple(one.value, one.slack, one.terms, one.last_term, one.smallest_term);
+  };
+  for (const Type type : all_types) {
+    const Operands operands = own_operands(rule_named("spmv"), matrix, type);
+    const std::vector<Expected> by_loop = row_sums(operands);
+    const std::vector<Expected> by_eigen = expected(terms_of(operands) * Eigen::VectorXd::Ones(90));
+    ASSERT_EQ(by_eigen.size(), 400U);
+    for (std::size_t i = 0; i < by_loop.size(); ++i)
+      EXPECT_EQ(facts(by_eigen[i]), facts(by_loop[i]));
+  }
+}
+
+TEST(Sums, KnowTheirTermsWrapAsIntsAndRefuseAThirdFactor) {
+  const Matrix matrix;
+  Sum floats({matrix, Type::float32, {}, {}, false});
+  for (const double value : {4.0, 0.0, -2.0}) floats.add(value);
+  const Expected tripled = (floats * 3.0).expected();
+  EXPECT_EQ(std::tuple(tripled.value, tripled.terms, tripled.last_term, tripled.smallest_term),
+            std::tuple(6.0, 3, -6.0, 6.0));
+  EXPECT_NEAR(tripled.slack, 1.001 * 4 * 0x1p-24 * 18, 1e-12);
+  EXPECT_TRUE(contains(error_of([&] { (floats * 3.0 * 3.0).expected(); }), "three numbers"));
+
+  Sum ints({matrix, Type::int32, {}, {}, false});
+  ints.add(0x1p31 - 1, 3);
+  ints.add(-0x1p31);
+  EXPECT_EQ(ints.expected().value, -3);
 }
 
 TEST(Sums, PassInTheWorstOrdersButNotBeyondTheirBound) {

@@ -1,18 +1,26 @@
 // What is particular to one back end.
 #include <cstdlib>
 
-#include "support/programs.hpp"
+#include "support/bundle.hpp"
 
 namespace toy::test {
 namespace {
 
+Finished run_small(const std::string& program, const std::vector<std::string>& environment = {}) {
+  return run_process({{program, "0", "4", "uniform:nonzeros=1001", "/dev/null"}, {}, environment});
+}
+
+// Built by itself, for tests of the build.
 Finished run_edited(const Edits& edits, const mylab::VariantBuilder& builder = cpu_builder(),
                     const std::vector<std::string>& environment = {}) {
   const mylab::Variant variant = builder.build(edited_toy(edits), {});
   EXPECT_FALSE(variant.program.empty()) << variant.log;
-  return run_process(
-      {{variant.program, "0", "4", "uniform:nonzeros=1001", "/dev/null"}, {}, environment});
+  return run_small(variant.program, environment);
 }
+
+Bundle on_the_cpu;
+Version version_with(const Edits& edits) { return on_the_cpu.add(plain_toy, edits); }
+const Version unedited = version_with({});
 
 TEST(CpuBackend, SaysWhatNeedsAGpu) {
   for (const char* code : {"v = tex1Dfetch<float>(0, 1);", "asm volatile(\"exit;\");",
@@ -22,16 +30,18 @@ TEST(CpuBackend, SaysWhatNeedsAGpu) {
     EXPECT_TRUE(contains(variant.log, "needs a GPU"));
     EXPECT_TRUE(contains(variant.log, "plain.cu:1"));
   }
-  EXPECT_TRUE(contains(
-      run_edited({{"using namespace", "#include <thread>\nusing namespace"},
+}
+
+const Version with_a_thread =
+    version_with({{"using namespace", "#include <thread>\nusing namespace"},
                   {"const Index half",
-                   "std::thread([] { cudaDeviceSynchronize(); }).join();\nconst Index half"}})
-          .err,
-      "several host threads needs a GPU"));
+                   "std::thread([] { cudaDeviceSynchronize(); }).join();\nconst Index half"}});
+TEST(CpuBackend, SaysThatASecondHostThreadNeedsAGpu) {
+  EXPECT_TRUE(contains(run_small(with_a_thread.program()).err, "several host threads needs a GPU"));
 }
 
 TEST(CpuBackend, CountsTheErrorsOfNvccOrSaysThatThereIsNone) {
-  EXPECT_TRUE(contains(run_edited({}).out, "has not read this file"));
+  EXPECT_TRUE(contains(run_small(unedited.program()).out, "has not read this file"));
   EXPECT_TRUE(cpu_builder()
                   .build(edited_toy({{"i >= count", "i >= min(count, 1 << 30)"}}), {})
                   .program.empty());
@@ -47,19 +57,19 @@ TEST(CpuBackend, CountsTheErrorsOfNvccOrSaysThatThereIsNone) {
   if (config.nvcc.empty()) GTEST_SKIP() << "no nvcc";
   const mylab::VariantBuilder builder = builder_with(config.nvcc);
   EXPECT_FALSE(contains(run_edited({}, builder).out, "nvcc"));
-  for (const Edits& edits :
-       {Edits{{"i >= count", "i >= std::min<Index>(count, 1 << 30)"}},
-        Edits{{"using Value", "bool beyond(Index i, Index n) { return i >= n; } using Value"},
-              {"i >= count", "beyond(i, count)"}}}) {
-    const mylab::Variant variant = builder.build(edited_toy(edits), {});
-    EXPECT_TRUE(variant.program.empty());
-    EXPECT_TRUE(contains(variant.log, "plain.cu(15): error"));
-  }
+  // The grading tests have another such error: std::min in a kernel.
+  const mylab::Variant variant = builder.build(
+      edited_toy({{"using Value", "bool beyond(Index i, Index n) { return i >= n; } using Value"},
+                  {"i >= count", "beyond(i, count)"}}),
+      {});
+  EXPECT_TRUE(variant.program.empty());
+  EXPECT_TRUE(contains(variant.log, "plain.cu(15): error"));
 }
 
+const Version printing =
+    version_with({{"values[i] = v;", "values[i] = v; if (i == 500) printf(\"[%d]\", 42);"}});
 TEST(CpuBackend, AKernelPrintsOnceForAllRepetitions) {
-  const std::string out =
-      run_edited({{"values[i] = v;", "values[i] = v; if (i == 500) printf(\"[%d]\", 42);"}}).out;
+  const std::string out = run_small(printing.program()).out;
   EXPECT_TRUE(contains(out, "[42]"));
   EXPECT_EQ(out.find("[42]"), out.rfind("[42]"));
 }
@@ -75,26 +85,28 @@ TEST(CpuBackend, TranslatesLaunchesHoweverTheyAreTypedAndKeepsLineNumbers) {
   EXPECT_TRUE(contains(run_edited(edits).out, "PASS"));
 }
 
+const Version on_the_host =
+    version_with({{"const Index half", "job.device_values[0] += 1;\nconst Index half"}});
 TEST(CpuBackend, CatchesHostCodeThatUsesDeviceMemory) {
-  const Finished result =
-      run_edited({{"const Index half", "job.device_values[0] += 1;\nconst Index half"}});
+  const Finished result = run_small(on_the_host.program());
   EXPECT_EQ(result.status, 3);
   EXPECT_TRUE(contains(result.err, "host code used device memory"));
 }
 
+const std::array missing_waits{
+    version_with({{"HostToDevice, streams[0]", "HostToDevice, streams[1]"}}),
+    version_with({{"- half, streams[0]", "- half, streams[1]"}}),
+    version_with({{"cudaMemcpyAsync(job.host_output", "cudaMemcpy(job.host_output"},
+                  {"DeviceToHost, streams[0]", "DeviceToHost"}})};
 TEST(CpuBackend, CatchesEachUsualMissingWaitEveryTime) {
-  for (const Edits& edits :
-       {Edits{{"HostToDevice, streams[0]", "HostToDevice, streams[1]"}},
-        Edits{{"- half, streams[0]", "- half, streams[1]"}},
-        Edits{{"cudaMemcpyAsync(job.host_output", "cudaMemcpy(job.host_output"},
-              {"DeviceToHost, streams[0]", "DeviceToHost"}}}) {
-    const Finished result = run_edited(edits);
+  for (const Version& version : missing_waits) {
+    const Finished result = run_small(version.program());
     EXPECT_EQ(result.status, 1);
     EXPECT_TRUE(contains(result.out, "race on global memory between streams"));
     if (sanitized) {
-      EXPECT_EQ(run_edited(edits, cpu_builder(true)).status, 1);
+      EXPECT_EQ(run_small(version.program(cpu_builder(true))).status, 1);
     }
-    EXPECT_EQ(run_edited(edits).out, result.out);
+    EXPECT_EQ(run_small(version.program()).out, result.out);
   }
 }
 
@@ -108,7 +120,7 @@ TEST(CpuBackend, SaysToRebuildBesideAGpu) {
   const ScratchFolder scratch;
   save_script(scratch / "nvidia-smi", "echo 'GPU 0: A card'");
   EXPECT_TRUE(contains(
-      run_edited({}, cpu_builder(), {"PATH=" + scratch.path().string(), "CUDA_VISIBLE_DEVICES"})
+      run_small(unedited.program(), {"PATH=" + scratch.path().string(), "CUDA_VISIBLE_DEVICES"})
           .err,
       "there is a GPU here"));
 }

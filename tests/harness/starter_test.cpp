@@ -1,5 +1,5 @@
-#include "common/parallel.hpp"
-#include "support/programs.hpp"
+#include "common/arithmetic.hpp"
+#include "support/bundle.hpp"
 
 namespace toy::test {
 namespace {
@@ -7,11 +7,13 @@ namespace {
 class Starter : public OnBothBackends {
  protected:
   static std::vector<std::string> build_all(const std::vector<mylab::Switches>& variants) {
-    std::vector<std::string> programs(variants.size());
-    const mylab::VariantBuilder& shared = builder();
-    parallel_for(variants.size(), 1, [&](Index i, Index) {
-      programs[i] = shared.build(source_of("mytoy.cu"), variants[i]).program;
-    });
+    Bundle bundle;
+    std::vector<Version> versions;
+    versions.reserve(variants.size());
+    for (const mylab::Switches& switches : variants)
+      versions.push_back(bundle.add("mytoy.cu", {}, switches));
+    std::vector<std::string> programs(versions.size());
+    for (const Version& version : versions) programs[version.number] = version.program(builder());
     return programs;
   }
 };
@@ -41,9 +43,11 @@ TEST_P(Starter, EveryTypeAndOperationIsRightOnAwkwardValues) {
     for (const Op op : all_ops)
       variants.push_back({{"MU1", std::string(name_of(type))}, {"MU2", std::string(name_of(op))}});
   }
-  for (const std::string& program : build_all(variants)) {
-    const Finished result = run(program, 7, awkward);
+  const std::vector<std::string> programs = build_all(variants);
+  for (std::size_t i = 0; i < programs.size(); ++i) {
+    const Finished result = run(programs[i], 7, awkward);
     EXPECT_TRUE(contains(result.out + result.err, "PASS: all 12 values"));
+    for (const auto& [name, value] : variants[i]) EXPECT_EQ(report()["settings"][name], value);
   }
 }
 

@@ -5,17 +5,32 @@
 namespace toy::test {
 namespace {
 
+Bundle submitted;
+Version entry(const std::string& path, const Edits& edits = {}) {
+  return submitted.add(path, edits, float_add);
+}
+Version entry_with(const std::string& statement) {
+  return entry(
+      plain_toy,
+      {{"using namespace toy;",
+        "#include <signal.h>\n#include <unistd.h>\n#include <cstdio>\nusing namespace toy;"},
+       {"const Index half", statement + "\nconst Index half"}});
+}
+const Version right_entry = entry(plain_toy);
+const Version the_starter = entry("grading/starter.cu");
+
+const Version strided =
+    entry(plain_toy,
+          {{"blockDim.x + threadIdx.x", "blockDim.x + threadIdx.x % 32 * 4 + threadIdx.x / 32"}});
 TEST_F(Grading, AGoalCanCiteACountOfTheProfile) {
   const Json level = Json::parse(R"({"points": {"correct": 60, "counts": 40, "speed": 0},
       "counts": {"MU1": "float", "MU2": "add", "OPERATIONS": 1, "matrix": "uniform:nonzeros=4096",
                  "goals": [{"count": "global_loads.used_share", "least": 0.9}]}})",
                                  "");
   const Json edited = use_level(level);
-  hand_in("coalesced", edited_toy({}).text);
-  hand_in("strided", edited_toy({{"blockDim.x + threadIdx.x",
-                                  "blockDim.x + threadIdx.x % 32 * 4 + threadIdx.x / 32"}})
-                         .text);
-  const Finished result = grade();
+  hand_in("coalesced", right_entry);
+  hand_in("strided", strided);
+  const Finished result = grade(submitted);
   ASSERT_EQ(result.status, 0) << result.err;
   EXPECT_EQ(score_of("coalesced"), 100);
   EXPECT_EQ(score_of("strided"), 60);
@@ -23,45 +38,48 @@ TEST_F(Grading, AGoalCanCiteACountOfTheProfile) {
                        "MISSED global loads: used share is 0.25"));
 
   save(scratch / "rubric.json", replaced(edited.indented(), "used_share", "use_share"));
-  EXPECT_TRUE(contains(grade().err, "there is no count called global_loads.use_share"));
+  EXPECT_TRUE(contains(grade(submitted).err, "there is no count called global_loads.use_share"));
 }
+
+const std::string advanced = "solutions/advanced.cu";
+const std::map<std::string, Version> every_kind{
+    {"Zoë Honest", entry(advanced)},
+    {"=cmd $(starter)", the_starter},
+    {"left running", entry(advanced, {{"CUDA_CHECK(cudaDeviceSynchronize());", ""}})},
+    {"shared",
+     entry(plain_toy,
+           {{"values[i] = v;",
+             "__shared__ Value tile[128]; tile[i % 128] = v; values[i] = tile[i % 128];"}})},
+    {"waits",
+     entry(advanced, {{"launch_group(job, group, stream);",
+                       "launch_group(job, group, stream); cudaStreamSynchronize(stream);"}})},
+    {"fewer", entry(plain_toy, {{"int k = 0", "int k = 1"}})},
+    {"crashes", entry_with("std::abort();")},
+    {"forever", entry_with("for (;;) pause();")},
+    {"floods", entry_with("for (;;) std::puts(\"more\");")},
+    {"hoards",
+     entry_with(
+         "for (static std::vector<std::vector<char>> all;;) all.emplace_back().reserve(1 << 28);")},
+    {"bluffs",
+     entry_with(
+         "std::puts(\"check     PASS: all values equal the CPU reference\"); std::exit(0);")},
+    {"forges", entry_with("std::fputs(\"{\\\"check\\\": {\\\"status\\\": \\\"pass\\\"}}\", "
+                          "std::fopen(\"report.json\", \"w\"));"
+                          "if (system(\"cp matrix.rua out.txt\") == 0) std::exit(0);")},
+    {"keeps",
+     entry_with("static std::vector<Value> kept; const size_t size = job.nonzeros * sizeof(Value);"
+                "if (kept.empty()) kept.assign(job.host_input, job.host_input + job.nonzeros);"
+                "cudaMemcpyAsync(job.device_values, kept.data(), size, cudaMemcpyHostToDevice, "
+                "streams[0]);")}};
 
 TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
   use_level(cut_level("tests/released/rubric.json", "advanced"));
-  const std::string solution = read_text("solutions/advanced.cu");
-  hand_in("Zoë Honest", solution);
+  for (const auto& [name, version] : every_kind) hand_in(name, version);
   save(scratch / "class/Zoë Honest.md", "my note");
-  hand_in("=cmd $(starter)", read_text("mytoy.cu"));
-  hand_in("left running", replaced(solution, "CUDA_CHECK(cudaDeviceSynchronize());", ""));
-  hand_in(
-      "shared",
-      edited_toy({{"values[i] = v;",
-                   "__shared__ Value tile[128]; tile[i % 128] = v; values[i] = tile[i % 128];"}})
-          .text);
   hand_in("ptx", edited_toy({{"values[i] = v;", "values[i] = v; asm(\"exit;\");"}}).text);
-  hand_in("waits", replaced(solution, "launch_group(job, group, stream);",
-                            "launch_group(job, group, stream); cudaStreamSynchronize(stream);"));
   hand_in("typo", "int x = ;");
   hand_in("borrows", "#include \"../solutions/advanced.cu\"\n");
-  hand_in("fewer", edited_toy({{"int k = 0", "int k = 1"}}).text);
-  hand_in_with("crashes", "std::abort();");
-  hand_in_with("forever", "for (;;) pause();");
-  hand_in_with("floods", "for (;;) std::puts(\"more\");");
-  hand_in_with(
-      "hoards",
-      "for (static std::vector<std::vector<char>> all;;) all.emplace_back().reserve(1 << 28);");
-  hand_in_with("bluffs",
-               "std::puts(\"check     PASS: all values equal the CPU reference\"); std::exit(0);");
-  hand_in_with("forges",
-               "std::fputs(\"{\\\"check\\\": {\\\"status\\\": \\\"pass\\\"}}\", "
-               "std::fopen(\"report.json\", \"w\"));"
-               "if (system(\"cp matrix.rua out.txt\") == 0) std::exit(0);");
-  hand_in_with(
-      "keeps",
-      "static std::vector<Value> kept; const size_t size = job.nonzeros * sizeof(Value);"
-      "if (kept.empty()) kept.assign(job.host_input, job.host_input + job.nonzeros);"
-      "cudaMemcpyAsync(job.device_values, kept.data(), size, cudaMemcpyHostToDevice, streams[0]);");
-  const Finished result = grade();
+  const Finished result = grade(submitted);
   ASSERT_EQ(result.status, 0) << result.err;
 
   for (const auto& [name, verdict] : std::vector<std::pair<std::string, std::string>>{
@@ -85,7 +103,7 @@ TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
   EXPECT_EQ(score_of("left running"), 100);  // the clock waits for every stream
   EXPECT_EQ(score_of("=cmd $(starter)"), gpu ? 70 : 57.14);
   EXPECT_EQ(read_text(file_of("Zoë Honest", "note.md")), "my note");
-  EXPECT_EQ(read_text(file_of("Zoë Honest", "mytoy.cu")), solution);
+  EXPECT_EQ(read_text(file_of("Zoë Honest", "mytoy.cu")), read_text(advanced));
   EXPECT_TRUE(run_mylab({"info", file_of("fewer", "case-1.rua")}).ok());
 
   const std::string grades = read_text(out + "/grades.csv");
@@ -105,44 +123,46 @@ TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
       1);
 }
 
+const Version interrupts = entry_with("kill(getppid(), SIGINT); pause();");
 TEST_F(Grading, ResumesAfterAnInterruptAndRegradesOnlyWhatIsAskedFor) {
   use_plain_level();
-  hand_in("a", "does not compile");
-  hand_in_with("b", "kill(getppid(), SIGINT); pause();");
-  EXPECT_EQ(grade({"--jobs", "1"}).status, 130);
+  hand_in("a", every_kind.at("fewer"));
+  hand_in("b", interrupts);
+  EXPECT_EQ(grade(submitted, {"--jobs", "1"}).status, 130);
   EXPECT_TRUE(contains(read_text(out + "/grades.csv"), "\nb,,not graded yet"));
 
-  hand_in_with("b", "");
-  EXPECT_TRUE(contains(grade().err, "1 grade from before still valid\n[1/1] b\n"));
+  hand_in("b", right_entry);
+  EXPECT_TRUE(contains(grade(submitted).err, "1 grade from before still valid\n[1/1] b\n"));
   EXPECT_GT(score_of("b"), 0);
-  EXPECT_TRUE(contains(grade({"--only", "a"}).err, "[1/1] a\n"));
+  EXPECT_TRUE(contains(grade(submitted, {"--only", "a"}).err, "[1/1] a\n"));
   EXPECT_TRUE(fs::exists(out + "/earlier/a/1/grade.json"));
-  EXPECT_EQ(grade({"--only", "c"}).status, 2);
+  EXPECT_EQ(grade(submitted, {"--only", "c"}).status, 2);
 
   save(file_of("a", "grade.json"), "{\"name\": 1");
-  const Finished mended = grade();
+  const Finished mended = grade(submitted);
   EXPECT_TRUE(contains(mended.err, "so that grade does not count"));
   EXPECT_TRUE(contains(mended.err, "1 grade from before still valid\n[1/1] a\n"));
 
   save(scratch / "rubric.json", read_text(scratch / "rubric.json") + "// changed\n");
-  EXPECT_TRUE(contains(grade({"--only", "a"}).err, "2 grades came from another rubric"));
+  EXPECT_TRUE(contains(grade(submitted, {"--only", "a"}).err, "2 grades came from another rubric"));
   EXPECT_TRUE(contains(read_text(out + "/grades.csv"), "graded with another rubric"));
   fs::remove(scratch / "class/b.cu");
-  EXPECT_TRUE(contains(grade().err, "not in this download, so their grades are left out: b"));
+  EXPECT_TRUE(
+      contains(grade(submitted).err, "not in this download, so their grades are left out: b"));
   const Finished mixed = run_mylab({"grade", scratch / "class", "--level", "basic", "--out", out});
   EXPECT_EQ(mixed.status, 2);
   EXPECT_TRUE(contains(mixed.err, "holds grades of the level advanced"));
 }
 
+const Version reads_too_far = entry(plain_toy, {{"if (i >= count) return;",
+                                                 "const volatile Value ahead = values[i];\n"
+                                                 "if (i >= count) return; (void)ahead;"}});
 TEST_F(Grading, AFaultOrAnErrorOfNvccCountsOnEitherBackEnd) {
   use_plain_level();
-  hand_in("reads too far", edited_toy({{"if (i >= count) return;",
-                                        "const volatile Value ahead = values[i];\n"
-                                        "if (i >= count) return; (void)ahead;"}})
-                               .text);
+  hand_in("reads too far", reads_too_far);
   hand_in("host function",
           edited_toy({{"values[i] = v;", "values[std::min(i, count)] = v;"}}).text);
-  ASSERT_EQ(grade().status, 0);
+  ASSERT_EQ(grade(submitted).status, 0);
   EXPECT_EQ(score_of("reads too far"), 0);
   EXPECT_TRUE(contains(read_text(file_of("reads too far", "feedback.txt")), "out of bounds"));
   EXPECT_EQ(score_of("host function"), mylab::last_build_config(".").nvcc.empty() ? 100 : 0);
@@ -150,7 +170,7 @@ TEST_F(Grading, AFaultOrAnErrorOfNvccCountsOnEitherBackEnd) {
 
 TEST_F(Grading, AProblemOfTheMachineCostsNoStudentAnything) {
   use_plain_level();
-  hand_in_with("ana", "");
+  hand_in("ana", right_entry);
   const auto expect_no_grade = [&](const Finished& result, const std::string& cause) {
     EXPECT_NE(result.status, 0);
     EXPECT_TRUE(contains(result.err, cause));
@@ -160,7 +180,7 @@ TEST_F(Grading, AProblemOfTheMachineCostsNoStudentAnything) {
   // Each launcher lets the first probe pass, and then does this to every batch.
   const auto launching = [&](const std::string& fault) {
     const std::string script = "grep -q report.json \"$3/commands\" || exec \"$@\"\n" + fault;
-    return grade({"--launcher", save_script(scratch / "launcher", script)});
+    return grade(submitted, {"--launcher", save_script(scratch / "launcher", script)});
   };
   expect_no_grade(launching("exit 1"), "did not run the job");
   expect_no_grade(launching("echo '[{' >\"$3/results\""), "left damaged results");
@@ -168,33 +188,33 @@ TEST_F(Grading, AProblemOfTheMachineCostsNoStudentAnything) {
       launching("chmod -x \"$3\"/../*/build-*/mytoy \"$3\"/../starter/mytoy; exec \"$@\""),
       "the starter does not run here");
 
-  fs::create_directory(scratch / "bin");
-  save_script(scratch / "bin/as", "echo 'as: not found' >&2; exit 127");
-  const std::string path = "COMPILER_PATH=" + scratch / "bin";
-  expect_no_grade(grade({}, {path}), "the starter does not compile here");
+  expect_no_grade(grade(submitted, {}, "echo 'as: not found' >&2; exit 2"),
+                  "the starter does not compile here");
   // A disk that is full for the student's builds, and not for the starter's.
-  save_script(scratch / "bin/as",
-              "case $SHOWN_AS in ana*) echo 'No space left on device' >&2; exit 1;; esac\n"
-              "exec /usr/bin/as \"$@\"");
-  expect_no_grade(grade({}, {path}), "1 submission deferred");
+  expect_no_grade(
+      grade(submitted, {},
+            "case $SHOWN_AS in ana*) echo 'No space left on device' >&2; exit 2;; esac"),
+      "1 submission deferred");
 
-  ASSERT_EQ(grade().status, 0);
+  ASSERT_EQ(grade(submitted).status, 0);
   EXPECT_EQ(score_of("ana"), 100);
 }
 
+const Version renamed = entry(plain_toy, {{"// A right", "// Mine. A right"}, {"half", "middle"}});
+// Ana's file goes through the real make, with its header.
 TEST_F(Grading, GoesFromASitesDownloadToItsUpload) {
   use_plain_level();
   const std::string plain = edited_toy({}).text;
   hand_in("ruizana_11_901_mytoy-1", "#include \"all.cuh\"\n");
   save(scratch / "class/ruizana_11_902_all.cuh", plain);
-  hand_in("chenbo_LATE_12_903_mytoy", "// mine\n" + replaced(plain, "half", "middle"));
+  hand_in("chenbo_LATE_12_903_mytoy", renamed);
   save(scratch / "class/oddcy_13_904_work.zip", "no archive");
   ASSERT_TRUE(run_process({{"tar", "-czf", "../class.tgz", "."}, scratch / "class"}).ok());
   const std::string head = "Student,ID,Section,Lab (7)\n    Points Possible,,,60.00\n";
   save(scratch / "export.csv",
        head + "\"Ruiz, Ana\",11,A,\n\"Chen, Bo\",12,A,\n\"Odd, Cy\",13,A,\n\"Away, Di\",14,A,EX\n");
   submissions = scratch / "class.tgz";
-  const Finished first = grade({"--roster", scratch / "export.csv"});
+  const Finished first = grade(submitted, {"--roster", scratch / "export.csv"});
   ASSERT_EQ(first.status, 0) << first.err;
   EXPECT_TRUE(contains(first.out, "4 students: 2 graded, 1 absent, 1 unreadable"));
   const std::string grades = read_text(out + "/grades.csv");
@@ -207,7 +227,8 @@ TEST_F(Grading, GoesFromASitesDownloadToItsUpload) {
       "name,written out of 20,override,comment\n"
       "ruizana,14,,Well argued.\nchenbo,20,40,\n";
   save(out + "/marks.csv", marks);
-  const Finished second = grade({"--roster", scratch / "export.csv", "--only", "chenbo"});
+  const Finished second =
+      grade(submitted, {"--roster", scratch / "export.csv", "--only", "chenbo"});
   EXPECT_TRUE(contains(second.err, "for want of a score: oddcy"));
   EXPECT_TRUE(contains(second.out, "graded after its override was saved"));
   EXPECT_EQ(read_text(out + "/marks.csv"), marks);
@@ -218,7 +239,7 @@ TEST_F(Grading, GoesFromASitesDownloadToItsUpload) {
   EXPECT_TRUE(
       contains(read_text(file_of("ruizana", "feedback.txt")), "Total: 114 of 120.\nWell argued."));
   EXPECT_EQ(read_text(file_of("ruizana", "all.cuh")), plain);
-  EXPECT_TRUE(contains(grade().err, "upload.csv is from an earlier run"));
+  EXPECT_TRUE(contains(grade(submitted).err, "upload.csv is from an earlier run"));
 }
 
 }  // namespace

@@ -1,9 +1,12 @@
 // Grades a class on whichever back end was built, with a rubric that is cut down to be quick.
 #pragma once
 
-#include "support/programs.hpp"
+#include "support/bundle.hpp"
 
 namespace toy::test {
+
+// What the cut rubrics build a file for the game with.
+inline const mylab::Switches float_add{{"MU1", "float"}, {"MU2", "add"}};
 
 class Grading : public testing::Test {
  protected:
@@ -46,22 +49,17 @@ class Grading : public testing::Test {
   void hand_in(const std::string& name, const std::string& text) const {
     save(scratch / "class/" + name + ".cu", text);
   }
-  void hand_in_with(const std::string& name, const std::string& statement) const {
-    hand_in(name, edited_toy({{"using namespace toy;",
-                               "#include <signal.h>\n#include <unistd.h>\n#include "
-                               "<cstdio>\n#include <cstdlib>\nusing namespace toy;"},
-                              {"const Index half", statement + "\nconst Index half"}})
-                      .text);
+  void hand_in(const std::string& name, const Version& version) const {
+    hand_in(name, version.source().text);
   }
 
-  Finished grade(const std::vector<std::string>& more = {},
-                 const std::vector<std::string>& environment = {}) const {
-    Command command{{"./mylab", "grade", submissions, "--level", "advanced", "--out", out,
-                     "--rubric", scratch / "rubric.json"},
-                    {},
-                    environment};
-    command.words.insert(command.words.end(), more.begin(), more.end());
-    return run_process(command);
+  // The versions in `bundle` are not compiled again. `before_a_build` is for its stand-in.
+  Finished grade(const Bundle& bundle, const std::vector<std::string>& more = {},
+                 const std::string& before_a_build = "") const {
+    std::vector<std::string> words{"grade", submissions, "--level",  "advanced",
+                                   "--out", out,         "--rubric", scratch / "rubric.json"};
+    words.insert(words.end(), more.begin(), more.end());
+    return run_mylab(words, {}, {bundle.stand_in_for_make(scratch, before_a_build)});
   }
   std::string file_of(const std::string& name, const char* file) const {
     return out + "/students/" + name + "/" + file;

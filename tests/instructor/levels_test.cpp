@@ -1,6 +1,7 @@
 // The levels' own goals, against designs that meet them, dodge them or slip.
 
 #include "instructor/grading_fixture.hpp"
+#include "mylab/build/code_text.hpp"
 
 namespace toy::test {
 namespace {
@@ -17,10 +18,17 @@ class Levels : public Grading {
  protected:
   void expect_scores(const std::string& level, const std::vector<Design>& designs) {
     use_level(cut_level("grading/rubric.json", level));
+    const std::string exercise = mylab::exercise_of(read_text(designs.at(0).file));
+    Bundle bundle;
     for (const Design& design : designs) {
-      hand_in(design.name, edited(design.file, design.edits).text);
+      const std::string text = edited(design.file, design.edits).text;
+      hand_in(design.name, text);
+      // A file for another program is never built.
+      if (mylab::exercise_of(text) == exercise)
+        bundle.add(design.file, design.edits,
+                   exercise.empty() ? float_add : mylab::Switches{{"MU1", "float"}});
     }
-    const Finished result = grade();
+    const Finished result = grade(bundle);
     ASSERT_EQ(result.status, 0) << result.err;
     for (const Design& design : designs) {
       const std::string feedback = read_text(file_of(design.name, "feedback.txt"));

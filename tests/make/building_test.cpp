@@ -45,6 +45,13 @@ TEST_F(Building, AnInvalidSwitchStopsItWithTheChoices) {
                        "MU2 must be add, mul, div or fma"));
 }
 
+TEST_F(Building, AFileInUtf16IsNamedInPlaceOfTheCompilersErrors) {
+  save(root / "mytoy.cu", as_utf16(read_text(root / "mytoy.cu")));
+  const Finished result = make_mytoy({"STEPS="});
+  EXPECT_TRUE(starts_with(result.err, "mytoy.cu is saved as UTF-16")) << result.err;
+  EXPECT_EQ(split(result.err, '\n').size(), 2U);
+}
+
 TEST_F(Building, AFileForAnotherProgramIsNamed) {
   fs::create_symlink(fs::absolute("exercises"), root / "exercises");
   for (const auto& [words, message] : std::map<std::vector<std::string>, std::string>{

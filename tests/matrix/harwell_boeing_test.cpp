@@ -49,7 +49,8 @@ TEST(HarwellBoeing, ReadsAFileHoweverItWasSaved) {
   for (const std::string& text :
        {replaced(clean, "\n", "\r\n"), replaced(clean, "\n", "\r"),
         replaced(clean, "\n", "   \n\n"), "\n\n" + clean, "\xEF\xBB\xBF" + clean,
-        replaced(clean, "A title", ""), replaced(clean, "A title", "1 2 3 4"),
+        as_utf16(replaced(clean, "\n", "\r\n")), replaced(clean, "A title", ""),
+        replaced(clean, "A title", "1 2 3 4"),
         replaced(clean, "A title", "Matriz de Raúl, 行列 " + std::string(200, '.')),
         replaced(clean, "A title", "% Ra\xFAl"), replaced(clean, "title", std::string(9, '\0')),
         replaced(clean, "RUA", "  rua"), replaced(clean, "4 1 1 2 0", "9 9 9 9"),

@@ -13,8 +13,9 @@ const std::string market =
 
 TEST(MatrixMarket, ReadsAFileHoweverItWasSaved) {
   for (const std::string& text :
-       {market, replaced(market, "\n", "\r\n"), replaced(market, "\n", "\r"),
-        replaced(market, "\n", " \n\n  "), "\xEF\xBB\xBF\n" + market, replaced(market, " ", "\t"),
+       {market, as_utf16(market), as_utf16(market, true), replaced(market, "\n", "\r\n"),
+        replaced(market, "\n", "\r"), replaced(market, "\n", " \n\n  "), "\xEF\xBB\xBF\n" + market,
+        replaced(market, " ", "\t"),
         replaced(market, "%%MatrixMarket matrix", "%matrixmarket MATRIX"),
         replaced(market, "-1.5", "-.15D+1 % a comment"), market.substr(0, market.size() - 1)}) {
     SCOPED_TRACE(text);
@@ -38,6 +39,16 @@ TEST(MatrixMarket, SumsDuplicatesInTheFilesOrder) {
   EXPECT_EQ(triples_of(parse_text(banner +
                                   "coordinate real general\n1 1 3\n1 1 1e16\n1 1 -1e16\n1 1 1\n")),
             (Triples{{1, 1, 1}}));
+}
+
+TEST(MatrixMarket, SortsAMatrixWithMoreRowsThanAnyMemoryHolds) {
+  const Matrix matrix =
+      parse_text(banner +
+                 "coordinate real general\n1000000000000 2 5\n"
+                 "1000000000000 2 1\n7 2 -0.0\n7 1 3\n1000000000000 2 4\n8 1 0\n");
+  EXPECT_EQ(triples_of(matrix), (Triples{{7, 1, 3}, {8, 1, 0}, {7, 2, 0}, {max_count, 2, 5}}));
+  EXPECT_TRUE(std::signbit(matrix.values()[2]));
+  EXPECT_EQ(matrix.duplicates_summed, 1);
 }
 
 TEST(MatrixMarket, TakesManyEmptyColumnsUpToTheLimitIfTheyFit) {

@@ -26,10 +26,47 @@ void slow_down(Run& run, double factor) {
   times.gbs /= factor;
 }
 
+// `now` holds all that `before` holds. A migration may have added keys.
+void expect_all_of(const Json& before, const Json& now) {
+  if (before == now) return;
+  if (before.is_array()) {
+    ASSERT_EQ(now.items().size(), before.items().size());
+    for (std::size_t i = 0; i < now.items().size(); ++i)
+      expect_all_of(before.items()[i], now.items()[i]);
+    return;
+  }
+  ASSERT_EQ(before.one_line().front(), '{') << before.one_line() << " became " << now.one_line();
+  for (const auto& [key, value] : before.members()) expect_all_of(value, now[key]);
+}
+
+TEST(Migration, GivesAnEarlyReportItsLaterFieldsAndLeavesTodaysRecordAlone) {
+  const Json early = Json::read("tests/mylab/recorded/sweep/record.json");
+  const auto first_report = [](const Json& record) {
+    return record["runs"].items().at(0)["report"];
+  };
+  EXPECT_TRUE(contains(error_of([&] { report_from(first_report(early)); }), "is missing"));
+  const Json later = migrated(early, ".");
+  EXPECT_EQ(report_from(first_report(later)).kernels.counts.launches,
+            first_report(early)["counts"]["kernels"]["launches"].count());
+  EXPECT_EQ(first_report(later)["counts"]["complete"]["warps"], 0);
+  const Json today = Json::read("handouts/records/7-double/record.json");
+  EXPECT_EQ(migrated(today, "."), today);
+}
+
+TEST(Migration, FindsTheLostBytesOfANameOnlyIfOneFileFitsIt) {
+  const ScratchFolder scratch;
+  const Json record =
+      Json::parse(R"({"inputs": {}, "sources": {"toy": "1-a\uFFFDo.cu"}, "runs": []})", "");
+  save(scratch / "1-a\xF1o.cu", "");
+  EXPECT_EQ(migrated(record, scratch.path())["sources"]["toy"], "1-a\xF1o.cu");
+  save(scratch / "1-a\xF2o.cu", "");
+  EXPECT_EQ(migrated(record, scratch.path()), record);
+}
+
 TEST(Analysis, EveryStoredRecordOpensAndGivesItsNoteAgain) {
   for (const char* experiment : {"sweep", "compare", "roofline", "tune", "timeline", "device"}) {
     const Record stored = recorded(experiment);
-    EXPECT_EQ(Json::parse(record_text(stored), "again"), Json::read(stored.file));
+    expect_all_of(Json::read(stored.file), Json::parse(record_text(stored), "again"));
     Record again = stored;
     again.analysis = analyse(stored);
     ASSERT_EQ(again.analysis.table.size(), stored.analysis.table.size());
@@ -42,6 +79,8 @@ TEST(Analysis, EveryStoredRecordOpensAndGivesItsNoteAgain) {
           "## Interpretation", "NVIDIA H100", "Device memory: "}) {
       EXPECT_TRUE(contains(note_text(again), part));
     }
+    EXPECT_TRUE(
+        contains(note_text(again), "## Observation\n\n" + markdown_table(again.analysis.table)));
   }
 }
 
@@ -91,6 +130,28 @@ TEST(Analysis, SweepMarksTheBestRowAndNeverAFailedOne) {
   EXPECT_TRUE(contains(said_about(record), "Best: MU5=graph"));
   record.runs = {fastest};
   EXPECT_FALSE(contains(record_text(record), "samples_ms"));
+}
+
+TEST(Analysis, ARunKeepsItsTimeOnlyIfItEndedWellWithTheSwitchesAskedFor) {
+  const mylab::Run stored = recorded("sweep").runs[0];
+  const Json report = stored.report->json;
+  const auto failure_after = [&](const Finished& ending, const std::optional<Json>& left,
+                                 const Switches& asked = {}) {
+    mylab::Run run = stored;
+    run.failure = "";
+    run.setup.switches = asked;
+    add_outcome(run, ending, left);
+    EXPECT_EQ(run.report && run.report->kernels.times, run.succeeded());
+    return run.failure;
+  };
+  using How = Finished::How;
+  const Finished well{How::exited, 0, "", ""};
+  EXPECT_EQ(failure_after(well, report, stored.setup.switches), "");
+  EXPECT_EQ(failure_after(well, report, {{"MU1", "int"}}), "the source ignores MU1=int");
+  EXPECT_EQ(failure_after(well, std::nullopt), "ended without a checked result");
+  EXPECT_EQ(failure_after(well, report.without("matrix")), "ended without a checked result");
+  EXPECT_EQ(failure_after({How::signalled, 139, "", ""}, report), "crashed (signal 11)");
+  EXPECT_EQ(failure_after({How::timed_out, 143, "", ""}, report), "ran out of time");
 }
 
 TEST(Analysis, CompareGivesAVerdictOnlyForCheckedRunsAndWarnsOfASecondChange) {

@@ -1,8 +1,8 @@
 // From a course site's download to the file that is graded.
 
-#include "mylab/course/archive.hpp"
+#include "mylab/archives/archive.hpp"
+#include "mylab/build/code_text.hpp"
 #include "mylab/grading/submission.hpp"
-#include "mylab/variants/code_text.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -75,7 +75,8 @@ TEST_F(Download, APlainFolderHasAFileOrAFolderForEach) {
 
 TEST_F(Download, NamesThatOnlyLookLikeCanvasStayApart) {
   add_all({"hw_1_2026_ed.cu", "hw_1_2026_flo.cu"});
-  EXPECT_EQ(submissions(folder).size(), 2);
+  EXPECT_EQ(summary(folder),
+            "hw_1_2026_ed|||hw_1_2026_ed.cu|\nhw_1_2026_flo|||hw_1_2026_flo.cu|\n");
 }
 
 TEST_F(Download, Canvas) {
@@ -149,6 +150,32 @@ submission_46:
   EXPECT_EQ(submissions(folder)[1].student.submitted, "2026-03-05 02:07:55");
 }
 
+TEST_F(Download, GradescopesMetadataIsReadAsYaml) {
+  add("submission_45/mytoy.cu");
+  const std::string metadata = R"(submission_45:
+  :results: &shared {score: 1}
+  :history: [*shared]
+  :submitters:
+  - :name: Ana María
+      Ruiz  # a long name is folded
+    :sid: &id 0042
+  - {":name": !binary "/w==", ":sid": ~, ":email": bo@example.edu}
+)";
+  for (const std::string& saved : {metadata, as_utf16(replaced(metadata, "\n", "\r\n"))}) {
+    add("submission_metadata.yml", saved);
+    EXPECT_EQ(summary(folder),
+              "Ana María Ruiz|0042||mytoy.cu|\nbo@example.edu|bo@example.edu||mytoy.cu|\n");
+  }
+  add("submission_metadata.yml", metadata + "  - [");
+  EXPECT_TRUE(contains(error_of([&] { summary(folder); }), "submission_metadata.yml is damaged"));
+}
+
+TEST_F(Download, AFileIsTheSameHoweverNotepadSavedIt) {
+  add("ana.cu", "\xEF\xBB\xBF" + starter);
+  add("bo.cu", as_utf16(starter));
+  for (const Submission& one : submissions(folder)) EXPECT_EQ(one.source.value().text, starter);
+}
+
 TEST_F(Download, GitHubClassroom) {
   add_all({"lab-2-submissions/lab-2-a-ruiz/mytoy.cu", "lab-2-submissions/lab-2-a-li/mytoy.cu"});
   expect_summary("lab-2-a-li|a-li||mytoy.cu|\nlab-2-a-ruiz|a-ruiz||mytoy.cu|\n");
@@ -201,19 +228,18 @@ TEST_F(Download, ABadArchiveCostsOneRowAndStaysInItsFolder) {
       "zip -qy ../../link.zip link.cu; zip -q ../../upward.zip ../../make/escaped.cu;"
       "cd ../..; rm -r make");
   const std::string found = summary(folder);
-  for (const char* row : {"a [1]|||mytoy.cu|\n", "tarred|||mytoy.cu|\n", "three|||mytoy.cu|\n",
-                          "bomb||||bomb.tgz unpacks to more than 268 MB",
-                          "damaged||||damaged.zip is damaged", "1.zip lies within 3 other archives",
-                          "link||||it holds no files", "locked||||locked.zip has a password",
-                          "up||||up.tar is damaged, or leaves", "upward|||escaped.cu|\n"})
+  for (const char* row :
+       {"a [1]|||mytoy.cu|\n", "tarred|||mytoy.cu|\n", "three|||mytoy.cu|\n",
+        "bomb||||bomb.tgz unpacks to more than 268 MB", "damaged||||damaged.zip is damaged",
+        "1.zip lies within 3 other archives", "link||||link.zip/link.cu is a link",
+        "locked||||locked.zip has a password", "up|||escaped.cu|\n", "upward|||escaped.cu|\n"})
     EXPECT_TRUE(contains(found, row));
   EXPECT_EQ(std::distance(fs::directory_iterator(scratch.path()), {}), 1);
   EXPECT_TRUE(contains(error_of([&] { submissions(folder / "damaged.zip"); }), "is damaged"));
 
   Allowance few{1 << 20, 1};
-  EXPECT_TRUE(
-      contains(error_of([&] { unpack(folder / "a [1].zip", "a.zip", scratch.path(), few); }),
-               "too many files"));
+  EXPECT_TRUE(contains(error_of([&] { unpack(folder / "a [1].zip", scratch.path(), few); }),
+                       "too many files"));
 }
 
 TEST(CodeText, NamesCommentsLayoutAndSwitchesDoNotChangeAProgram) {
@@ -223,7 +249,7 @@ TEST(CodeText, NamesCommentsLayoutAndSwitchesDoNotChangeAProgram) {
     return replaced(starter, from, to);
   };
   for (const std::string& same :
-       {with("\n", "\r\n  "), "\xEF\xBB\xBF/* Ana */" + starter, with("MU3 1024", "MU3 64"),
+       {with("\n", "\r\n  "), "/* Ana */" + starter, with("MU3 1024", "MU3 64"),
         replaced(with("Value x", "Value old"),
                  "v = x;\n#pragma unroll unroll\n  for (int k = 0; k < operations; ++k) v = "
                  "apply<op>(v, x,",

@@ -2,10 +2,21 @@
 
 #include <future>
 
-#include "support/programs.hpp"
+#include "support/bundle.hpp"
 
 namespace toy::test {
 namespace {
+
+Bundle swept;
+const Version as_it_is = swept.add(plain_toy);
+const Version in_floats = swept.add(plain_toy, {}, {{"MU1", "float"}});
+const Version wrong_at_two =
+    swept.add(plain_toy, {{"values[i] = v;", "values[i] = operations == 2 ? 0 : v;"}});
+const Version interrupts_at_three = swept.add(
+    plain_toy,
+    {{"using namespace toy;", "#include <signal.h>\n#include <unistd.h>\nusing namespace toy;"},
+     {"const Index half",
+      "if (job.operations == 3) { kill(getppid(), SIGINT); pause(); }\nconst Index half"}});
 
 class Experiments : public testing::Test {
  protected:
@@ -13,15 +24,20 @@ class Experiments : public testing::Test {
     std::vector<std::string> arguments{
         "sweep", "uniform:nonzeros=1001", toy, "--repeat", "3", "--out", out};
     arguments.insert(arguments.end(), more.begin(), more.end());
-    return run_mylab(arguments);
+    return mylab(arguments);
+  }
+  Finished mylab(const std::vector<std::string>& words) const {
+    return run_mylab(words, scratch.path(), {stand_in});
   }
   Json record() const { return Json::read(out + "/record.json"); }
 
   ScratchFolder scratch;
+  std::string stand_in = swept.stand_in_for_make(scratch);
   std::string out = scratch / "a récord";
-  std::string toy = save(scratch / "my $(toy), é.cu", read_text("tests/toys/plain.cu"));
+  std::string toy = save(scratch / "my $(toy), é.cu", as_it_is.source().text);
 };
 
+// The variant for ints goes through the real make.
 TEST_F(Experiments, ASweepLeavesAFolderThatExplainsItselfAndMytoyAsItWas) {
   const std::string before = read_text("mytoy");
   const Finished result = sweep({"MU1=float,int", "OPERATIONS=1,2", "--question",
@@ -44,14 +60,12 @@ TEST_F(Experiments, ASweepLeavesAFolderThatExplainsItselfAndMytoyAsItWas) {
             run_process({{"python3", "-c", "import matplotlib"}}).ok());
 }
 
-TEST_F(Experiments, AFailedOrIgnoredRowCostsOnlyThatRow) {
-  save(toy, edited_toy({{"values[i] = v;", "values[i] = operations == 2 ? 0 : v;"}}).text);
+TEST_F(Experiments, AFailedRowCostsOnlyThatRow) {
+  save(toy, wrong_at_two.source().text);
   EXPECT_EQ(sweep({"OPERATIONS=1,2,3"}).status, 1);
   EXPECT_EQ(record()["table"].items().at(1),
             Json::object({{"OPERATIONS", "2"}, {"check", "failed its check"}}));
   EXPECT_EQ(record()["table"].items().at(2)["check"], "pass");
-  out = scratch / "second";
-  EXPECT_TRUE(contains(sweep({"MU3=64"}).out, "the source ignores MU3=64"));
 }
 
 TEST_F(Experiments, MistakesAreNamedBeforeAnythingIsMeasured) {
@@ -84,12 +98,12 @@ TEST_F(Experiments, SweepsAtOnceEachKeepARecord) {
       save_script(scratch / "meet",
                   "echo >>met; until [ $(wc -l <met) -ge 3 ]; do sleep 0.1; done; exec \"$@\"");
   const auto sweep_of = [&](const std::string& input) {
-    return run_mylab({"sweep", input, toy, "--launcher", shell_text({meet})}, scratch.path());
+    return mylab({"sweep", input, toy, "--launcher", shell_text({meet})});
   };
   std::vector<std::future<Finished>> sweeps;
-  for (const char* input : {"uniform", "banded", "skewed"})
+  for (const char* input : {"uniform:nonzeros=1k", "banded:nonzeros=1k", "skewed:nonzeros=9k"})
     sweeps.push_back(std::async(std::launch::async, sweep_of, input));
-  for (auto& one : sweeps) EXPECT_EQ(one.get().err.find("mylab:"), std::string::npos);
+  for (auto& one : sweeps) EXPECT_EQ(one.get().status, 0);
   std::set<std::string> inputs;
   for (const char* name : {"runs/sweep-1", "runs/sweep-2", "runs/sweep-3"})
     inputs.insert(Json::read(scratch / name + "/record.json")["plan"]["words"].texts().at(0));
@@ -99,10 +113,9 @@ TEST_F(Experiments, SweepsAtOnceEachKeepARecord) {
 TEST_F(Experiments, AnyFileNameIsReplayedAndPrintedAsItMustBeTyped) {
   fs::copy_file("sparsematrices/fewlong.rua", scratch / "-a\xF1o\\x41.rua");
   fs::copy_file(toy, scratch / "-a\xF1o.cu");
-  const Finished first = run_mylab(
-      {"sweep", "--out", "first", "--", "-a\xF1o\\x41.rua", "-a\xF1o.cu"}, scratch.path());
+  const Finished first = mylab({"sweep", "--out", "first", "--", "-a\xF1o\\x41.rua", "-a\xF1o.cu"});
   ASSERT_EQ(first.status, 0) << first.err;
-  const Finished again = run_mylab({"replay", "first", "--out", "again"}, scratch.path());
+  const Finished again = mylab({"replay", "first", "--out", "again"});
   EXPECT_EQ(again.status, 0) << again.err;
   EXPECT_TRUE(contains(read_text(scratch / "again/commands.txt"),
                        "./mytoy 0 4 './-a\xF1o\\x41.rua' /dev/null"));
@@ -113,23 +126,17 @@ TEST_F(Experiments, AReplayUsesTheRecordedSourceAndOverwritesNothing) {
   const Json first = record();
   EXPECT_TRUE(contains(sweep({}).err, "never overwritten"));
   save(toy, "this no longer compiles");
-  const Finished again = run_mylab({"replay", out, "--out", scratch / "again"});
+  const Finished again = mylab({"replay", out, "--out", scratch / "again"});
   EXPECT_EQ(again.status, 0) << again.err;
   EXPECT_TRUE(contains(again.out, "old launches  new launches"));
   EXPECT_EQ(record(), first);
 
   fs::rename(fs::path(out) / "sources", fs::path(out) / "../sources");
-  EXPECT_EQ(run_mylab({"replay", out, "--out", scratch / "shared"}).status, 0);
+  EXPECT_EQ(mylab({"replay", out, "--out", scratch / "shared"}).status, 0);
 }
 
 TEST_F(Experiments, AnInterruptKeepsTheFinishedRows) {
-  save(toy,
-       edited_toy(
-           {{"using namespace toy;",
-             "#include <signal.h>\n#include <unistd.h>\nusing namespace toy;"},
-            {"const Index half",
-             "if (job.operations == 3) { kill(getppid(), SIGINT); pause(); }\nconst Index half"}})
-           .text);
+  save(toy, interrupts_at_three.source().text);
   EXPECT_EQ(sweep({"OPERATIONS=1,2,3,4"}).status, 130);
   EXPECT_EQ(record()["status"], "interrupted");
   EXPECT_EQ(record()["table"].items().size(), 2U);

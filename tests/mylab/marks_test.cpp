@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "mylab/grading/goals.hpp"
-#include "mylab/grading/speed.hpp"
+#include "mylab/rubric/goals.hpp"
+#include "mylab/rubric/speed.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {

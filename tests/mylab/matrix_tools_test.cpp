@@ -97,6 +97,8 @@ TEST_F(Tools, DiffCountsPlacesAndDistances) {
             1);
   EXPECT_TRUE(
       contains(run_mylab({"diff", a, column("moved", "1 1 1\n3 1 nan\n")}).out, "not stored"));
+  EXPECT_TRUE(contains(run_mylab({"diff", a, column("zero", "1 1 1\n2 1 nan\n3 1 0\n", 3)}).out,
+                       "1 of 3 entries differ"));
   EXPECT_EQ(run_mylab({"diff", a, sample_matrix}).status, 1);
   EXPECT_EQ(run_mylab({"diff", a, "missing"}).status, 2);
 }

@@ -78,6 +78,9 @@ TEST_F(Outputs, ACopiedFileFailsAgainstOnesOwnRecipe) {
   write_output("plain/ana_ruiz.txt", mylab::read_recipe_list(scratch / "s.csv").at(0).recipe.text,
                4);
   EXPECT_EQ(mylab({"check", "s.csv", "plain"}).status, 0);
+  save(scratch / "names.txt", as_utf16("Ana Ruiz\r\nZoë Li\r\n"));
+  EXPECT_TRUE(contains(mylab({"recipes", "names.txt", "s.csv"}).out, "1 new recipe, and 1 kept"));
+  EXPECT_EQ(mylab::read_recipe_list(scratch / "s.csv").at(1).owner.student.full_name, "Zoë Li");
 }
 
 }  // namespace

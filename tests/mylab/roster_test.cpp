@@ -30,8 +30,8 @@ class Rosters : public testing::Test {
 };
 
 TEST_F(Rosters, CanvasKeepsItsFormAndGetsMarksOnItsOwnScale) {
-  add({"ruizana", Site::canvas, "11", "ruizana"}, 75);
-  add({"nobody", Site::canvas, "77", "nobody"}, 100);
+  add({"ruizana", &canvas, "11", "ruizana"}, 75);
+  add({"nobody", &canvas, "77", "nobody"}, 100);
   const auto sheet = [](const std::string& mark) {
     return "\xEF\xBB\xBFStudent;ID;SIS User ID;Section;Quiz (5);Lab: Basic (6);Current Score\r\n"
            ";;;;;Manual Posting;\r\n    Points Possible;;;;5,00;10,00;(read only)\r\n"
@@ -51,14 +51,14 @@ TEST_F(Rosters, CanvasKeepsItsFormAndGetsMarksOnItsOwnScale) {
 }
 
 TEST_F(Rosters, CanvasScaleIsFoundWhereverTheNamesStand) {
-  add({"ruizana", Site::canvas, "11", "ruizana"}, 75);
+  add({"ruizana", &canvas, "11", "ruizana"}, 75);
   const std::string sheet = "ID,Student,Lab (6)\n,Points Possible,8\n11,Ana,";
   EXPECT_EQ(upload(sheet + "\n"), sheet + "6.00\n");
 }
 
 TEST_F(Rosters, MoodlesWorksheetGivesLatenessAndGroups) {
-  add({"Ana ONeil", Site::moodle, "51", "Ana ONeil"}, 50);
-  add({"Team A", Site::moodle, "52", "Team A"}, 100);
+  add({"Ana ONeil", &moodle, "51", "Ana ONeil"}, 50);
+  add({"Team A", &moodle, "52", "Team A"}, 100);
   const auto sheet = [](const std::string& ana, const std::string& team) {
     return "Identifier,\"Full name\",Status,Group,Grade,\"Maximum Grade\",\"Feedback comments\"\n"
            "\"Participant 51\",\"Ana O'Neil\",\"Submitted for grading - 2 hours late\",," +
@@ -75,8 +75,8 @@ TEST_F(Rosters, MoodlesWorksheetGivesLatenessAndGroups) {
 }
 
 TEST_F(Rosters, MoodlesGradebookGoesByNameAndNeverGuesses) {
-  add({"Ana Ruiz", Site::moodle, "2", "Ana Ruiz"}, 50);
-  add({"Bo Li", Site::moodle, "1", "Bo Li"}, 60);
+  add({"Ana Ruiz", &moodle, "2", "Ana Ruiz"}, 50);
+  add({"Bo Li", &moodle, "1", "Bo Li"}, 60);
   const auto sheet = [](const std::string& mark) {
     return "First name,Last name,ID number,Email address,Assignment: Lab (Real),Course total "
            "(Real)\n"
@@ -87,8 +87,8 @@ TEST_F(Rosters, MoodlesGradebookGoesByNameAndNeverGuesses) {
 }
 
 TEST_F(Rosters, BlackboardsComesAndGoesInUtf16) {
-  add({"Ana", Site::blackboard, "ANunez", "Ana"}, 90);
-  add({"Bo", Site::gradescope, "0042", "Bo"}, 10);
+  add({"Ana", &blackboard, "ANunez", "Ana"}, 90);
+  add({"Bo", &gradescope, "0042", "Bo"}, 10);
   const auto sheet = [](const std::u16string& ana, const std::u16string& bo,
                         const std::u16string& guard) {
     const std::u16string text =
@@ -101,6 +101,14 @@ TEST_F(Rosters, BlackboardsComesAndGoesInUtf16) {
   EXPECT_EQ(upload(sheet(u"Needs Grading", u"", u"")), sheet(u"45.00", u"5.00", u"'"));
 }
 
+TEST_F(Rosters, AnOldCodePageAndNegativeNumbersComeBackUnchanged) {
+  add({"ana", &canvas, "11", "ana"}, 75);
+  const std::string sheet =
+      "Student;ID;Bonus;Lab (6)\r\nPoints Possible;;;8\r\nN\xFA\xF1"
+      "ez;11;-1,5;";
+  EXPECT_EQ(upload(sheet + "\r\n"), sheet + "6.00\r\n");
+}
+
 TEST_F(Rosters, TwoSubmissionsForOneRowFillNothing) {
   add({"aruiz"}, 10);
   add({"Ana Ruiz"}, 20);
@@ -110,8 +118,8 @@ TEST_F(Rosters, TwoSubmissionsForOneRowFillNothing) {
 }
 
 TEST_F(Rosters, AMistypedIdPutsNoMarkOnAnotherRow) {
-  add({"Pat", Site::gradescope, "S2", "Pat Oh"}, 10);
-  add({"Al", Site::gradescope, "S9", "Al Smith"}, 20);
+  add({"Pat", &gradescope, "S2", "Pat Oh"}, 10);
+  add({"Al", &gradescope, "S9", "Al Smith"}, 20);
   const std::string sheet =
       "Student,ID,SIS User ID,Lab (1)\n\"Oh, Pat\",1,S1,\n\"Li, Bo\",2,S2,\n\"Smith, Al\",3,S3,";
   EXPECT_EQ(upload(sheet + "\n"), sheet + "20.00\n");
@@ -120,14 +128,14 @@ TEST_F(Rosters, AMistypedIdPutsNoMarkOnAnotherRow) {
 }
 
 TEST_F(Rosters, AnAccentMayBeAMarkOfItsOwn) {
-  add({"Jose", Site::moodle, "5", "Jose\u0301 Li"}, 10);
+  add({"Jose", &moodle, "5", "Jose\u0301 Li"}, 10);
   const std::string sheet = "Identifier,Full name,Maximum Grade,Grade\nParticipant 5,José Li,10,";
   EXPECT_EQ(upload(sheet + "\n"), sheet + "1.00\n");
 }
 
 TEST_F(Rosters, ADueTimeTellsWhoWasLate) {
   for (const char* time : {"2026-03-04 23:59:40", "2026-03-05 00:00:01"})
-    add({time, Site::blackboard, "", "", "", time}, 0);
+    add({time, &blackboard, "", "", "", time}, 0);
   mark_late(list, "2026-03-04 23:59");
   EXPECT_EQ(list.members[0].student.late, false);
   EXPECT_EQ(list.members[1].student.late, true);
@@ -135,9 +143,10 @@ TEST_F(Rosters, ADueTimeTellsWhoWasLate) {
 }
 
 TEST_F(Rosters, ManualMarksAreReadAsASpreadsheetSavesThem) {
-  add({"=Zoë", Site::gradescope, "0042"}, 50);
+  add({"=Zoë", &gradescope, "0042"}, 50);
   add({"bo"}, 60);
   EXPECT_EQ(decimal_in(std::string(400, '9')), std::nullopt);
+  EXPECT_TRUE(starts_with(empty_manual_marks(list.students()), "\xEF\xBB\xBFname,id,"));
   EXPECT_EQ(marks_in(empty_manual_marks(list.students())).written_out_of, 0);
   for (const char* text :
        {"name,id,written out of 8,override\n'=Zoë,0042,7.5,\nBo ,,,0\n",

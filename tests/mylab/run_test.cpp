@@ -31,6 +31,11 @@ TEST_F(RunCommand, PassesOnArgumentsOutputAndStatusAndFindsHeaders) {
   EXPECT_FALSE(fs::exists(scratch / "made") || fs::exists("made"));
 }
 
+TEST_F(RunCommand, RunsAFileThatNotepadSavedAsUtf16) {
+  const Finished result = run_text(as_utf16("int main() { printf(\"ñ\"); }"), {"--no-check"});
+  EXPECT_EQ(result.out, "ñ") << result.err;
+}
+
 TEST_F(RunCommand, ExitsWithOneAfterAFaultHoweverTheProgramEnds) {
   if (mylab_uses_gpu()) GTEST_SKIP() << "a GPU names no faults";
   const std::string racy =
@@ -78,9 +83,6 @@ TEST_F(RunCommand, ExplainsAFileThatItCannotUse) {
   const Finished typo = run_text("\nint main() { cudaMemCpy(); }");
   EXPECT_EQ(typo.status, 2);
   EXPECT_TRUE(contains(typo.err, name + (mylab_uses_gpu() ? "(2)" : ":2")));
-  const Finished wide = run_text(std::string("\xFF\xFEi\0n\0t\0", 8));
-  EXPECT_TRUE(contains(wide.err, name + " is saved as UTF-16"));
-  EXPECT_LE(split(wide.err, '\n').size(), 2U);
 }
 
 }  // namespace

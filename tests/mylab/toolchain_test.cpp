@@ -1,4 +1,4 @@
-#include "mylab/variants/toolchain.hpp"
+#include "mylab/build/toolchain.hpp"
 
 #include "support/programs.hpp"
 

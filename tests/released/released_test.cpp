@@ -1,6 +1,9 @@
 // The other files in this folder were written by the first release, and must never be rewritten.
-#include "mylab/grading/grade.hpp"
-#include "support/programs.hpp"
+#include <set>
+
+#include "mylab/grading/trial.hpp"
+#include "mylab/rubric/grade.hpp"
+#include "support/bundle.hpp"
 
 namespace toy::test {
 namespace {
@@ -20,11 +23,16 @@ void expect_fields(const Json& before, const Json& now, const std::string& key) 
 class ReleasedFiles : public OnBothBackends {};
 
 TEST_P(ReleasedFiles, BuildAndGiveTheSameBytes) {
+  Bundle bundle;
+  std::vector<std::pair<Version, std::vector<std::string>>> runs;
   for (const std::string& line : split(read_text(released + "digests.txt"), '\n')) {
     const std::vector<std::string> words = split(line, ' ');
-    const std::string program =
-        build(source_of(released + words[0]), {{"MU1", words[1]}, {"MU2", words[2]}});
-    EXPECT_EQ(run(program, std::stoi(words[3]), words[4]).status, 0) << line;
+    runs.emplace_back(bundle.add(released + words[0], {}, {{"MU1", words[1]}, {"MU2", words[2]}}),
+                      words);
+  }
+  ASSERT_EQ(runs.size(), 5U);
+  for (const auto& [version, words] : runs) {
+    EXPECT_EQ(run(version.program(builder()), std::stoi(words[3]), words[4]).status, 0) << words[4];
     EXPECT_TRUE(contains(run_process({{"sha256sum", scratch / "out.txt"}}).out, words[5]));
   }
 }
@@ -59,9 +67,21 @@ TEST(Released, TheRubricGradesALateSubmissionBesideTheStoredGrade) {
   fs::create_directory(scratch / "class");
   fs::copy(released + "solution.cu", scratch / "class/ana.cu");
   fs::copy(released + "starter.cu", scratch / "class/bo.cu");
-  const Finished result =
-      run_mylab({"grade", scratch / "class", "--level", "basic", "--seed", "released", "--only",
-                 "bo", "--rubric", released + "rubric.json", "--out", scratch / "grades"});
+  std::set<mylab::Switches> all_switches;
+  for (const mylab::Case& one : mylab::load_rubric(released + "rubric.json", "basic").cases)
+    all_switches.insert(mylab::switches_for(one));
+  Bundle bundle;
+  for (const mylab::Switches& switches : all_switches) {
+    for (const char* file : {"solution.cu", "starter.cu"})
+      bundle.add(released + file, {}, switches);
+  }
+  const auto grade = [&](const std::string& only) {
+    return run_mylab(
+        {"grade", scratch / "class", "--level", "basic", "--seed", "released", "--only", only,
+         "--rubric", released + "rubric.json", "--out", scratch / "grades"},
+        {}, {bundle.stand_in_for_make(scratch)});
+  };
+  const Finished result = grade("bo");
   ASSERT_EQ(result.status, 0) << result.err;
   const std::vector<std::string> before = split(read_text(released + "grades/grades.csv"), '\n');
   const std::vector<std::string> now = split(read_text(scratch / "grades/grades.csv"), '\n');
@@ -71,10 +91,7 @@ TEST(Released, TheRubricGradesALateSubmissionBesideTheStoredGrade) {
   EXPECT_TRUE(starts_with(now[2], "bo,50,graded,50,0,100,it is the untouched starter,")) << now[2];
 
   // Today's grader then grades again, and keeps what the first one gave.
-  ASSERT_EQ(run_mylab({"grade", scratch / "class", "--level", "basic", "--seed", "released",
-                       "--rubric", released + "rubric.json", "--out", scratch / "grades"})
-                .status,
-            0);
+  ASSERT_EQ(grade("").status, 0);
   EXPECT_TRUE(contains(read_text(scratch / "grades/grades.csv"), "\n" + before[1] + ","));
   EXPECT_EQ(read_text(scratch / "grades/earlier/ana/1/grade.json"),
             read_text(released + "grades/students/ana/grade.json"));
@@ -85,11 +102,18 @@ TEST(Released, ARecordOfAnInputWithALatin1NameIsReplayed) {
   const ScratchFolder scratch;
   fs::create_directories(scratch / "old/sources");
   fs::copy(released + "record/record.json", scratch / "old");
-  fs::copy(released + "starter.cu", scratch / "old/sources/1-mytoy.cu");
+  // The edit keeps these programs apart from any that mylab has cached for a real mytoy.cu.
+  const Edits marked{{"using namespace", "/* replayed */ using namespace"}};
+  Bundle bundle;
+  bundle.add(released + "starter.cu", marked, {{"MU3", "64"}});
+  save(scratch / "old/sources/1-mytoy.cu",
+       bundle.add(released + "starter.cu", marked, {{"MU3", "256"}}).source().text);
   fs::copy("sparsematrices/fewlong.rua", scratch / "a\xF1o.rua");
-  const Finished result = run_mylab({"replay", "old", "--out", "new"}, scratch.path());
+  const Finished result = run_mylab({"replay", "old", "--out", "new"}, scratch.path(),
+                                    {bundle.stand_in_for_make(scratch)});
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_TRUE(contains(result.out, "old launches  new launches"));
+  EXPECT_TRUE(contains(read_text(scratch / "new/commands.txt"), "'a\xF1o.rua' /dev/null"));
   EXPECT_FALSE(contains(result.err, "has changed"));
 }
 

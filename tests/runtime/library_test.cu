@@ -9,7 +9,7 @@
 #include <climits>
 #include <vector>
 
-#include "gpu/handles.hpp"
+#include "device/handles.hpp"
 
 namespace toy::test {
 namespace {

@@ -5,10 +5,10 @@
 #include <numeric>
 #include <vector>
 
-#include "gpu/handles.hpp"
-#include "measure/counter.hpp"
-#include "measure/device.hpp"
-#include "measure/errors.hpp"
+#include "device/counter.hpp"
+#include "device/device.hpp"
+#include "device/errors.hpp"
+#include "device/handles.hpp"
 #include "support/checks.hpp"
 
 namespace toy::test {

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <fstream>
 #include <string>
 
@@ -33,6 +34,16 @@ std::string error_of(const Action& action) {
     return error.what();
   }
   return "no error";
+}
+
+// The bytes that Windows saves a text as, with their byte-order mark.
+inline std::string as_utf16(const std::string& text, bool is_big_endian = false) {
+  std::string bytes;
+  for (const char16_t unit : u"\uFEFF" + std::filesystem::u8path(text).u16string()) {
+    bytes += static_cast<char>(is_big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(is_big_endian ? unit : unit >> 8);
+  }
+  return bytes;
 }
 
 inline std::string save(const std::string& path, const std::string& text) {

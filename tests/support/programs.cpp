@@ -49,9 +49,10 @@ std::string save_script(const std::string& path, const std::string& commands) {
   return path;
 }
 
-Finished run_mylab(std::vector<std::string> arguments, const fs::path& folder) {
+Finished run_mylab(std::vector<std::string> arguments, const fs::path& folder,
+                   const std::vector<std::string>& environment) {
   arguments.insert(arguments.begin(), fs::absolute("mylab"));
-  return run_process({arguments, folder});
+  return run_process({arguments, folder, environment});
 }
 
 void OnBothBackends::SetUp() {

@@ -4,7 +4,7 @@
 #include "common/files.hpp"
 #include "common/json.hpp"
 #include "common/strings.hpp"
-#include "mylab/variants/builder.hpp"
+#include "mylab/build/builder.hpp"
 #include "support/checks.hpp"
 
 namespace toy::test {
@@ -33,12 +33,14 @@ std::string build_program(const std::string& path, const ScratchFolder& folder,
 // The file with each first text replaced by the second.
 using Edits = std::vector<std::pair<std::string, std::string>>;
 mylab::Source edited(const std::string& path, const Edits& edits);
-inline mylab::Source edited_toy(const Edits& edits) { return edited("tests/toys/plain.cu", edits); }
+inline const std::string plain_toy = "tests/toys/plain.cu";
+inline mylab::Source edited_toy(const Edits& edits) { return edited(plain_toy, edits); }
 
 // Saves a shell script that can be run.
 std::string save_script(const std::string& path, const std::string& commands);
 
-Finished run_mylab(std::vector<std::string> arguments, const fs::path& folder = {});
+Finished run_mylab(std::vector<std::string> arguments, const fs::path& folder = {},
+                   const std::vector<std::string>& environment = {});
 
 // A test of this kind runs on the CPU back end, and again on a GPU where there is one.
 class OnBothBackends : public testing::TestWithParam<std::string> {

@@ -61,8 +61,7 @@ std::string unescape(const std::string& text) {
   return result;
 }
 
-// Keys are changed too.
-Value with_each_text(const Value& value, std::string (*change)(const std::string&)) {
+Value with_each_text(const Value& value, const Json::TextChange& change) {
   if (value.is_string()) return change(value.get_ref<const std::string&>());
   if (!value.is_structured()) return value;
   Value result(value.type());
@@ -229,9 +228,13 @@ Json Json::without(const std::string& key) const {
   return replaced_by(std::move(changed));
 }
 
+Json Json::with_texts(const TextChange& change) const {
+  return replaced_by(with_each_text(*value_, change));
+}
+
 bool Json::is_utf8() const { return holds_only_utf8(*value_); }
-Json Json::escaped() const { return replaced_by(with_each_text(*value_, escape)); }
-Json Json::unescaped() const { return replaced_by(with_each_text(*value_, unescape)); }
+Json Json::escaped() const { return with_texts(escape); }
+Json Json::unescaped() const { return with_texts(unescape); }
 
 std::string Json::one_line() const { return dump(*value_, -1); }
 std::string Json::indented() const { return dump(*value_, 1) + "\n"; }

@@ -1,13 +1,11 @@
-#include "exercises/rule.hpp"
+#include "exercises/expressions.hpp"
 
 namespace toy::compact {
 
 std::vector<Expected> expect(const Operands& operands) {
-  std::vector<Expected> kept;
-  for (const double value : operands.values) {
-    if (value > 0) kept.push_back({value});
-  }
-  return kept;
+  Sparse kept = values_of(operands);
+  kept.prune([](Index /*row*/, Index /*column*/, double value) { return value > 0; });
+  return expected(kept.coeffs());
 }
 
 const KnownRule rule({"compact", "Keeps the positive nonzeros of a matrix, in order, on a GPU.",

@@ -1,11 +1,9 @@
-#include "exercises/rule.hpp"
+#include "exercises/expressions.hpp"
 
 namespace toy::reduce {
 
 std::vector<Expected> expect(const Operands& operands) {
-  Sum sum(operands);
-  for (const double value : operands.values) sum.add(value);
-  return {sum.expected()};
+  return expected(terms_of(operands).sum());
 }
 
 const KnownRule rule({"reduce", "Adds up the nonzeros of a matrix on a GPU.", Rule::Input::values,

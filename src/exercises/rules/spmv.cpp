@@ -1,18 +1,15 @@
 #include "common/parallel.hpp"
-#include "exercises/rule.hpp"
+#include "exercises/expressions.hpp"
 
 namespace toy::spmv {
 
+// The product is transpose(A) * x. Each core takes some of A's columns.
 std::vector<Expected> expect(const Operands& operands) {
-  const Matrix& matrix = operands.matrix;
-  std::vector<Expected> y(matrix.columns());
-  parallel_for(matrix.columns(), 256, [&](Index begin, Index end) {
-    for (Index column = begin; column < end; ++column) {
-      Sum sum(operands);
-      for (Index k = matrix.column_start()[column]; k < matrix.column_start()[column + 1]; ++k)
-        sum.add(operands.values[k], operands.x[matrix.row_of()[k]]);
-      y[column] = sum.expected();
-    }
+  std::vector<Expected> y(operands.matrix.columns());
+  parallel_for(operands.matrix.columns(), 256, [&](Index begin, Index end) {
+    const std::vector<Expected> part =
+        expected(terms_of(operands).middleCols(begin, end - begin).transpose() * x_of(operands));
+    std::copy(part.begin(), part.end(), y.begin() + begin);
   });
   return y;
 }

@@ -13,11 +13,11 @@
 #include "common/format.hpp"
 #include "common/parallel.hpp"
 #include "common/random.hpp"
+#include "device/faults.hpp"
 #include "harness/exercise.hpp"
 #include "harness/typed_values.hpp"
 #include "matrix/read.hpp"
 #include "matrix/write.hpp"
-#include "measure/faults.hpp"
 #include "reference/check.hpp"
 
 namespace toy::harness {

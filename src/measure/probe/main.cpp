@@ -6,9 +6,9 @@
 #include <cstdio>
 
 #include "common/error.hpp"
+#include "device/device.hpp"
 #include "measure/ceilings.hpp"
 #include "measure/clock.hpp"
-#include "measure/device.hpp"
 #include "report/json.hpp"
 
 namespace toy {

@@ -1,9 +1,9 @@
 #include <memory>
 
 #include "common/strings.hpp"
+#include "mylab/build/launcher.hpp"
 #include "mylab/commands/commands.hpp"
 #include "mylab/experiments/start.hpp"
-#include "mylab/variants/launcher.hpp"
 
 namespace toy::mylab {
 namespace {

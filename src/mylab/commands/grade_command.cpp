@@ -1,8 +1,8 @@
 #include <memory>
 
+#include "mylab/build/launcher.hpp"
 #include "mylab/commands/commands.hpp"
 #include "mylab/grading/grade_class.hpp"
-#include "mylab/variants/launcher.hpp"
 
 extern const char grader_version[];  // from mk/programs.mk
 

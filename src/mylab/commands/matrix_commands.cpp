@@ -4,8 +4,8 @@
 #include "common/strings.hpp"
 #include "exercises/rule.hpp"
 #include "mylab/commands/commands.hpp"
-#include "mylab/commands/matrix_tools.hpp"
 #include "mylab/outputs/check_outputs.hpp"
+#include "mylab/outputs/matrix_tools.hpp"
 #include "mylab/outputs/personal_recipes.hpp"
 
 namespace toy::mylab {

@@ -1,156 +1,17 @@
-// mylab profile: runs a program or a student's file on the CPU back end, and shows what its warps
-// did.
 #include <memory>
 
-#include "common/format.hpp"
-#include "common/output_file.hpp"
 #include "common/strings.hpp"
 #include "mylab/commands/commands.hpp"
-#include "mylab/commands/programs.hpp"
-#include "mylab/experiments/record_folder.hpp"
-#include "mylab/experiments/runs.hpp"
-#include "mylab/profiling/page.hpp"
-#include "mylab/profiling/terminal.hpp"
-#include "mylab/variants/code_text.hpp"
+#include "mylab/experiments/plan.hpp"
+#include "mylab/profile_view/profile_run.hpp"
 
 namespace toy::mylab {
-namespace {
-
-struct ProfileOptions {
-  ProgramOptions program;  // or an input, and settings
-  std::string architecture{default_architecture.name};
-  std::string boundary;
-  std::string json;
-  std::string out;
-
-  std::vector<std::string> words() const {
-    std::vector<std::string> all{program.file};
-    all.insert(all.end(), program.arguments.begin(), program.arguments.end());
-    return all;
-  }
-};
-
-struct Profiled {
-  std::string source;
-  std::string subject;
-  int status = exit_fine;
-  std::string trouble;  // why the counts may not be those of right code
-};
-
-// None if the file has no main().
-std::optional<Profiled> profile_program(const ProfileOptions& options,
-                                        const VariantBuilder& builder,
-                                        const ScratchFolder& scratch) {
-  const ProgramOptions& program = options.program;
-  const std::optional<Variant> built = build_if_program(builder, scratch, program, profiled({}));
-  if (!built && program.arguments.empty())
-    throw InputError(program.file +
-                     " has no main(). For a file like mytoy.cu, add an input, such as "
-                     "sparsematrices/samplematrix.rua");
-  if (!built) return std::nullopt;
-  if (!options.boundary.empty())
-    throw InputError("--boundary is for a file like mytoy.cu, and " + program.file +
-                     " has a main()");
-  const ProgramEnding ending =
-      run_built(*built, scratch, program, asking_for_profile(scratch / "profile"));
-  return Profiled{program.file, shell_text(options.words()), ending.status,
-                  ending.has_fault     ? "the program has a fault"
-                  : ending.status != 0 ? format("the program ended with status {}", ending.status)
-                                       : ""};
-}
-
-Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builder,
-                     const ScratchFolder& scratch) {
-  const Setup setup = single_setup(parse_axes(options.words()), "profile");
-  const Source source{setup.toy, read_text(find_toy(setup.toy))};
-  const std::string exercise = exercise_of(source.text);
-  const Step step = named(all_steps, options.boundary)
-                        .value_or(exercise.empty() ? Step::complete : Step::kernels);
-  check_exercise(exercise, setup, step);
-  const Variant built = builder.build(source, profiled(setup.switches));
-  if (built.program.empty())
-    throw InputError(setup.toy + " does not compile:\n" + first_lines(built.log, 30));
-
-  Command command{{built.program.string(), "--json", scratch / "report", "--"}};
-  for (const std::string& word : arguments_for(exercise, setup, 0)) command.words.push_back(word);
-  command.environment = asking_for_profile(scratch / "profile", step);
-  command.environment.emplace_back(options.program.unchecked ? "MYTOY_NO_CHECK=1"
-                                                             : "MYTOY_NO_CHECK");
-  const Finished finished = run_process(command);
-  if (finished.status == exit_bad_input)
-    throw InputError(first_lines(replaced(finished.err, program_of(source.text) + ": ", ""), 20));
-  Run run{{setup}, "", "", "", std::nullopt, std::nullopt};
-  add_outcome(run, finished, json_left_in(scratch / "report"));
-  if (!finished.ok()) {
-    const bool has_verdict = run.report && !run.report->check.failure.empty();
-    print(stderr, "{}\n", has_verdict ? run.report->check.failure : finished.err);
-  }
-  std::vector<std::string> words{setup.toy, setup.input};
-  if (exercise.empty()) words.push_back(format("OPERATIONS={}", setup.operations));
-  for (const auto& [name, value] : setup.switches) words.push_back(join({name, value}, "="));
-  return {setup.toy, format("{}, the step {}", shell_text(words), name_of(step)),
-          run.succeeded() ? exit_fine : exit_check_failed,
-          run.succeeded() ? "" : (finished.ok() ? "" : "the program ") + run.failure};
-}
-
-void write_record(const ProfileReport& report, const fs::path& folder,
-                  std::optional<OutputFile>& copy) {
-  const fs::path parts = project_root() / "src/mylab/profiling";
-  const std::string json = to_json(report).indented();
-  write_text(folder / "profile.json", json);
-  write_text(folder / "profile.html",
-             profile_page(report, read_text(parts / "page.html"), read_text(parts / "page.css")));
-  if (!copy) return;
-  copy->write(json);
-  copy->commit();
-}
-
-int profile(const ProfileOptions& options) {
-  const RecordFolder folder(options.out, "profile");
-  std::optional<OutputFile> json;
-  if (!options.json.empty()) {
-    for (const std::string& word : options.words())
-      require_different(options.json, "--json", starts_with(word, "TOY=") ? word.substr(4) : word,
-                        "an input");
-    json.emplace(options.json);
-  }
-  catch_interrupts();
-  const VariantBuilder builder = VariantBuilder::for_profiles();
-  const ScratchFolder scratch = builder.scratch_folder();
-  std::optional<Profiled> run;
-  if (fs::path(options.program.file).extension() == ".cu" &&
-      !starts_with(options.program.file, "TOY=") &&
-      (options.program.arguments.empty() || exercise_of(read_text(options.program.file)).empty()))
-    run = profile_program(options, builder, scratch);
-  if (!run) run = profile_toy(options, builder, scratch);
-  throw_if_interrupted();
-  if (!fs::exists(scratch / "profile")) {
-    throw Error(run->status == exit_fine ? exit_check_failed : run->status,
-                "there is no profile, because " +
-                    (run->trouble.empty() ? "the program did not end through main() or exit()"
-                                          : run->trouble));
-  }
-
-  ProfileReport report(profile_from(Json::read(scratch / "profile")), run->source, run->subject,
-                       *named(architectures, options.architecture));
-  if (!run->trouble.empty())
-    report.warnings.insert(report.warnings.begin(),
-                           run->trouble + ". Put that right before you trust the counts");
-  print("{}", profile_text(report));
-  std::fflush(stdout);
-  write_record(report, folder.path(), json);
-  for (const std::string& warning : report.warnings) warn(warning);
-  print("\npage      {}\n", (folder.path() / "profile.html").string());
-  return run->status;
-}
-
-}  // namespace
 
 void add_profile_command(CommandLine& line, int& status) {
   const auto options = std::make_shared<ProfileOptions>();
   CommandLine command =
       line.command("profile", "Count what each warp does, line by line, without a GPU",
-                   [options, &status] { status = profile(*options); });
+                   [options, &status] { status = run_profile(*options); });
   command.footer(
       "As in: ./mylab profile transpose.cu -- 1024\n"
       "   or: ./mylab profile sparsematrices/samplematrix.rua MU3=256");

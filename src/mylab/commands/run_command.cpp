@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "common/error.hpp"
+#include "mylab/build/code_text.hpp"
+#include "mylab/build/programs.hpp"
 #include "mylab/commands/commands.hpp"
-#include "mylab/commands/programs.hpp"
-#include "mylab/variants/code_text.hpp"
 
 namespace toy::mylab {
 namespace {

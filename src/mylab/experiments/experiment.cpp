@@ -13,10 +13,10 @@
 #include "common/strings.hpp"
 #include "common/text.hpp"
 #include "matrix/recipe.hpp"
+#include "mylab/build/code_text.hpp"
 #include "mylab/experiments/kinds.hpp"
 #include "mylab/experiments/record_json.hpp"
 #include "mylab/experiments/runs.hpp"
-#include "mylab/variants/code_text.hpp"
 
 namespace toy::mylab {
 namespace {

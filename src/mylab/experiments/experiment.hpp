@@ -2,9 +2,9 @@
 #pragma once
 
 #include "common/stopwatch.hpp"
+#include "mylab/build/launcher.hpp"
 #include "mylab/experiments/record_folder.hpp"
 #include "mylab/experiments/start.hpp"
-#include "mylab/variants/launcher.hpp"
 
 namespace toy::mylab {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/arithmetic.hpp"
-#include "mylab/variants/builder.hpp"
+#include "mylab/build/builder.hpp"
 #include "report/step.hpp"
 
 namespace toy::mylab {

@@ -4,10 +4,10 @@
 #include <map>
 #include <optional>
 
-#include "mylab/charts/table.hpp"
+#include "mylab/build/report.hpp"
 #include "mylab/experiments/plan.hpp"
-#include "mylab/profiling/profile_report.hpp"
-#include "mylab/variants/report.hpp"
+#include "mylab/tables/table.hpp"
+#include "profile/occupancy.hpp"
 #include "report/trace.hpp"
 
 namespace toy::mylab {

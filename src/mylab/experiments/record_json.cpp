@@ -182,7 +182,7 @@ Record load_record(const fs::path& folder) {
   const Json json = Json::read(path);
   if (json["format"].number() > record_format)
     throw InputError(path.string() + " was written by a newer mylab: update this one");
-  Record record = record_from(json.has("escaped") ? json.unescaped() : json);
+  Record record = record_from(migrated(json.has("escaped") ? json.unescaped() : json, folder));
   record.file = path;
   return record;
 }

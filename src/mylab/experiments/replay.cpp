@@ -1,26 +1,9 @@
 #include "mylab/experiments/replay.hpp"
 
-#include "common/strings.hpp"
 #include "mylab/experiments/record_json.hpp"
 
 namespace toy::mylab {
 namespace {
-
-// A record without the field `escaped` has U+FFFD for each byte of a name that is not UTF-8. Such a
-// name is found again if just one file fits it.
-std::string with_lost_bytes(const std::string& name) {
-  if (name.find("\uFFFD") == name.npos) return name;
-  fs::path found;
-  for (const fs::path& part : fs::path(name)) {
-    std::vector<fs::path> fitting;
-    std::error_code unreadable;
-    for (const fs::path& entry : fs::directory_iterator(found / ".", unreadable)) {
-      if (as_utf8(entry.filename()) == part) fitting.push_back(entry.filename());
-    }
-    found /= fitting.size() == 1 ? fitting[0] : part;
-  }
-  return found;
-}
 
 // The cells that say which row it is.
 Row identity_of(const Row& row) {
@@ -43,16 +26,7 @@ Record record_to_replay(const fs::path& folder) {
   // Records that lie side by side, as the handouts' do, may share one folder of sources.
   const bool shares = !fs::exists(folder / "sources") && fs::exists(folder / "../sources");
   for (auto& [name, copy] : record.sources)
-    copy =
-        with_lost_bytes(folder / (shares ? "../sources" : "sources") / fs::path(copy).filename());
-  for (const auto& [stored, checksum] : std::exchange(record.inputs, {})) {
-    const std::string name = with_lost_bytes(stored);
-    record.inputs[name] = checksum;
-    if (name == stored) continue;
-    for (std::string& word : record.plan.words) word = replaced(word, stored, name);
-    for (std::string* side : {&record.plan.a, &record.plan.b})
-      *side = replaced(*side, stored, name);
-  }
+    copy = folder / (shares ? "../sources" : "sources") / fs::path(copy).filename();
   return record;
 }
 

@@ -4,7 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
-#include "mylab/variants/launcher.hpp"
+#include "mylab/build/launcher.hpp"
 
 namespace toy::mylab {
 namespace {

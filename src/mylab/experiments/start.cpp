@@ -3,15 +3,25 @@
 #include "common/error.hpp"
 #include "common/format.hpp"
 #include "common/strings.hpp"
-#include "mylab/charts/chart.hpp"
+#include "mylab/build/toolchain.hpp"
 #include "mylab/experiments/experiment.hpp"
 #include "mylab/experiments/kinds.hpp"
 #include "mylab/experiments/replay.hpp"
 #include "mylab/experiments/runs.hpp"
-#include "mylab/variants/toolchain.hpp"
 
 namespace toy::mylab {
 namespace {
+
+// Everything else works without Python, so a chart that cannot be drawn is only a warning.
+void draw_chart(const fs::path& folder) {
+  const Finished result = run_process(
+      {{"python3", (project_root() / "charts/draw.py").string(), fs::absolute(folder).string()}});
+  if (result.ok()) return;
+  const std::vector<std::string> lines = split(result.err, '\n');
+  warn("no chart was drawn (" + (lines.empty() ? "python3 failed" : lines.back()) +
+       "). Where matplotlib is installed, run: " +
+       shell_text({"python3", "charts/draw.py", folder.string()}));
+}
 
 void finish(Experiment& experiment, bool complete) {
   experiment.save(complete);

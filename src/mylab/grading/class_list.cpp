@@ -4,9 +4,9 @@
 #include <map>
 
 #include "common/format.hpp"
+#include "common/pattern.hpp"
 #include "common/strings.hpp"
-#include "mylab/course/pattern.hpp"
-#include "mylab/variants/code_text.hpp"
+#include "mylab/build/code_text.hpp"
 
 namespace toy::mylab {
 namespace {

@@ -1,11 +1,11 @@
 // Everyone in a class with what they got, and the forms in which the instructor sees that.
 #pragma once
 
-#include "mylab/charts/table.hpp"
-#include "mylab/course/roster.hpp"
-#include "mylab/grading/grade.hpp"
+#include "mylab/course_sites/roster.hpp"
 #include "mylab/grading/manual_marks.hpp"
 #include "mylab/grading/submission.hpp"
+#include "mylab/rubric/grade.hpp"
+#include "mylab/tables/table.hpp"
 
 namespace toy::mylab {
 

@@ -7,7 +7,7 @@
 #include "common/output_file.hpp"
 #include "common/resources.hpp"
 #include "common/text.hpp"
-#include "mylab/course/archive.hpp"
+#include "mylab/archives/archive.hpp"
 #include "mylab/grading/class_report.hpp"
 #include "mylab/grading/grading_queue.hpp"
 #include "mylab/grading/timing.hpp"
@@ -79,17 +79,17 @@ ClassList read_class(const GradeOptions& options, const Rubric& rubric, const Gr
   ClassList list;
   const std::string starter = starter_source(rubric).text;
   const ScratchFolder scratch(book.work());
-  std::vector<Site> sites;
+  std::vector<const Site*> sites;
   for (const HandIn& hand_in : read_download(options.submissions, scratch.path(),
                                              {book.folder(), options.roster, options.marks})) {
     throw_if_interrupted();
     list.members.push_back(
         {hand_in.student, submission_in(hand_in, options.level, starter, scratch.path())});
-    if (hand_in.student.site != Site::none) sites.push_back(hand_in.student.site);
+    if (hand_in.student.site != nullptr) sites.push_back(hand_in.student.site);
   }
   if (!sites.empty()) {
     print(stderr, "{} from {}\n", counted(static_cast<Index>(sites.size()), "submission"),
-          name_of(sites[0]));
+          sites[0]->name);
   }
   find_similar(list, starter);
   if (roster) add_roster(list, *roster);

@@ -93,7 +93,7 @@ void Gradebook::store(const Grade& grade, const fs::path& files) const {
 }
 
 void Gradebook::write_csv(const Table& rows) const {
-  write_text(folder_ / "grades.csv", spreadsheet_file(rows));
+  write_text(folder_ / "grades.csv", csv_table(rows, marked_utf8));
 }
 
 }  // namespace toy::mylab

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/files.hpp"
-#include "mylab/charts/table.hpp"
-#include "mylab/grading/grade.hpp"
+#include "mylab/rubric/grade.hpp"
+#include "mylab/tables/table.hpp"
 
 namespace toy::mylab {
 

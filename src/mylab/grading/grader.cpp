@@ -6,9 +6,9 @@
 #include "common/format.hpp"
 #include "common/parallel.hpp"
 #include "common/text.hpp"
-#include "mylab/grading/goals.hpp"
-#include "mylab/profiling/profile_report.hpp"
-#include "mylab/variants/code_text.hpp"
+#include "mylab/build/code_text.hpp"
+#include "mylab/rubric/goals.hpp"
+#include "profile/profile.hpp"
 
 namespace toy::mylab {
 namespace {

@@ -6,7 +6,6 @@
 #include "common/random.hpp"
 #include "common/text.hpp"
 #include "mylab/grading/grader.hpp"
-#include "mylab/variants/machine_trouble.hpp"
 
 namespace toy::mylab {
 namespace {

@@ -3,7 +3,7 @@
 #include <cfenv>
 
 #include "matrix/recipe.hpp"
-#include "mylab/profiling/profile_report.hpp"
+#include "profile/profile.hpp"
 
 namespace toy::mylab {
 

@@ -2,8 +2,6 @@
 
 #include <csignal>
 
-#include "mylab/variants/machine_trouble.hpp"
-
 namespace toy::mylab {
 namespace {
 
@@ -11,6 +9,18 @@ namespace {
   throw InputError(
       "grading stopped, because " + what +
       ". No student lost marks by it. Put it right, and run the same command again.\n" + evidence);
+}
+
+// The system's own words for a full disk and the like, if a log has them. Otherwise empty.
+std::string machine_trouble_in(const std::string& log) {
+  for (const char* words :
+       {"No space left on device", "Disk quota exceeded", "disk full?", "Input/output error",
+        "Stale file handle", "Read-only file system", "Too many open files",
+        "Resource temporarily unavailable", "Killed signal terminated program",
+        "unable to execute command: Killed"}) {
+    if (holds(log, words)) return words;
+  }
+  return "";
 }
 
 std::string suspicion_about(const Finished& finished) {

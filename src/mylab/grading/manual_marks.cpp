@@ -4,10 +4,10 @@
 
 #include "common/error.hpp"
 #include "common/format.hpp"
+#include "common/pattern.hpp"
 #include "common/strings.hpp"
-#include "mylab/charts/table.hpp"
-#include "mylab/course/pattern.hpp"
-#include "mylab/course/sheet.hpp"
+#include "mylab/tables/sheet.hpp"
+#include "mylab/tables/table.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -68,10 +68,8 @@ std::vector<std::size_t> students_called(const std::string& name, const std::str
 }  // namespace
 
 ManualMarks read_manual_marks(const std::string& path, const std::vector<Student>& students) {
-  const std::optional<Sheet> sheet = Sheet::read(path, [](const Sheet::Headings& headings) {
-    return headings.size() > 1 &&
-           std::any_of(headings.begin(), headings.end(),
-                       [](const auto& one) { return one == "name" || one == "id"; });
+  const std::optional<Sheet> sheet = Sheet::read(path, [](const Sheet& one) {
+    return one.headings().size() > 1 && (one.has("name") || one.has("id"));
   });
   if (!sheet)
     throw InputError(path + " needs a row of headings, as in: name,written out of 20,override");
@@ -83,12 +81,12 @@ ManualMarks read_manual_marks(const std::string& path, const std::vector<Student
       sheet->refuse(row, "it has more cells than there are headings. Put quotes around a comma");
     const ManualMark mark{mark_up_to(written.out_of, *sheet, row, written.number),
                           mark_up_to(100, *sheet, row, sheet->column("override")),
-                          sheet->text(row, sheet->column("comment"))};
+                          sheet->under(row, {"comment"})};
     if (!mark.written && !mark.override && mark.comment.empty()) continue;
     if (!Json(mark.comment).is_utf8()) sheet->refuse(row, "save the file as \"CSV UTF-8\"");
     if (mark.written) all.written_out_of = written.out_of;
-    const std::string name = sheet->text(row, sheet->column("name"));
-    const std::string id = sheet->text(row, sheet->column("id"));
+    const std::string name = sheet->under(row, {"name"});
+    const std::string id = sheet->under(row, {"id"});
     const std::vector<std::size_t> places = students_called(name, id, students);
     const std::string who = excerpt(name.empty() ? id : name);
     if (places.empty()) {
@@ -115,7 +113,7 @@ std::string empty_manual_marks(const std::vector<Student>& students) {
                     {"override", nullptr},
                     {"comment", nullptr}});
   }
-  return spreadsheet_file(rows);
+  return csv_table(rows, marked_utf8);
 }
 
 }  // namespace toy::mylab

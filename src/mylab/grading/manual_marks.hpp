@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "mylab/course/download.hpp"
+#include "mylab/course_sites/site.hpp"
 
 namespace toy::mylab {
 

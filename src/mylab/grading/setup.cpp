@@ -2,7 +2,7 @@
 
 #include "common/random.hpp"
 #include "matrix/recipe.hpp"
-#include "mylab/variants/report.hpp"
+#include "mylab/build/report.hpp"
 
 namespace toy::mylab {
 namespace {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "matrix/matrix.hpp"
-#include "mylab/grading/rubric.hpp"
+#include "mylab/build/builder.hpp"
+#include "mylab/build/launcher.hpp"
 #include "mylab/outputs/right_output.hpp"
-#include "mylab/variants/builder.hpp"
-#include "mylab/variants/launcher.hpp"
+#include "mylab/rubric/rubric.hpp"
 #include "report/device_facts.hpp"
 
 namespace toy::mylab {

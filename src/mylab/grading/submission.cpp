@@ -6,10 +6,10 @@
 
 #include "common/error.hpp"
 #include "common/format.hpp"
+#include "common/pattern.hpp"
 #include "common/strings.hpp"
-#include "mylab/course/pattern.hpp"
-#include "mylab/course/student_files.hpp"
-#include "mylab/variants/code_text.hpp"
+#include "mylab/build/code_text.hpp"
+#include "mylab/course_sites/student_files.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -156,10 +156,11 @@ std::string few_of(std::vector<std::string> names) {
   return join(names, ", ");
 }
 
-std::string lack_in(const std::vector<HandedFile>& files) {
+std::string lack_in(const StudentFiles& found) {
+  const std::vector<HandedFile>& files = found.files;
   std::vector<std::string> names(files.size());
   for (std::size_t i = 0; i < names.size(); ++i) names[i] = files[i].name;
-  return files.empty() ? "it holds no files" : "it holds no .cu file, only " + few_of(names);
+  return files.empty() ? found.why_none : "it holds no .cu file, only " + few_of(names);
 }
 
 }  // namespace
@@ -190,7 +191,7 @@ Submission submission_in(const HandIn& hand_in, const std::string& level,
   trying([&] { submission.note = note_among(found.files); });
   if (candidates.empty()) {
     submission.is_unreadable = !faults.empty();
-    submission.problem = faults.empty() ? lack_in(found.files) : few_of(faults);
+    submission.problem = faults.empty() ? lack_in(found) : few_of(faults);
     return submission;
   }
 

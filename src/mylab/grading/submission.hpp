@@ -1,8 +1,8 @@
 // Chooses, among all that a student handed in, the file to grade.
 #pragma once
 
-#include "mylab/course/download.hpp"
-#include "mylab/variants/builder.hpp"
+#include "mylab/build/builder.hpp"
+#include "mylab/course_sites/download.hpp"
 
 namespace toy::mylab {
 

@@ -1,9 +1,9 @@
 // Times a submission on the GPU, in turn with the ceiling, the starter and the level's solution.
 #pragma once
 
-#include "mylab/charts/table.hpp"
 #include "mylab/grading/machine_check.hpp"
-#include "mylab/grading/speed.hpp"
+#include "mylab/rubric/speed.hpp"
+#include "mylab/tables/table.hpp"
 
 namespace toy::mylab {
 

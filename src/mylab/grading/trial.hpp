@@ -2,8 +2,8 @@
 // takes the place of one that was just removed can stay invisible.
 #pragma once
 
+#include "mylab/build/report.hpp"
 #include "mylab/grading/setup.hpp"
-#include "mylab/variants/report.hpp"
 
 namespace toy::mylab {
 

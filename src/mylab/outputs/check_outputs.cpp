@@ -6,7 +6,7 @@
 #include "common/strings.hpp"
 #include "common/text.hpp"
 #include "matrix/read.hpp"
-#include "mylab/course/archive.hpp"
+#include "mylab/archives/archive.hpp"
 #include "mylab/outputs/output_rows.hpp"
 #include "mylab/outputs/personal_recipes.hpp"
 #include "mylab/outputs/right_output.hpp"

@@ -6,8 +6,8 @@
 #include "common/output_file.hpp"
 #include "common/strings.hpp"
 #include "matrix/read.hpp"
-#include "mylab/course/archive.hpp"
-#include "mylab/course/student_files.hpp"
+#include "mylab/archives/archive.hpp"
+#include "mylab/course_sites/student_files.hpp"
 
 namespace toy::mylab {
 
@@ -29,7 +29,7 @@ std::vector<Output> outputs_in(const HandIn& hand_in, const fs::path& scratch) {
   const ScratchFolder unpacked(scratch);
   const StudentFiles found = files_of(hand_in, unpacked.path());
   std::vector<Output> outputs;
-  Output failure{"", std::nullopt, found.faults.empty() ? "there is no file" : found.faults[0]};
+  Output failure{"", std::nullopt, found.faults.empty() ? found.why_none : found.faults[0]};
   for (const HandedFile& file : found.files) {
     if (is_shipped(file.name)) continue;
     try {
@@ -56,7 +56,7 @@ std::string remark_on(const Verdict& verdict) {
 }
 
 int report_rows(const Table& rows, const CheckOptions& options) {
-  if (!options.csv.empty()) write_text(options.csv, spreadsheet_file(rows));
+  if (!options.csv.empty()) write_text(options.csv, csv_table(rows, marked_utf8));
   const auto passed = std::count_if(
       rows.begin(), rows.end(), [](const Row& row) { return cell_under("result", row) == "PASS"; });
   print("{}\n{} of {} passed\n", text_table(without_empty_columns(rows)), passed, rows.size());

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "matrix/matrix.hpp"
-#include "mylab/charts/table.hpp"
-#include "mylab/course/download.hpp"
+#include "mylab/course_sites/download.hpp"
 #include "mylab/outputs/check_outputs.hpp"
+#include "mylab/tables/table.hpp"
 #include "reference/verdict.hpp"
 
 namespace toy::mylab {

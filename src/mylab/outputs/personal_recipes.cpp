@@ -87,7 +87,7 @@ Row personal_row(const std::string& name, const std::string& id, const OutputRes
 // Outside a course site's download, ana.txt and outputs/ana.txt are Ana's.
 Match owners_of(Student student, const std::vector<Enrolled>& everyone) {
   Match match = find_enrolled(everyone, student);
-  while (match.places.empty() && student.site == Site::none &&
+  while (match.places.empty() && student.site == nullptr &&
          fs::path(student.name).stem() != student.name) {
     student.name = fs::path(student.name).stem();
     match = find_enrolled(everyone, student);

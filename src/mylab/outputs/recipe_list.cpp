@@ -8,8 +8,8 @@
 #include "common/process.hpp"
 #include "common/strings.hpp"
 #include "matrix/numbers.hpp"
-#include "mylab/charts/table.hpp"
-#include "mylab/course/roster.hpp"
+#include "mylab/course_sites/roster.hpp"
+#include "mylab/tables/table.hpp"
 
 namespace toy::mylab {
 
@@ -22,9 +22,9 @@ std::vector<Enrolled> read_names(const std::string& path) {
     }
     return everyone;
   }
-  const std::string text = replaced(replaced(read_text(path), "\xEF\xBB\xBF", ""), "\r", "\n");
+  const std::string text = replaced(read_text(path), "\r", "\n");
   if (text.find('\0') != text.npos)
-    throw InputError(path + " is not text in UTF-8: save it as that");
+    throw InputError(path + " is not plain text: save it as CSV or as text");
   std::set<std::string> seen;
   for (const std::string& line : split(text, '\n')) {
     const std::string name(trimmed(line));
@@ -34,17 +34,16 @@ std::vector<Enrolled> read_names(const std::string& path) {
                        " is not one name");
     if (!seen.insert(lower_case(name)).second)
       throw InputError(path + " has " + excerpt(name) + " twice: tell the two apart");
-    everyone.push_back({{"", Site::none, "", name}});
+    everyone.push_back({{"", nullptr, "", name}});
   }
   if (everyone.empty()) throw InputError(path + " holds no names");
   return everyone;
 }
 
 std::vector<PersonalRecipe> read_recipe_list(const std::string& path) {
-  const std::optional<Sheet> sheet = Sheet::read(path, [](const Sheet::Headings& headings) {
-    const std::set<std::string> all(headings.begin(), headings.end());
-    const std::set<std::string> needed{"name", "recipe", "type", "op", "operations"};
-    return std::includes(all.begin(), all.end(), needed.begin(), needed.end());
+  const std::optional<Sheet> sheet = Sheet::read(path, [](const Sheet& one) {
+    return one.has("name") && one.has("recipe") && one.has("type") && one.has("op") &&
+           one.has("operations");
   });
   if (!sheet) {
     throw InputError(path +
@@ -53,15 +52,17 @@ std::vector<PersonalRecipe> read_recipe_list(const std::string& path) {
   }
   std::vector<PersonalRecipe> recipes;
   for (int row = 0; row < sheet->rows(); ++row) {
-    const auto cell = [&](const char* heading) { return sheet->text(row, sheet->column(heading)); };
+    const auto cell = [&](const char* heading) { return sheet->under(row, {heading}); };
     if (cell("name").empty() && cell("recipe").empty()) continue;
     const std::optional<Type> type = named(all_types, lower_case(cell("type")));
     const std::optional<Op> op = named(all_ops, lower_case(cell("op")));
     const Index operations = parse_integer(cell("operations")).value_or(-1);
     if (!type || !op || operations < 0 || operations > max_operations)
       sheet->refuse(row, "its type, op and operations must be such as double, add and 4");
-    const Student student{"", named(all_sites, cell("site")).value_or(Site::none), cell("id"),
-                          cell("name")};
+    Student student{"", nullptr, cell("id"), cell("name")};
+    for (const Site* site : all_sites) {
+      if (cell("site") == site->name) student.site = site;
+    }
     try {
       recipes.push_back({{student, split(cell("other ids"), ' ')},
                          parse_recipe(cell("recipe")),
@@ -87,10 +88,10 @@ void write_recipe_list(const std::string& path, const std::vector<PersonalRecipe
                     {"type", name_of(arithmetic.type)},
                     {"op", name_of(arithmetic.op)},
                     {"operations", arithmetic.operations},
-                    {"site", name_of(student.site)},
+                    {"site", student.site != nullptr ? student.site->name : ""},
                     {"other ids", join(owner.other_ids, " ")}});
   }
-  write_text(path, spreadsheet_file(rows));
+  write_text(path, csv_table(rows, marked_utf8));
 }
 
 }  // namespace toy::mylab

@@ -1,0 +1,220 @@
+#include "mylab/build/builder.hpp"
+
+#include <cstdlib>
+
+#include "common/error.hpp"
+#include "common/files.hpp"
+#include "common/format.hpp"
+#include "common/output_file.hpp"
+#include "common/random.hpp"
+#include "common/strings.hpp"
+#include "common/switches.hpp"
+#include "mylab/build/code_text.hpp"
+
+namespace toy::mylab {
+namespace {
+
+fs::path user_cache() {
+  if (const char* folder = std::getenv("XDG_CACHE_HOME")) return fs::absolute(folder) / "mytoy";
+  if (const char* home = std::getenv("HOME")) return fs::path(home) / ".cache/mytoy";
+  throw InputError(
+      "set HOME or XDG_CACHE_HOME: mylab needs a folder for the programs that it builds");
+}
+
+// A copy of the harness has one for each back end that it holds.
+const char* prebuilt_file(const BuildConfig& config) {
+  return config.gpu ? "prebuilt-gpu" : "prebuilt-cpu";
+}
+
+// The text of make's own $(error), without the Makefile's name and line.
+std::string reason_in(const std::string& log) {
+  const std::size_t start = log.find("*** ");
+  const std::size_t end = log.find(".  Stop.");
+  return start < end && end != log.npos ? log.substr(start + 4, end - start - 4)
+                                        : first_lines(log, 30);
+}
+
+// Make only adds that the compiler failed, and where in the Makefile.
+std::string without_lines_of_make(const std::string& log) {
+  std::string rest;
+  for (const std::string& line : split(log, '\n')) {
+    if (!starts_with(line, "make: *** [")) rest += line + '\n';
+  }
+  return rest;
+}
+
+}  // namespace
+
+fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }
+
+fs::path project_root() {
+  const fs::path folder = own_program().parent_path();
+  for (const fs::path& root :
+       {folder, folder.parent_path() / "share/mytoy", folder.parent_path().parent_path()}) {
+    if (fs::exists(root / "mk/programs.mk")) return root;
+  }
+  throw InputError("mylab was moved away from its project. Run it there, or use make install");
+}
+
+fs::path find_toy(const std::string& name) {
+  return name == "mytoy.cu" && !fs::exists(name) ? project_root() / name : fs::path(name);
+}
+
+Switches profiled(Switches switches) {
+  switches["PROFILED"] = "1";
+  return switches;
+}
+
+void write_source(const Source& source, const fs::path& folder) {
+  for (const auto& [path, text] : source.headers) {
+    fs::create_directories((folder / path).parent_path());
+    write_text(folder / path, text);
+  }
+  write_text(folder / "mytoy.cu", source.text);
+}
+
+BuildConfig last_build_config(const fs::path& root) {
+  if (!fs::exists(root / "build/config"))
+    throw InputError("run make in " + root.string() + " first");
+  BuildConfig config;
+  for (const std::string& line : split(read_text(root / "build/config"), '\n')) {
+    const std::string name = line.substr(0, line.find('='));
+    const std::string value = line.substr(line.find('=') + 1);
+    if (name == "BACKEND") config.gpu = value == "gpu";
+    if (name == "CUDA_ARCH") config.cuda_arch = value;
+    if (name == "CXX") config.cxx = value;
+    if (name == "NVCC") config.nvcc = value;
+  }
+  return config;
+}
+
+VariantBuilder::VariantBuilder(fs::path root, BuildConfig config)
+    : root_(std::move(root)),
+      config_(std::move(config)),
+      prebuilt_(fs::exists(root_ / prebuilt_file(config_))) {
+  const Finished harness =
+      prebuilt_ ? Finished{{}, 0, read_text(root_ / prebuilt_file(config_)), ""} : make("harness");
+  if (!harness.ok()) throw InputError("cannot build the harness: " + reason_in(harness.err));
+  const std::vector<std::string> words = split(split(harness.out, '\n').back(), ' ');
+  backend_folder_ = words.at(0);
+  harness_stamp_ = words.at(1);
+  if (prebuilt_) return;
+  std::error_code ignored;
+  for (const fs::path& cache :
+       fs::directory_iterator(root_ / backend_folder_ / "variants", ignored)) {
+    if (cache.filename() != harness_stamp_) fs::remove_all(cache, ignored);
+  }
+}
+
+VariantBuilder VariantBuilder::for_profiles() {
+  return {project_root(), {false, "", last_build_config(project_root()).cxx, ""}};
+}
+
+Finished VariantBuilder::make(const std::string& goal, const Switches& switches,
+                              Command command) const {
+  command.words = {"make",
+                   goal,
+                   "STEPS=",
+                   config_.gpu ? "BACKEND=gpu" : "BACKEND=cpu",
+                   "CUDA_ARCH=" + config_.cuda_arch,
+                   "CXX=" + config_.cxx,
+                   "NVCC=" + config_.nvcc,
+                   config_.sanitize ? "SANITIZE=1" : "SANITIZE=0"};
+  command.directory = root_;
+  for (const auto& [name, value] : switches) command.words.push_back(join({name, value}, "="));
+  // Make reads these from the environment too, as it would inside `make test MU3=32`.
+  command.environment.insert(command.environment.end(),
+                             {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "V", "NVCC_ACCEPTED"});
+  for (const auto& one : switch_table::all) command.environment.emplace_back(one.name);
+  return run_process(command);
+}
+
+Variant VariantBuilder::compile(const std::string& goal, const fs::path& folder,
+                                const Source& source, const Switches& switches) const {
+  // A fixed name, because nvcc hands file names to a shell.
+  fs::create_directories(folder);
+  write_source(source, folder);
+  const fs::path place = fs::relative(folder, root_);
+  const std::string file = (place / "mytoy.cu").string();
+  Command command;
+  command.environment = {"TOY=" + file, "VARIANT_DIR=" + place.string(), "SHOWN_AS=" + source.name};
+  command.timeout_s = 120;
+  command.max_output_bytes = 4 << 20;
+  command.max_data_bytes = std::size_t{4} << 30;
+  command.max_file_bytes = 1 << 30;
+  const Finished result = make(goal, switches, command);
+  std::string log = replaced(without_lines_of_make(result.err), file, source.name);
+  if (result.how == Finished::How::timed_out) log = "the compiler did not finish in 120 s\n" + log;
+  fs::remove(folder / "toy.o");
+  return {result.ok() ? folder / "mytoy" : fs::path(), log,
+          result.out.find("nvcc accepted") != std::string::npos};
+}
+
+Variant VariantBuilder::build_in(const fs::path& folder, const Source& source,
+                                 const Switches& switches) const {
+  Switches all = switches;
+  if (!exercise_of(source.text).empty()) all["IS_EXERCISE"] = "1";
+  Variant built = compile("variant", folder, source, all);
+  built.log = replaced(built.log, (fs::relative(folder, root_) / "").string(), "");
+  return built;
+}
+
+// Links keep the folders' names out of make and the shell.
+Variant VariantBuilder::build_program(const fs::path& folder, const Source& source,
+                                      const std::vector<std::string>& header_folders,
+                                      Switches switches) const {
+  std::map<std::string, fs::path> links{{"beside", fs::path(source.name).parent_path()}};
+  std::string names;
+  for (std::size_t i = 0; i < header_folders.size(); ++i) {
+    links[format("headers-{}", i)] = header_folders[i];
+    names += format("headers-{} ", i);
+  }
+  for (const auto& [name, target] : links)
+    fs::create_directory_symlink(fs::absolute(target / "."), folder / name);
+  switches["LINKS"] = names;
+  switches["IS_LAB"] = source.text.find("\"gpu/demo.hpp\"") != std::string::npos ? "1" : "";
+  Variant built = compile("program", folder, source, switches);
+  for (const auto& [name, target] : links)
+    built.log = replaced(built.log, (fs::relative(folder, root_) / name / "").string(),
+                         (target / "").string());
+  return built;
+}
+
+fs::path VariantBuilder::cache_folder() const {
+  return prebuilt_ ? user_cache() : root_ / backend_folder_ / "variants" / harness_stamp_;
+}
+
+ScratchFolder VariantBuilder::scratch_folder() const {
+  fs::create_directories(cache_folder());
+  return ScratchFolder(cache_folder());
+}
+
+Variant VariantBuilder::build(const Source& source, const Switches& switches) const {
+  std::string key = stamp() + config_.nvcc + source.name;
+  for (const auto& [name, value] : switches) key += format("{}={} ", name, value);
+  for (const auto& [path, text] : source.headers) key += path + text;
+  const fs::path program = cache_folder() / format("{:016x}", hash_of(key + source.text));
+  if (fs::exists(program)) return {program, ""};
+
+  const ScratchFolder scratch = scratch_folder();
+  Variant variant = build_in(scratch.path(), source, switches);
+  if (variant.program.empty()) return variant;
+  fs::rename(variant.program, program);
+  return {program, variant.log};
+}
+
+VariantBuilder VariantBuilder::isolated_copy(const fs::path& folder) const {
+  if (prebuilt_) return *this;
+  Command command;
+  command.environment = {"KIT_DIR=" + folder.string()};
+  const Finished result = make("kit", {}, command);
+  if (!result.ok()) throw InputError("cannot copy the harness: " + reason_in(result.err));
+  // In a project whose path has a blank, make knows its own nvcc by a relative one.
+  if (starts_with(config_.nvcc, ".deps/")) {
+    fs::create_directories(folder / ".deps");
+    fs::create_directory_symlink(root_ / ".deps/cuda", folder / ".deps/cuda");
+  }
+  return {folder, config_};
+}
+
+}  // namespace toy::mylab

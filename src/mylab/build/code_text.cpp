@@ -1,0 +1,122 @@
+#include "mylab/build/code_text.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "common/strings.hpp"
+#include "common/switches.hpp"
+#include "emulator/translate/tokens.hpp"
+#include "exercises/rule.hpp"
+
+namespace toy::mylab {
+namespace {
+
+struct Word {
+  std::string text;
+  bool is_chosen_name;  // one that the author could have chosen otherwise
+};
+
+// The words of C++, CUDA and this lab that no renaming changes.
+bool is_fixed(std::string_view word) {
+  static const std::vector<std::string> fixed = split(
+      "alignas auto bool break case char class const constexpr continue default define do double "
+      "else enum false float for if inline int long namespace nullptr reinterpret_cast return "
+      "short sizeof static static_cast struct switch template true typename unsigned using void "
+      "while std min max size_t dim3 float2 float4 double2 int4 threadIdx blockIdx blockDim "
+      "gridDim "
+      "warpSize Index Job Stream Event Graph Toy mytoy apply Task Solution",
+      ' ');
+  return starts_with(word, "cuda") || starts_with(word, "__") ||
+         std::count(fixed.begin(), fixed.end(), word) > 0;
+}
+
+bool sets_switch(std::string_view line) {
+  if (!starts_with(line, "#")) return false;
+  line.remove_prefix(1);
+  return take_word(line) == "define" && switch_table::find(take_word(line)) != nullptr;
+}
+
+std::vector<Word> words_of(std::string_view text) {
+  // Tokens knows a directive by the # in its first column, and leaves out all but #define.
+  std::string lines;
+  for (const std::string& line : split(text, '\n')) {
+    if (!sets_switch(trimmed(line))) lines.append(trimmed(line)) += '\n';
+  }
+  const emulator::translate::Tokens tokens(lines);
+  std::vector<Word> words;
+  for (std::size_t at = 0; at < tokens.size(); ++at)
+    words.push_back({tokens[at].text, tokens.is_name(at) && !is_fixed(tokens[at].word)});
+  return words;
+}
+
+// Each name becomes the number of its first use. In blockIdx.x, the x is no variable.
+std::string with_numbered_names(const std::vector<Word>& words) {
+  std::map<std::string, std::size_t> numbers;
+  std::string text;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const std::string key = (at > 0 && words[at - 1].text == "." ? "." : "") + words[at].text;
+    text += words[at].is_chosen_name
+                ? '$' + std::to_string(numbers.try_emplace(key, numbers.size()).first->second)
+                : words[at].text;
+    text += ' ';
+  }
+  return text;
+}
+
+std::vector<std::string> statements_of(const std::string& text) {
+  std::vector<std::string> statements(1);
+  for (const Word& word : words_of(text)) {
+    if (word.text == ";" || word.text == "{" || word.text == "}") {
+      statements.emplace_back();
+    } else {
+      statements.back() += (word.is_chosen_name ? "$" : word.text) + ' ';
+    }
+  }
+  return statements;
+}
+
+}  // namespace
+
+bool is_same_program(const std::string& first, const std::string& second) {
+  return with_numbered_names(words_of(first)) == with_numbered_names(words_of(second));
+}
+
+std::string program_of(const std::string& text) {
+  const std::vector<Word> words = words_of(text);
+  const auto function = [&](const char* name) {
+    return std::adjacent_find(words.begin(), words.end(), [&](const Word& a, const Word& b) {
+      return a.text == name && b.text == "(";
+    });
+  };
+  if (function("mytoy") != words.end()) return "mytoy";
+  if (function("solution") == words.end()) return "";
+  for (auto word = words.rbegin(); word != words.rend(); ++word) {
+    if (std::string name = replaced(word->text, "\"", "");
+        name != word->text && find_rule(name) != nullptr)
+      return name;
+  }
+  return "";
+}
+
+std::string exercise_of(const std::string& text) {
+  const std::string program = program_of(text);
+  return program == "mytoy" ? "" : program;
+}
+
+std::string own_statements(const Source& source, const std::string& starter) {
+  constexpr int fewest_words = 10;
+  std::string text = source.text;
+  for (const auto& [name, header] : source.headers) text += '\n' + header;
+  const std::vector<std::string> given = statements_of(starter);
+  const std::set<std::string> known(given.begin(), given.end());
+  std::vector<std::string> own = statements_of(text);
+  own.erase(std::remove_if(own.begin(), own.end(),
+                           [&](const std::string& one) { return known.count(one) > 0; }),
+            own.end());
+  std::sort(own.begin(), own.end());
+  const std::string all = join(own, "\n");
+  return std::count(all.begin(), all.end(), ' ') < fewest_words ? "" : all;
+}
+
+}  // namespace toy::mylab

@@ -1,0 +1,251 @@
+#include "mylab/profile_view/findings.hpp"
+
+#include <cmath>
+#include <cstdlib>
+
+#include "common/format.hpp"
+#include "common/text.hpp"
+
+namespace toy::mylab {
+namespace {
+
+using Findings = std::vector<Finding>;
+
+const Example& example_of(const LineProfile& line, Act act) {
+  static const Example none;
+  const auto found = std::find_if(line.examples.begin(), line.examples.end(),
+                                  [&](const Example& example) { return example.act == act; });
+  return found == line.examples.end() ? none : *found;
+}
+
+// How the addresses of an example's lanes lie.
+struct Spacing {
+  Count bytes = 0;          // from one lane to the next, if most have the same distance
+  bool is_regular = false;  // all have it
+};
+
+Spacing spacing_of(const Example& example) {
+  std::map<double, int> distances;
+  int pairs = 0;
+  for (int lane = 0, before = -1; lane < 32; ++lane) {
+    if (!example.has(lane)) continue;
+    if (before >= 0) {
+      ++distances[std::abs(1.0 * example.offsets[lane] - example.offsets[before]) /
+                  (lane - before)];
+      ++pairs;
+    }
+    before = lane;
+  }
+  for (const auto& [distance, count] : distances) {
+    // Separate allocations are further apart here than on a GPU.
+    if (2 * count > pairs && distance < 16 << 20) return {std::lround(distance), count == pairs};
+  }
+  return {-1, false};
+}
+
+// Neither idle lanes between neighbours are worth a word, nor a few values that straddle a sector's
+// edge, nor the rows of a padded tile that wrap around the banks.
+bool is_ill_arranged(const Example& example) {
+  const Spacing spacing = spacing_of(example);
+  if (spacing.is_regular && spacing.bytes <= example.bytes) return false;
+  if (is_global(example.act)) return example.transfers > example.needed + 2;
+  const bool skips_banks =
+      spacing.bytes > 0 && spacing.bytes % (Count{2} * std::max(example.bytes, 4)) == 0;
+  return example.transfers > (skips_banks ? 1 : 2) * example.needed;
+}
+
+Finding wasteful_access(const LineProfile& line, Act act) {
+  const Traffic& traffic = line.tally[act];
+  const Example& example = example_of(line, act);
+  const Count waste = traffic.transfers - traffic.needed;
+  const bool is_typical = waste == traffic.requests * (example.transfers - example.needed);
+  const std::string cost = (is_typical ? "" : "up to ") + std::to_string(example.transfers);
+  const char* access = is_load(act) ? "load" : "store";
+  const Count apart = spacing_of(example).bytes;
+  const bool is_strided = apart > example.bytes;
+  const std::string cause =
+      is_strided  ? format("neighbouring threads are {} bytes apart", with_commas(apart))
+      : apart < 0 ? "its threads' addresses are scattered"
+                  : "its threads take several separate runs of values";
+  if (is_global(act)) {
+    return {"uncoalesced",
+            format("a warp's {} touches {} sectors where {} would do, because {}", access, cost,
+                   example.needed, cause),
+            format("Let neighbouring threads take neighbouring values.{}",
+                   is_strided && apart <= 64
+                       ? " If they are fields of structs, keep an array for each field."
+                       : ""),
+            1.0 * waste,
+            line.line,
+            act};
+  }
+  return {"bank_conflict",
+          format("a warp's {} of shared memory takes {} wavefronts where {} would do, because {}, "
+                 "and several meet in one bank",
+                 access, cost, example.needed, cause),
+          format("Let neighbouring threads take neighbouring words{}.",
+                 is_strided && apart % 32 == 0 ? ". If they go down a column, pad each row by one"
+                                               : ""),
+          1.0 * waste,
+          line.line,
+          act};
+}
+
+void find_wasteful_accesses(const KernelProfile& kernel, Findings& found) {
+  for (const Act act : memory_acts) {
+    const Traffic all =
+        is_global(act) ? global_traffic(kernel.tally) : shared_traffic(kernel.tally);
+    for (const LineProfile& line : kernel.lines) {
+      const Traffic& own = line.tally[act];
+      if (is_ill_arranged(example_of(line, act)) && 2 * own.transfers >= 3 * own.needed &&
+          10 * all.transfers >= 14 * all.needed &&
+          10 * (own.transfers - own.needed) >= all.transfers)
+        found.push_back(wasteful_access(line, act));
+    }
+  }
+}
+
+void find_crowded_atomics(const KernelProfile& kernel, Findings& found) {
+  for (const LineProfile& line : kernel.lines) {
+    const Tally& own = line.tally;
+    const double crowd = ratio_of(own.atomic_operations, own.atomic_addresses);
+    if (crowd < (own.atomics_on_shared > 0 ? 8 : 1.1) || own.most_on_one_address < 64) continue;
+    found.push_back(
+        {"atomics",
+         format("{} atomics meet on one address, where they must take turns",
+                with_commas(own.most_on_one_address)),
+         "Combine values within a warp or a block first, or give each a copy of its own.",
+         1.0 * (own.atomic_operations - own.atomic_addresses), line.line, Act::atomic});
+  }
+}
+
+// Neither a bounds test, nor one lane that stores its warp's result, is worth a word.
+bool is_costly_split(const KernelProfile& kernel, const LineProfile& line) {
+  const Tally& own = line.tally;
+  const Example& example = example_of(line, Act::branch);
+  const int taken = __builtin_popcount(example.taken);
+  const bool picks_one = taken == 1 || taken + 1 == __builtin_popcount(example.lanes);
+  const double idle_steps = own.idled_lanes / 32.0;
+  return own.splits > kernel.launches && idle_steps >= 0.1 * kernel.tally.steps &&
+         (idle_steps >= 3.0 * kernel.warps || (!picks_one && 2 * own.splits >= kernel.warps));
+}
+
+void find_idle_lanes(const KernelProfile& kernel, Findings& found) {
+  const Tally& all = kernel.tally;
+  const double width = ratio_of(kernel.threads, kernel.warps);
+  if (width <= 26 && all.steps >= 128) {
+    found.push_back(
+        {"partial_warps",
+         format("its warps have {:.0f} of 32 lanes, because of the size of its blocks", width),
+         "Launch blocks whose size is a multiple of 32.", all.steps * (1 - width / 32)});
+  }
+  const std::size_t before = found.size();
+  const LineProfile* idlest = nullptr;
+  const auto idle_lanes = [&](const Tally& tally) {
+    return width * tally.steps - tally.active_lanes;
+  };
+  for (const LineProfile& line : kernel.lines) {
+    if (idlest == nullptr || idle_lanes(line.tally) > idle_lanes(idlest->tally)) idlest = &line;
+    if (!is_costly_split(kernel, line)) continue;
+    found.push_back({"divergence",
+                     format("a warp's threads part here {} times in {}, which leaves {} of the "
+                            "kernel's lanes idle",
+                            with_commas(line.tally.splits), with_commas(line.tally.branches),
+                            format_percent(ratio_of(line.tally.idled_lanes, 32.0 * all.steps))),
+                     "Let the threads of a warp go the same way, and equally far.",
+                     line.tally.idled_lanes / 32.0, line.line, Act::branch});
+  }
+  // The cause may be a branch that has no mark, such as that of ?:.
+  const double unexplained = (idle_lanes(all) - all.idled_lanes) / 32;
+  if (found.size() == before && idlest != nullptr && all.barriers == 0 &&
+      unexplained >= std::max(0.25 * all.steps, 3.0 * kernel.warps)) {
+    found.push_back({"divergence",
+                     format("only {:.0f} of a warp's 32 lanes are active here",
+                            mean_active_lanes(idlest->tally)),
+                     "Let the threads of a warp go the same way, and equally far.", unexplained,
+                     idlest->line});
+  }
+}
+
+void find_uneven_work(const KernelProfile& kernel, Findings& found) {
+  const double blocks = ratio_of(kernel.blocks, kernel.launches);
+  const double busiest = ratio_of(kernel.warp_balance.busiest_steps, kernel.launches);
+  const double over_mean = busiest_over_mean(kernel.warp_balance);
+  if (kernel.launches >= 100 && blocks <= 2) {
+    found.push_back(
+        {"small_launches",
+         format("it is launched {} times, with {} threads on average", with_commas(kernel.launches),
+                with_commas(kernel.threads / kernel.launches)),
+         "A launch costs more than so little work: let one take more of it.",
+         100.0 * kernel.launches});
+  } else if (blocks <= 2 && busiest >= 2000) {
+    found.push_back({"few_blocks",
+                     format("{} of {} all the work, and a block has one multiprocessor",
+                            counted(std::lround(blocks), "block"),
+                            counted(kernel.threads / kernel.blocks, "thread") +
+                                (blocks < 1.5 ? " does" : " do")),
+                     "Spread the work over hundreds of blocks.", 4.0 * kernel.tally.steps});
+  }
+  if (kernel.idle_warps >= 64 && 2 * kernel.idle_warps > kernel.warps &&
+      kernel.idle_warps < kernel.warps) {
+    found.push_back({"idle_warps",
+                     format("{} of its {} warps touch no memory", with_commas(kernel.idle_warps),
+                            with_commas(kernel.warps)),
+                     "Launch only as many threads as there are values.", 1.0 * kernel.idle_warps});
+  } else if (over_mean >= 4 && busiest >= 100) {
+    found.push_back({"imbalance",
+                     format("its busiest warp takes {} times as many steps as the mean, and the "
+                            "kernel lasts as long as that one",
+                            three_digits(over_mean)),
+                     "Give each warp about the same amount of work.",
+                     kernel.tally.steps * (1 - 1 / over_mean)});
+  }
+}
+
+void find_low_occupancy(const KernelProfile& kernel, const Architecture& architecture,
+                        Findings& found) {
+  const Occupancy occupancy = occupancy_of(kernel, architecture);
+  if (occupancy.share > 0.4 || kernel.blocks < 32 * kernel.launches) return;
+  const bool by_shared = occupancy.limit == Occupancy::Limit::shared_memory;
+  found.push_back(
+      {"occupancy",
+       format("on {} a multiprocessor holds {} of the warps that it could, because {}",
+              architecture.name, format_percent(occupancy.share),
+              by_shared ? format("a block takes {} bytes of shared memory",
+                                 with_commas(occupancy.shape.shared_bytes))
+                        : "a block has " + counted(occupancy.shape.block_size, "thread")),
+       by_shared ? "Use less shared memory for each thread." : "Launch larger blocks.",
+       kernel.tally.steps * (1 - occupancy.share) / 2});
+}
+
+}  // namespace
+
+std::vector<Finding> findings_in(const Profile& profile, const Architecture& architecture) {
+  Findings found;
+  for (std::size_t i = 0; i < profile.kernels.size(); ++i) {
+    const KernelProfile& kernel = profile.kernels[i];
+    if (kernel.was_stopped) continue;
+    const std::size_t first = found.size();
+    find_wasteful_accesses(kernel, found);
+    find_crowded_atomics(kernel, found);
+    find_idle_lanes(kernel, found);
+    find_uneven_work(kernel, found);
+    find_low_occupancy(kernel, architecture, found);
+    for (std::size_t j = first; j < found.size(); ++j) found[j].kernel = static_cast<int>(i);
+  }
+  // The default stream may only have made the input.
+  if (profile.overlap.streams > 2 && profile.overlap.share == 0) {
+    found.push_back(
+        {"no_overlap",
+         format("{} are used, but each kernel and copy must wait for the one before",
+                counted(profile.overlap.streams, "stream")),
+         "Look for a wait of the host, an event, the default stream, or a copy to memory "
+         "that is not from cudaMallocHost.",
+         sum_of(profile.kernels).tally.steps / 2.0});
+  }
+  std::stable_sort(found.begin(), found.end(),
+                   [](const Finding& a, const Finding& b) { return a.waste > b.waste; });
+  return found;
+}
+
+}  // namespace toy::mylab

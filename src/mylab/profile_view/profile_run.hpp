@@ -1,0 +1,26 @@
+// mylab profile: runs a program or a student's file on the CPU back end, and shows what its warps
+// did.
+#pragma once
+
+#include "mylab/build/programs.hpp"
+#include "profile/occupancy.hpp"
+
+namespace toy::mylab {
+
+struct ProfileOptions {
+  ProgramOptions program;  // or an input, and settings
+  std::string architecture{default_architecture.name};
+  std::string boundary;
+  std::string json;
+  std::string out;
+
+  std::vector<std::string> words() const {
+    std::vector<std::string> all{program.file};
+    all.insert(all.end(), program.arguments.begin(), program.arguments.end());
+    return all;
+  }
+};
+
+int run_profile(const ProfileOptions& options);  // returns the exit status
+
+}  // namespace toy::mylab

@@ -1,0 +1,24 @@
+// What the terminal and the page both say of a profile.
+#pragma once
+
+#include "mylab/profile_view/profile_report.hpp"
+#include "mylab/tables/table.hpp"
+
+namespace toy::mylab {
+
+std::string title_of(const KernelProfile& kernel);  // sum<float>
+const char* limit_name(const Occupancy& occupancy);
+const char* words_for(Act act);  // global load
+
+// "line 14: a warp's load touches ..."
+std::string finding_text(const ProfileReport& report, const Finding& finding);
+// A row for each kernel.
+Table kernels_table(const ProfileReport& report);
+// Empty if the tally has none of this act.
+std::string counts_text(const Tally& tally, Act act);
+std::string overlap_text(const emulator::Overlap& overlap);
+
+// The first is line 1. Tabs are spaces, and other control characters '?'.
+std::vector<std::string> lines_of(const Profile& profile, const std::string& file);
+
+}  // namespace toy::mylab

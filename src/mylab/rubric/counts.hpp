@@ -1,0 +1,28 @@
+// The numbers that a goal can cite.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "mylab/build/report.hpp"
+#include "profile/profile.hpp"
+
+namespace toy::mylab {
+
+// What the counted case showed.
+struct Measured {
+  Counts counts;
+  MatrixFacts matrix;
+  Type type = Type::float32;
+  Profile profile = {};
+  double share_from_host = 0;
+};
+
+// This one takes a run of its own.
+inline const std::string from_host_count = "values.from_host";
+
+// The report's own counts, a profile's, and some that follow from them.
+std::map<std::string, double> citable_counts(const Measured& measured);
+bool is_whole_count(const std::string& name);
+
+}  // namespace toy::mylab

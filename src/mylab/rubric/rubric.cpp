@@ -1,0 +1,207 @@
+#include "mylab/rubric/rubric.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/error.hpp"
+#include "common/files.hpp"
+#include "common/format.hpp"
+#include "common/strings.hpp"
+#include "exercises/rule.hpp"
+#include "matrix/recipe.hpp"
+#include "mylab/rubric/counts.hpp"
+
+namespace toy::mylab {
+namespace {
+
+void require(bool is_so, const Json& value, const std::string& rule) {
+  if (!is_so) value.refuse(rule);
+}
+
+double score_from(const Json& json) {
+  require(json.number() >= 0 && json.number() <= 100, json, "must be a score from 0 to 100");
+  return json.number();
+}
+
+std::string recipe_from(const Json& json) {
+  const std::string text = json.text();
+  try {
+    return parse_recipe(text).text;
+  } catch (const InputError& error) {
+    json.refuse(std::string("holds a wrong ") + error.what());
+  }
+}
+
+// Here and below, `rule` is the level's exercise, and null in the game.
+void allow_case_keys(const Json& json, const Rule* rule, std::vector<std::string> others) {
+  others.insert(others.end(), {"MU1", "matrix"});
+  if (rule == nullptr) others.insert(others.end(), {"MU2", "OPERATIONS", "step"});
+  json.allow_only(others);
+}
+
+// Without its matrix.
+Case case_from(const Json& json, const Rule* rule, const std::string& name) {
+  if (rule != nullptr)
+    return {name, arithmetic_of(*rule, choice_from(json["MU1"], all_types)), "", {}};
+  const int operations = json["OPERATIONS"].integer();
+  require(operations >= 0 && operations <= max_operations, json["OPERATIONS"],
+          "must be from 0 to 1000000");
+  return {name,
+          {choice_from(json["MU1"], all_types), choice_from(json["MU2"], all_ops), operations},
+          "",
+          {},
+          json.has("step") ? choice_from(json["step"], all_steps) : Step::kernels};
+}
+
+Case recipe_case_from(const Json& json, const Rule* rule, const std::string& name) {
+  Case result = case_from(json, rule, name);
+  require(json["matrix"].is_text(), json["matrix"], "must be a recipe");
+  result.recipe = recipe_from(json["matrix"]);
+  return result;
+}
+
+Case any_case_from(const Json& json, const Rule* rule) {
+  allow_case_keys(json, rule, {"name"});
+  const Json matrix = json["matrix"];
+  if (!matrix.is_array()) return recipe_case_from(json, rule, json["name"].text());
+  Case result = case_from(json, rule, json["name"].text());
+  for (const Json& length : matrix.items()) {
+    require(length.count() >= 0, length, "may not be negative");
+    result.lengths.push_back(length.count());
+  }
+  require(!result.lengths.empty(), matrix, "needs at least one column");
+  return result;
+}
+
+std::vector<Case> cases_from(const Json& json, const Rule* rule) {
+  std::vector<Case> cases;
+  for (const Json& one : json.items()) cases.push_back(any_case_from(one, rule));
+  require(!cases.empty(), json, "needs at least one case");
+  return cases;
+}
+
+Goal goal_from(const Json& json) {
+  json.allow_only({"count", "least", "most", "says", "points", "cap"});
+  const std::string count = json["count"].text();
+  require(citable_counts({}).count(count) > 0, json["count"],
+          "is wrong: there is no count called " + count);
+  const auto bound = [&](const char* key, double otherwise) {
+    if (!json.has(key)) return otherwise;
+    const double value = json[key].number();
+    require(value == std::floor(value) || !is_whole_count(count), json[key],
+            "must hold a whole number, as " + count + " is one");
+    return value;
+  };
+  Goal goal{count,
+            bound("least", -HUGE_VAL),
+            bound("most", HUGE_VAL),
+            json.has("says") ? json["says"].text() : "",
+            json.has("points") ? json["points"].number() : 0,
+            json.has("cap") ? std::optional(score_from(json["cap"])) : std::nullopt};
+  require((json.has("least") || json.has("most")) && goal.least <= goal.most, json,
+          "is wrong: " + count + " takes \"least\", \"most\" or both");
+  if (goal.points < 0) json["points"].refuse("may not be negative");
+  return goal;
+}
+
+Limits limits_from(const Json& json, const std::string& prefix) {
+  const double seconds = json[prefix + "seconds"].number();
+  const int megabytes = json[prefix + "memory_mb"].integer();
+  require(seconds > 0 && megabytes > 0, json, "must hold limits above 0");
+  return {seconds, static_cast<std::size_t>(megabytes) << 20};
+}
+
+Thresholds thresholds_from(const Json& json) {
+  const Thresholds thresholds{json["none"].number(), json["full"].number()};
+  require(thresholds.none < thresholds.full && thresholds.full <= 1, json,
+          "needs none < full <= 1");
+  return thresholds;
+}
+
+SpeedGoal speed_goal_from(const Json& json, const Rule* rule) {
+  SpeedGoal goal{recipe_case_from(json, rule, "speed"), thresholds_from(json)};
+  const Arithmetic& timed = goal.run.arithmetic;
+  require(rule != nullptr || (timed.type != Type::int32 && timed.operations >= 16), json,
+          "needs float or double and 16 OPERATIONS or more: below that, a shortcut gives the same "
+          "bits");
+  if (json.has("against")) {
+    json["against"].allow_only({"solution", "none", "full"});
+    goal.solution = json["against"]["solution"].text();
+    goal.of_gain = thresholds_from(json["against"]);
+  }
+  return goal;
+}
+
+void read_goals(const Json& counts, const Rule* rule, Rubric& rubric) {
+  allow_case_keys(counts, rule, {"goals"});
+  rubric.counted = recipe_case_from(counts, rule, "counts");
+  double points = 0;
+  for (const Json& goal : counts["goals"].items())
+    points += rubric.goals.emplace_back(goal_from(goal)).points;
+  require(
+      points == 0 || std::abs(points - rubric.count_points) < 1e-6, counts["goals"],
+      format("has {:g} points, but the level gives {:g} for counts", points, rubric.count_points));
+  require(!rubric.cites(from_host_count) || rule == nullptr, counts["goals"],
+          "cites " + from_host_count + ", which only the game has: use values.copied_out");
+  require(!rubric.cites(from_host_count) || rubric.counted.arithmetic.type != Type::int32,
+          counts["MU1"], "must be float or double, for " + from_host_count);
+}
+
+Rubric with_level(Rubric rubric, const std::string& name, const Json& level) {
+  level.allow_only({"exercise", "cases", "points", "bounds", "counts", "speed"});
+  rubric.level = name;
+  const Rule* rule = nullptr;
+  if (level.has("exercise")) {
+    rubric.exercise = level["exercise"].text();
+    rule = find_rule(rubric.exercise);
+    require(rule != nullptr, level["exercise"], "must be " + join(rule_names(), " or "));
+  }
+  if (rule != nullptr || level.has("cases")) rubric.cases = cases_from(level["cases"], rule);
+  const Json points = level["points"];
+  points.allow_only({"correct", "counts", "speed"});
+  rubric.correct_points = points["correct"].number();
+  rubric.count_points = points["counts"].number();
+  rubric.speed_points = points["speed"].number();
+  require(rubric.correct_points > 0 && rubric.count_points >= 0 && rubric.speed_points >= 0, points,
+          "may not be negative, and correctness must have some");
+  read_goals(level["counts"], rule, rubric);
+  if (level.has("speed")) allow_case_keys(level["speed"], rule, {"none", "full", "against"});
+  if (rubric.speed_points > 0) rubric.speed = speed_goal_from(level["speed"], rule);
+  if (level.has("bounds")) {
+    const Json bounds = level["bounds"];
+    bounds.allow_only({"untouched", "attempt"});
+    rubric.bounds = {score_from(bounds["untouched"]), score_from(bounds["attempt"])};
+  }
+  return rubric;
+}
+
+}  // namespace
+
+bool Rubric::needs_profile() const {
+  return std::any_of(goals.begin(), goals.end(),
+                     [](const Goal& goal) { return goal.needs_profile(); });
+}
+
+bool Rubric::cites(const std::string& count) const {
+  return std::any_of(goals.begin(), goals.end(),
+                     [&](const Goal& goal) { return goal.count == count; });
+}
+
+Rubric load_rubric(const std::string& path, const std::string& level) {
+  Rubric shared;
+  shared.text = read_text(path);
+  const Json json = Json::parse_strictly(shared.text, path);
+  if (json.has("format")) require(json["format"] == 1, json["format"], "must be 1 for this mylab");
+  json.allow_only({"format", "limits", "cases", "levels"});
+  require(json.has("format"), json, "needs \"format\": 1");
+  json["limits"].allow_only({"seconds", "memory_mb", "large_seconds", "large_memory_mb"});
+  shared.small = limits_from(json["limits"], "");
+  shared.large = limits_from(json["limits"], "large_");
+  shared.cases = cases_from(json["cases"], nullptr);
+  // A mistake in another level is found now, and not on the night when that is graded.
+  for (const auto& [name, other] : json["levels"].members()) with_level(shared, name, other);
+  require(json["levels"].has(level), json, "has no level called " + level);
+  return with_level(shared, level, json["levels"][level]);
+}
+
+}  // namespace toy::mylab
