@@ -33,8 +33,13 @@ constexpr Type type_of = std::is_same_v<T, double>  ? Type::float64
 using AnyJob = Job<char>;
 
 struct Steps {
+  struct Kept {
+    virtual ~Kept() = default;
+  };
+
   std::function<void()> launch;
   std::function<void()> complete;
+  std::unique_ptr<Kept> kept = {};  // what the two work on
 };
 
 struct Toy {
@@ -43,13 +48,18 @@ struct Toy {
       : settings(settings), type(type_of<T>) {
     static_assert(std::is_same_v<T, double> || std::is_same_v<T, float> || std::is_same_v<T, int>,
                   "the data type must be double, float or int");
+    // This is compiled after every edit, and a shared_ptr in place of State would take longer.
+    struct State : Steps::Kept {
+      State(const Job<T>& given, Plan (*make)(const Job<T>&)) : job(given), plan(make(job)) {}
+      const Job<T> job;
+      Plan plan;
+    };
     prepare = [=](const AnyJob& any) {
-      const auto job = std::make_shared<const Job<T>>(Job<T>{
-          any.columns, any.filled_columns, any.nonzeros, any.column_start, any.operations,
+      auto* state = new State({any.columns, any.filled_columns, any.nonzeros, any.column_start, any.operations,
           factor_for<T>, reinterpret_cast<T*>(any.device_values),
-          reinterpret_cast<const T*>(any.host_input), reinterpret_cast<T*>(any.host_output)});
-      const std::shared_ptr<Plan> plan(new Plan(prepare_step(*job)));
-      return Steps{[=] { launch(*job, *plan); }, [=] { complete(*job, *plan); }};
+          reinterpret_cast<const T*>(any.host_input), reinterpret_cast<T*>(any.host_output)}, prepare_step);
+      return Steps{[=] { launch(state->job, state->plan); }, [=] { complete(state->job, state->plan); },
+                   std::unique_ptr<Steps::Kept>(state)};
     };
   }
 

@@ -84,22 +84,18 @@ TEST_P(Labs, ALostLastNonzeroFailsBothKernelsOfTheAtomicsLab) {
   EXPECT_TRUE(contains(tables, " global atomics 1 WRONG\n private copies 1 WRONG\n"));
 }
 
-// The demo runs from mytoy(), so that it can be built like any variant.
 TEST_P(Labs, ARowThatIsWrongOrNotANumberFailsTheProgram) {
-  const std::string program = build({"demo.cu", R"(
+  const std::string path = save(scratch / "demo.cu", R"(
       #include <cmath>
-      #include <cstdlib>
-      #include "gpu/demo.cpp"
-      #include "gpu/job.hpp"
+      #include "gpu/demo.hpp"
       using namespace toy;
-      Toy mytoy() {
-        char* arguments[] = {const_cast<char*>("demo")};
-        std::exit(Demo::run(1, arguments, [](Demo& demo) {
+      int main(int argc, char** argv) {
+        return Demo::run(argc, argv, [](Demo& demo) {
           demo.row("off", {{1}}, 1, max_error(to_device({1, 2.5}), 2, [](Index i) { return i + 1.0F; }));
           demo.row("nan", {{1}}, 1, max_error(to_device({NAN, 2}), 2, [](Index i) { return i + 1.0F; }));
-        }));
-      })"});
-  const Finished result = run(program, 0, "uniform");
+        });
+      })");
+  const Finished result = run_process({{build_program(path, scratch, builder())}});
   EXPECT_EQ(result.status, 1);
   EXPECT_TRUE(contains(result.out, "0.5  WRONG"));
   EXPECT_TRUE(contains(result.out, "inf  WRONG"));

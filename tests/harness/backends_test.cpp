@@ -18,6 +18,11 @@ Finished run_edited(const Edits& edits, const mylab::VariantBuilder& builder = c
   return run_small(variant.program, environment);
 }
 
+// For code that must not compile. It stands on line 2.
+mylab::Source kernel_with(const std::string& code) {
+  return {"short.cu", "int on_the_host() { return 1; } __global__ void k(float& v, int i) {\n" + code + "}"};
+}
+
 Bundle on_the_cpu;
 Version version_with(const Edits& edits) { return on_the_cpu.add(plain_toy, edits); }
 const Version unedited = version_with({});
@@ -25,10 +30,10 @@ const Version unedited = version_with({});
 TEST(CpuBackend, SaysWhatNeedsAGpu) {
   for (const char* code : {"v = tex1Dfetch<float>(0, 1);", "asm volatile(\"exit;\");",
                            "\n#include <cub/cub.cuh>\n", "\n#include <curand_absent.h>\n"}) {
-    const mylab::Variant variant = cpu_builder().build(edited_toy({{"values[i] = v;", code}}), {});
+    const mylab::Variant variant = cpu_builder().build(kernel_with(code), {});
     EXPECT_TRUE(variant.program.empty());
     EXPECT_TRUE(contains(variant.log, "needs a GPU"));
-    EXPECT_TRUE(contains(variant.log, "plain.cu:1"));
+    EXPECT_TRUE(contains(variant.log, code[0] == '\n' ? "short.cu:3" : "short.cu:2"));
   }
 }
 
@@ -42,9 +47,7 @@ TEST(CpuBackend, SaysThatASecondHostThreadNeedsAGpu) {
 
 TEST(CpuBackend, CountsTheErrorsOfNvccOrSaysThatThereIsNone) {
   EXPECT_TRUE(contains(run_small(unedited.program()).out, "has not read this file"));
-  EXPECT_TRUE(cpu_builder()
-                  .build(edited_toy({{"i >= count", "i >= min(count, 1 << 30)"}}), {})
-                  .program.empty());
+  EXPECT_TRUE(contains(cpu_builder().build(kernel_with("v = min(long{i}, 1 << 30);"), {}).log, "ambiguous"));
 
   const ScratchFolder scratch;
   mylab::BuildConfig config = mylab::last_build_config(".");
@@ -58,12 +61,9 @@ TEST(CpuBackend, CountsTheErrorsOfNvccOrSaysThatThereIsNone) {
   const mylab::VariantBuilder builder = builder_with(config.nvcc);
   EXPECT_FALSE(contains(run_edited({}, builder).out, "nvcc"));
   // The grading tests have another such error: std::min in a kernel.
-  const mylab::Variant variant = builder.build(
-      edited_toy({{"using Value", "bool beyond(Index i, Index n) { return i >= n; } using Value"},
-                  {"i >= count", "beyond(i, count)"}}),
-      {});
+  const mylab::Variant variant = builder.build(kernel_with("v = on_the_host();"), {});
   EXPECT_TRUE(variant.program.empty());
-  EXPECT_TRUE(contains(variant.log, "plain.cu(15): error"));
+  EXPECT_TRUE(contains(variant.log, "short.cu(2): error"));
 }
 
 const Version printing =

@@ -10,7 +10,7 @@ class Building : public Checkout {
   void SetUp() override { cpu_builder(); }
 
   Finished make_mytoy(std::vector<std::string> words = {}) const {
-    words.insert(words.begin(), {"mytoy", "BACKEND=cpu"});
+    words.insert(words.begin(), {"mytoy", "BACKEND=cpu", "NVCC="});
     return make(words);
   }
   std::string first_line() const {
@@ -59,7 +59,7 @@ TEST_F(Building, AFileForAnotherProgramIsNamed) {
            {{"reduce", "TOY=exercises/spmv.cu"}, "is no file for reduce"},
            {{"reduce", "spmv"}, "by itself"},
            {{"spmv", "MU4=8"}, "exercises/spmv.cu does not use MU4"}})
-    EXPECT_TRUE(contains(make(words, {"BACKEND=cpu"}).err, message));
+    EXPECT_TRUE(contains(make(words, {"BACKEND=cpu", "NVCC="}).err, message));
 }
 
 TEST_F(Building, AChangedSwitchOrFileRebuildsAndNothingElseDoes) {

@@ -1,14 +1,19 @@
 // mylab profile, as a user types it. tests/mylab/page_in_browser.py looks at its page.
-#include "support/programs.hpp"
+#include "support/bundle.hpp"
 
 namespace toy::test {
 namespace {
 
+Bundle profiled_files;
+const Edits wrong_at_two_operations{{"values[i] = v;", "values[i] = operations == 2 ? 0 : v;"}};
+const Version wrong_file = profiled_files.add(plain_toy, wrong_at_two_operations);
+const Version ignoring_file = profiled_files.add(plain_toy, wrong_at_two_operations, {{"MU3", "64"}});
+
 class ProfileCommand : public testing::Test {
  protected:
-  Finished profile(std::vector<std::string> words) const {
+  Finished profile(std::vector<std::string> words, const std::vector<std::string>& environment = {}) const {
     words.insert(words.begin(), {"profile", "--json", "counts.json"});
-    return run_mylab(words, scratch.path());
+    return run_mylab(words, scratch.path(), environment);
   }
   Json counts() const { return Json::read(scratch / "counts.json"); }
 
@@ -78,13 +83,13 @@ TEST_F(ProfileCommand, CountsOneStepOfAStudentsFileOnce) {
 }
 
 TEST_F(ProfileCommand, DoesNotPassOffWrongResultsOrIgnoredSwitches) {
-  save(scratch / "wrong.cu",
-       edited_toy({{"values[i] = v;", "values[i] = operations == 2 ? 0 : v;"}}).text);
-  const Finished wrong = profile({sample, "TOY=wrong.cu", "OPERATIONS=2"});
+  const std::string stand_in = profiled_files.stand_in_for_make(scratch);
+  save(scratch / "wrong.cu", wrong_file.source().text);
+  const Finished wrong = profile({sample, "TOY=wrong.cu", "OPERATIONS=2"}, {stand_in});
   EXPECT_EQ(wrong.status, 1);
   EXPECT_TRUE(contains(wrong.err, "the program failed its check"));
   EXPECT_TRUE(contains(wrong.out + wrong.err, "in complete()\n")) << "launch() alone was not tried";
-  const Finished ignored = profile({"wrong.cu", sample, "MU3=64"});
+  const Finished ignored = profile({"wrong.cu", sample, "MU3=64"}, {stand_in});
   EXPECT_EQ(ignored.status, 1);
   EXPECT_TRUE(contains(ignored.err, "the source ignores MU3=64"));
 }
@@ -93,11 +98,11 @@ TEST_F(ProfileCommand, RefusesBadInputAndLosesNothing) {
   save(scratch / "counts.json", "kept");
   for (const auto& [words, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
            {{"absent.cu"}, "absent.cu"},
-           {{fs::absolute("mytoy.cu")}, "has no main()"},
+           {{save(scratch / "half.cu", "int f();")}, "has no main()"},
            {{"absent.rua"}, "absent.rua"},
            {{"counts.json"}, "--json"},
            {{sample, "MU3=32,64"}, "takes one MU3"},
-           {{fs::absolute("labs/strides.cu"), "--boundary", "kernels"}, "has a main()"},
+           {{save(scratch / "whole.cu", "int main() {}"), "--boundary", "kernels"}, "has a main()"},
            {{sample, "--arch", "sm_1"}, "sm_75"},
            {{sample, "--out", "."}, "never overwritten"}}) {
     const Finished result = profile(words);
