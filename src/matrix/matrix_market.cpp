@@ -49,6 +49,15 @@ MarketHeader read_banner(const Lines& lines) {
 }
 
 Index take_integer(const Lines& lines, std::string_view& rest, const char* what) {
+  // The quick way, for a few digits before a blank.
+  Index plain = 0;
+  std::size_t at = starts_with(rest, " ");
+  for (; at < std::min<std::size_t>(rest.size(), 18) && rest[at] >= '0' && rest[at] <= '9'; ++at)
+    plain = 10 * plain + (rest[at] - '0');
+  if (plain > 0 && at < rest.size() && rest[at] == ' ') {
+    rest.remove_prefix(at);
+    return plain;
+  }
   const std::string_view word = take_word(rest);
   const auto number = parse_integer(word);
   if (!number) {
@@ -60,6 +69,11 @@ Index take_integer(const Lines& lines, std::string_view& rest, const char* what)
 }
 
 double take_value(const Lines& lines, std::string_view& rest) {
+  // The quick way, for a number in C's notation that ends the line.
+  if (double value = 0; parse_plain_real(rest.data() + starts_with(rest, " "), rest.data() + rest.size(), value)) {
+    rest = {};
+    return value;
+  }
   const std::string_view word = take_word(rest);
   const auto number = parse_real(word);
   if (!number) {
