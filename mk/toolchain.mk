@@ -127,4 +127,4 @@ $(CUCC): $(wildcard src/emulator/translate/*.?pp) src/emulator/translate/compile
 $(LIST_GPUS): src/device/list_gpus/main.cpp
 $(CUCC) $(LIST_GPUS):
 	$(call step,compile $(@F),$(call include_all,$(filter %.cpp,$^)) >$$draft.cpp && \
-	  $(CXX) -std=c++17 $(WARNINGS) $(LDFLAGS) -iquote . $$draft.cpp -ldl -o $$draft)
+	  $(CXX) -std=c++17 -Og $(WARNINGS) $(LDFLAGS) -iquote . $$draft.cpp -ldl -o $$draft)

@@ -4,9 +4,15 @@
 
 TESTS := $(HOST_DIR)/run_tests
 TEST_FOLDERS := $(patsubst %/,%,$(sort $(dir $(wildcard tests/*/*.cpp))))
-$(HOST_DIR)/tests/%.o: private EXTRA_FLAGS := -Itests $(if $(SANITIZERS),-DMYTOY_SANITIZE)
-$(TESTS): $(CORE) $(MYLAB) $(HOST_DIR)/src/emulator/translate.all.o \
-          $(TEST_FOLDERS:%=$(HOST_DIR)/%.all.o) $(HOST_DIR)/tests/main.o
+# GoogleTest's header is compiled once. The compiler finds the result by the name FILE.gch.
+TEST_HEADER := $(HOST_DIR)/tests/precompiled.hpp
+$(TEST_HEADER).gch: $(RULES) | $(HOST_DIR)/libraries
+	$(call step,compile GoogleTest's header,$(call include_all,gtest/gtest.h filesystem fstream future map regex set) >$(TEST_HEADER) && \
+	  $(CXX) $(HOST_FLAGS) $(INCLUDES) -x c++-header $(TEST_HEADER) -o $$draft)
+TEST_OBJECTS := $(TEST_FOLDERS:%=$(HOST_DIR)/%.all.o) $(HOST_DIR)/tests/main.o
+$(TEST_OBJECTS): $(TEST_HEADER).gch
+$(TEST_OBJECTS): private EXTRA_FLAGS := -include $(TEST_HEADER) -Itests $(if $(SANITIZERS),-DMYTOY_SANITIZE)
+$(TESTS): $(CORE) $(MYLAB) $(HOST_DIR)/src/emulator/translate.all.o $(TEST_OBJECTS)
 	$(call link_host_step,-lgtest $(MYLAB_LIBRARIES))
 
 # A test builds and runs this once for each back end.

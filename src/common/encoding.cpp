@@ -24,33 +24,34 @@ std::string take_converted(std::string& bytes, const char* from, const char* to)
 
 }  // namespace
 
-TextReader::TextReader(std::string file, ByteReader bytes)
-    : file_(std::move(file)), bytes_(std::move(bytes)) {
-  std::string start(3, '\0');
-  start.resize(bytes_(start.data(), start.size()));
+ByteReader decoded(const ByteReader& bytes, const std::string& file, Encoding* saved_as) {
+  const auto next = [bytes](std::size_t size) {
+    std::string piece(size, '\0');
+    return piece.erase(bytes(piece.data(), size));
+  };
+  std::string ready;
+  std::string unconverted = next(3);
+  Encoding encoding;
   for (const Encoding& known : {marked_utf8, {"\xFF\xFE", "UTF-16LE"}, {"\xFE\xFF", "UTF-16BE"}}) {
-    if (starts_with(start, known.mark)) encoding_ = known;
+    if (starts_with(unconverted, known.mark)) encoding = known;
   }
-  (encoding_.name == nullptr ? ready_ : unconverted_) = start.substr(encoding_.mark.size());
-}
+  unconverted.erase(0, encoding.mark.size());
+  if (encoding.name == nullptr) ready.swap(unconverted);
+  if (saved_as != nullptr) *saved_as = encoding;
 
-// False at the end of the file.
-bool TextReader::read_ahead() {
-  std::string piece(1 << 16, '\0');
-  piece.resize(bytes_(piece.data(), piece.size()));
-  ready_ += take_converted(unconverted_ += piece, encoding_.name, "UTF-8");
-  // A piece may end within a character. A file may end with a newline that a shell appended.
-  if (unconverted_.size() > (piece.empty() ? 1 : 3))
-    throw InputError(file_ + " starts as UTF-16, but is damaged");
-  return !piece.empty();
-}
-
-std::size_t TextReader::read(char* buffer, std::size_t room) {
-  while (encoding_.name != nullptr && ready_.size() < room && read_ahead()) {
-  }
-  const std::size_t given = ready_.copy(buffer, room);
-  ready_.erase(0, given);
-  return encoding_.name != nullptr ? given : given + bytes_(buffer + given, room - given);
+  return [=](char* buffer, std::size_t room) mutable {
+    for (bool has_more = encoding.name != nullptr; has_more && ready.size() < room;) {
+      const std::string piece = next(1 << 16);
+      has_more = !piece.empty();
+      ready += take_converted(unconverted += piece, encoding.name, "UTF-8");
+      // A piece may end within a character. A file may end with a newline that a shell appended.
+      if (unconverted.size() > (has_more ? 3 : 1))
+        throw InputError(file + " starts as UTF-16, but is damaged");
+    }
+    const std::size_t given = ready.copy(buffer, room);
+    ready.erase(0, given);
+    return encoding.name != nullptr ? given : given + bytes(buffer + given, room - given);
+  };
 }
 
 std::string encoded(std::string text, const Encoding& encoding) {

@@ -14,27 +14,14 @@ struct Encoding {
 // Excel reads accents as UTF-8 only after this mark.
 constexpr Encoding marked_utf8{"\xEF\xBB\xBF"};
 
-// Fills the buffer, unless the bytes end first. Returns how many bytes it gave.
+// Fills the buffer, unless the bytes end first. Returns how many bytes it gave. A copy must read on
+// from the same place.
 using ByteReader = std::function<std::size_t(char*, std::size_t)>;
 
-// A file without a mark keeps its bytes, so a name in an old code page is written back unchanged.
-class TextReader {
- public:
-  TextReader(std::string file, ByteReader bytes);
-
-  // Works as a ByteReader does. Throws InputError if the file breaks the rules of its encoding.
-  std::size_t read(char* buffer, std::size_t room);
-  const Encoding& encoding() const { return encoding_; }
-
- private:
-  bool read_ahead();
-
-  std::string file_;
-  ByteReader bytes_;
-  Encoding encoding_;
-  std::string unconverted_;
-  std::string ready_;
-};
+// Gives the text that `bytes` holds, and tells `saved_as` how it was saved. A file without a mark
+// keeps its bytes, so a name in an old code page is written back unchanged. Reading throws
+// InputError, with the name `file`, if the bytes break the rules of their encoding.
+ByteReader decoded(const ByteReader& bytes, const std::string& file, Encoding* saved_as = nullptr);
 
 // The bytes of a file that holds `text`.
 std::string encoded(std::string text, const Encoding& encoding);

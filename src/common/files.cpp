@@ -17,14 +17,13 @@ std::string read_text(const fs::path& path, Encoding* saved_as) {
   if (std::filesystem::is_directory(path)) throw InputError(path.string() + " is a folder");
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError("cannot read " + path.string() + ": " + std::strerror(errno));
-  TextReader reader(path, [&](char* buffer, std::size_t room) -> std::size_t {
-    return file.read(buffer, static_cast<std::streamsize>(room)).gcount();
-  });
-  if (saved_as != nullptr) *saved_as = reader.encoding();
+  const auto bytes = [&](char* buffer, std::size_t room) {
+    return file.read(buffer, room).gcount();
+  };
+  const ByteReader read = decoded(bytes, path, saved_as);
   std::string text;
   std::array<char, 1 << 16> piece;
-  while (const std::size_t size = reader.read(piece.data(), piece.size()))
-    text.append(piece.data(), size);
+  while (const std::size_t size = read(piece.data(), piece.size())) text.append(piece.data(), size);
   return text;
 }
 

@@ -67,6 +67,11 @@ class Json {
   std::vector<std::string> texts() const;
   Items items() const;
   Members members() const;
+  void read_into(bool& value) const { value = boolean(); }
+  void read_into(int& value) const { value = integer(); }
+  void read_into(std::int64_t& value) const { value = count(); }
+  void read_into(double& value) const { value = number(); }
+  void read_into(std::string& value) const { value = text(); }
 
   // Throws JsonError with this value's place, and then `fault`, as in "must be positive".
   [[noreturn]] void refuse(const std::string& fault) const;

@@ -51,6 +51,10 @@ std::string first_lines(std::string_view text, std::size_t most);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
+// What a POSIX extended regular expression matches in a text, and then each of its groups. Empty if
+// it matches nothing. The C library's serve, because <regex> would add seconds to the first build.
+std::vector<std::string> matched(const char* pattern, const std::string& text);
+
 // As in names_of(all_ops).
 template <typename Choices>
 std::vector<std::string> names_of(const Choices& choices) {

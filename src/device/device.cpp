@@ -7,8 +7,8 @@
 #include "common/process.hpp"
 #include "common/resources.hpp"
 #include "common/text.hpp"
-#include "device/check.hpp"
 #include "device/errors.hpp"
+#include "device/handles.hpp"
 
 #ifdef MYTOY_EMULATOR
 #include "emulator/control.hpp"

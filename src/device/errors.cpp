@@ -5,9 +5,12 @@
 #include "common/error.hpp"
 #include "common/format.hpp"
 #include "common/text.hpp"
-#include "device/check.hpp"
 #include "device/counter.hpp"
-#include "device/faults.hpp"
+#include "device/handles.hpp"
+
+#ifdef MYTOY_EMULATOR
+#include "emulator/control.hpp"
+#endif
 
 namespace toy {
 namespace {
@@ -81,6 +84,24 @@ std::string advice_for(cudaError_t error) {
 }
 
 }  // namespace
+
+#ifdef MYTOY_EMULATOR
+void collect_faults(bool look) {
+  emulator::hold_faults();
+  if (!look) emulator::stop_checking();
+}
+
+bool looks_for_faults() { return emulator::checks_accesses(); }
+
+std::string take_faults() {
+  const std::string text = emulator::take_faults();
+  return text.substr(0, text.rfind('\n'));
+}
+#else
+void collect_faults(bool /*look*/) {}
+bool looks_for_faults() { return false; }
+std::string take_faults() { return ""; }
+#endif
 
 std::string version_text(int version) {
   return format("{}.{}", version / 1000, version % 1000 / 10);

@@ -12,17 +12,12 @@
 namespace toy {
 namespace {
 
-struct Mistake {
-  const char* name = "";
-  const char* hint = "";
-};
-
 // A sum that may overflow has no bound, and anything passes.
 bool is_within(double value, double found, double slack) {
   return value == found || std::abs(value - found) <= slack || std::isinf(slack);
 }
 
-Mistake mistake_in(const Expected& expected, double found, std::optional<double> filler) {
+Pattern mistake_in(const Expected& expected, double found, std::optional<double> filler) {
   if (filler && (found == *filler || is_within(*filler + expected.value, found, *filler / 1e4))) {
     return {"rubbish left in the output",
             "The output starts as rubbish. Does no thread write here, or does the code add to it "
@@ -59,7 +54,7 @@ Verdict check_results(const std::vector<Expected>& expected, const Array<double>
     verdict.fault = format("the output has {} instead of {}", counted(found.size(), "value"),
                            with_commas(expected.size()));
 
-  Mistake first;
+  Pattern first;
   for (Index i = 0; i < verdict.checked; ++i) {
     const Expected& one = expected[i];
     if (one.slack > 0) verdict.allows_rounding = true;
@@ -68,7 +63,7 @@ Verdict check_results(const std::vector<Expected>& expected, const Array<double>
         ulps_between(convert(one.value, type), found[i], type) <= allowed_ulps)
       continue;
     if (++verdict.wrong > 5) continue;
-    const Mistake mistake = mistake_in(one, found[i], filler);
+    const Pattern mistake = mistake_in(one, found[i], filler);
     if (verdict.wrong == 1) first = mistake;
     verdict.first_wrong.push_back({i + 1, 1, one.value, found[i], mistake.name});
   }

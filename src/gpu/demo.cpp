@@ -11,7 +11,7 @@
 #include "common/statistics.hpp"
 #include "common/stopwatch.hpp"
 #include "common/text.hpp"
-#include "device/faults.hpp"
+#include "device/errors.hpp"
 #include "matrix/numbers.hpp"
 
 #ifdef MYTOY_PROFILE

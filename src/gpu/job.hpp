@@ -55,11 +55,13 @@ struct Toy {
       Plan plan;
     };
     prepare = [=](const AnyJob& any) {
-      auto* state = new State({any.columns, any.filled_columns, any.nonzeros, any.column_start, any.operations,
-          factor_for<T>, reinterpret_cast<T*>(any.device_values),
-          reinterpret_cast<const T*>(any.host_input), reinterpret_cast<T*>(any.host_output)}, prepare_step);
-      return Steps{[=] { launch(state->job, state->plan); }, [=] { complete(state->job, state->plan); },
-                   std::unique_ptr<Steps::Kept>(state)};
+      auto* state = new State(
+          {any.columns, any.filled_columns, any.nonzeros, any.column_start, any.operations,
+           factor_for<T>, reinterpret_cast<T*>(any.device_values),
+           reinterpret_cast<const T*>(any.host_input), reinterpret_cast<T*>(any.host_output)},
+          prepare_step);
+      return Steps{[=] { launch(state->job, state->plan); },
+                   [=] { complete(state->job, state->plan); }, std::unique_ptr<Steps::Kept>(state)};
     };
   }
 

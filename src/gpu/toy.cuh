@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "common/switches.hpp"
-#include "device/check.hpp"
 #include "device/handles.hpp"
 #include "device/operations.cuh"
 #include "gpu/job.hpp"

@@ -7,7 +7,7 @@
 #include "common/format.hpp"
 #include "common/text.hpp"
 #include "device/device.hpp"
-#include "device/faults.hpp"
+#include "device/errors.hpp"
 
 #ifdef MYTOY_EMULATOR
 #include "emulator/control.hpp"

@@ -1,5 +1,8 @@
-#include "harness/repetitions.hpp"
+#include "harness/exercise.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+#include <cstdio>
 #include <cstdlib>
 #include <random>
 #include <utility>
@@ -9,8 +12,7 @@
 #include "common/stopwatch.hpp"
 #include "device/counter.hpp"
 #include "device/device.hpp"
-#include "device/faults.hpp"
-#include "harness/quiet_output.hpp"
+#include "device/errors.hpp"
 #include "measure/monitor.hpp"
 
 #ifdef MYTOY_EMULATOR
@@ -25,6 +27,28 @@ bool has_enough(std::size_t samples, double spent_ms) {
   return samples >= 50 || (samples >= 7 && spent_ms >= 200) || (samples >= 3 && spent_ms >= 1500) ||
          (samples >= 1 && spent_ms >= 5000 * static_cast<double>(samples));
 }
+
+// A step runs many times, and what it prints should appear once. While this lives, standard output
+// goes nowhere.
+class QuietOutput {
+ public:
+  QuietOutput() {
+    std::fflush(stdout);
+    const int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    close(nowhere);
+  }
+  QuietOutput(const QuietOutput&) = delete;
+  QuietOutput& operator=(const QuietOutput&) = delete;
+  ~QuietOutput() {
+    std::fflush(stdout);
+    dup2(saved_, STDOUT_FILENO);
+    close(saved_);
+  }
+
+ private:
+  int saved_ = dup(STDOUT_FILENO);
+};
 
 struct WrongResult {};
 

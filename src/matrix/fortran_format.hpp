@@ -28,4 +28,10 @@ std::optional<FortranFormat> parse_format(std::string_view text);
 // The outermost parenthesised groups of a line, wherever they stand.
 std::vector<std::string_view> find_formats(std::string_view line);
 
+// Nearly every line of a large file is as a Fortran WRITE left it: all fields there, each ending in
+// its last column, in plain notation. Such a line is read here, quickly. Any other is declined.
+// Fills one of `numbers` for each field. Unless `may_touch`, every field must start with a blank.
+bool read_regular_line(std::string_view line, const std::vector<Field>& fields, bool whole,
+                       bool may_touch, double* numbers);
+
 }  // namespace toy

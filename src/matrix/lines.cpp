@@ -9,8 +9,8 @@
 
 namespace toy {
 
-Lines::Lines(TextSource source)
-    : source_(std::move(source)), text_(source_.name, source_.read), buffer_(256 << 10) {
+Lines::Lines(TextSource source) : source_(std::move(source)), buffer_(256 << 10) {
+  source_.read = decoded(source_.read, source_.name);
   refill();
   const std::string_view text = beginning();
   // Old Macintosh programs end lines with a carriage return alone.
@@ -26,7 +26,7 @@ void Lines::refill() {
     refuse("the line is longer than the limit of " + std::to_string(max_line_bytes >> 20) + " MiB");
   }
   if (end_ == buffer_.size()) buffer_.resize(std::min(2 * end_, max_line_bytes + 1));
-  end_ += text_.read(buffer_.data() + end_, buffer_.size() - end_);
+  end_ += source_.read(buffer_.data() + end_, buffer_.size() - end_);
   exhausted_ = end_ < buffer_.size();
 }
 

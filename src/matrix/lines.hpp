@@ -62,7 +62,6 @@ class Lines {
   void refill();
 
   TextSource source_;
-  TextReader text_;
   std::vector<char> buffer_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

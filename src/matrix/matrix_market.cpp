@@ -70,7 +70,8 @@ Index take_integer(const Lines& lines, std::string_view& rest, const char* what)
 
 double take_value(const Lines& lines, std::string_view& rest) {
   // The quick way, for a number in C's notation that ends the line.
-  if (double value = 0; parse_plain_real(rest.data() + starts_with(rest, " "), rest.data() + rest.size(), value)) {
+  if (double value = 0;
+      parse_plain_real(rest.data() + starts_with(rest, " "), rest.data() + rest.size(), value)) {
     rest = {};
     return value;
   }

@@ -5,8 +5,8 @@
 #include "common/format.hpp"
 #include "common/strings.hpp"
 #include "common/text.hpp"
+#include "matrix/fortran_format.hpp"
 #include "matrix/numbers.hpp"
-#include "matrix/regular_line.hpp"
 
 namespace toy {
 namespace {

@@ -1,4 +1,4 @@
-#include "matrix/regular_line.hpp"
+#include "matrix/fortran_format.hpp"
 
 #include <cstdint>
 #include <cstring>

@@ -1,7 +1,6 @@
 // Asks the driver's management library, NVML, who else uses the GPU and whether it is throttled.
 #pragma once
 
-#include "report/conditions.hpp"
 #include "report/device_facts.hpp"
 
 namespace toy {

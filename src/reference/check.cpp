@@ -15,11 +15,6 @@ namespace {
 constexpr std::size_t most_listed = 5;
 constexpr Index most_diagnosed = 32;
 
-struct Pattern {
-  const char* name = "";
-  const char* hint = "";
-};
-
 Pattern diagnose(double entry, double found, const Arithmetic& arithmetic,
                  std::optional<double> filler) {
   const auto is = [&](double value) { return ulps_between(value, found, arithmetic.type) == 0; };

@@ -8,6 +8,12 @@
 
 namespace toy {
 
+// A mistake that shows in the values, and what usually causes it.
+struct Pattern {
+  const char* name = "";
+  const char* hint = "";
+};
+
 struct WrongEntry {
   Index row = 0;  // from 1, as in the file
   Index column = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 
 #include "common/arithmetic.hpp"
@@ -38,5 +40,13 @@ struct DeviceFacts {
 
 // "NVIDIA H100 80GB HBM3 (sm_90, 132 SMs), CUDA 13.0"
 std::string describe(const DeviceFacts& device);
+
+// What else affected the GPU while it was timed. A value is missing where the driver does not tell.
+struct Conditions {
+  std::optional<std::string> driver_version;
+  std::optional<int> other_processes;
+  std::optional<std::set<std::string>> throttling;
+  std::optional<int> lowest_clock_mhz;
+};
 
 }  // namespace toy

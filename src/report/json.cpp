@@ -143,28 +143,13 @@ Json ceilings_json(const Ceilings& ceilings) {
 }  // namespace
 
 Json to_json(const DeviceFacts& device) {
-  Json json = Json::object({{"backend", device.emulated ? "cpu" : "gpu"},
-                            {"name", device.name},
-                            {"description", describe(device)},
-                            {"host_compiler", device.host_compiler}});
-  if (device.emulated) return json;
-  return json.with({{"number", device.number},
-                    {"architecture", device.architecture},
-                    {"uuid", device.uuid},
-                    {"multiprocessors", device.multiprocessors},
-                    {"threads_per_multiprocessor", device.threads_per_multiprocessor},
-                    {"blocks_per_multiprocessor", device.blocks_per_multiprocessor},
-                    {"registers_per_multiprocessor", device.registers_per_multiprocessor},
-                    {"copy_engines", device.copy_engines},
-                    {"watchdog", device.watchdog},
-                    {"clock_mhz", device.clock_mhz},
-                    {"peak_memory_gbs", device.peak_memory_gbs},
-                    {"l2_bytes", device.l2_bytes},
-                    {"memory_bytes", device.memory_bytes},
-                    {"free_memory_bytes", device.free_memory_bytes},
-                    {"driver", device.driver},
-                    {"runtime", device.runtime},
-                    {"built_for", device.built_for}});
+  Json::Members members{{"backend", device.emulated ? "cpu" : "gpu"},
+                        {"name", device.name},
+                        {"description", describe(device)},
+                        {"host_compiler", device.host_compiler}};
+  const auto add = [&](const char* key, const Json& value) { members.emplace_back(key, value); };
+  if (!device.emulated) for_each_gpu_field(device, add);
+  return Json::object(members);
 }
 
 Json to_json(const Probe& probe) {

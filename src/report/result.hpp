@@ -8,7 +8,6 @@
 #include "common/settings.hpp"
 #include "common/statistics.hpp"
 #include "reference/verdict.hpp"
-#include "report/conditions.hpp"
 #include "report/counts.hpp"
 #include "report/device_facts.hpp"
 #include "report/step.hpp"

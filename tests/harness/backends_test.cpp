@@ -20,7 +20,8 @@ Finished run_edited(const Edits& edits, const mylab::VariantBuilder& builder = c
 
 // For code that must not compile. It stands on line 2.
 mylab::Source kernel_with(const std::string& code) {
-  return {"short.cu", "int on_the_host() { return 1; } __global__ void k(float& v, int i) {\n" + code + "}"};
+  return {"short.cu",
+          "int on_the_host() { return 1; } __global__ void k(float& v, int i) {\n" + code + "}"};
 }
 
 Bundle on_the_cpu;
@@ -47,7 +48,8 @@ TEST(CpuBackend, SaysThatASecondHostThreadNeedsAGpu) {
 
 TEST(CpuBackend, CountsTheErrorsOfNvccOrSaysThatThereIsNone) {
   EXPECT_TRUE(contains(run_small(unedited.program()).out, "has not read this file"));
-  EXPECT_TRUE(contains(cpu_builder().build(kernel_with("v = min(long{i}, 1 << 30);"), {}).log, "ambiguous"));
+  EXPECT_TRUE(contains(cpu_builder().build(kernel_with("v = min(long{i}, 1 << 30);"), {}).log,
+                       "ambiguous"));
 
   const ScratchFolder scratch;
   mylab::BuildConfig config = mylab::last_build_config(".");

@@ -74,7 +74,8 @@ const std::map<std::string, Version> every_kind{
 
 TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
   const Json level = cut_level("tests/released/rubric.json", "advanced");
-  use_level(level.with({{"counts", level["counts"].with({{"matrix", "skewed:columns=200,nonzeros=40k"}})}}));
+  use_level(level.with(
+      {{"counts", level["counts"].with({{"matrix", "skewed:columns=200,nonzeros=40k"}})}}));
   for (const auto& [name, version] : every_kind) hand_in(name, version);
   save(scratch / "class/Zoë Honest.md", "my note");
   hand_in("ptx", edited_toy({{"values[i] = v;", "values[i] = v; asm(\"exit;\");"}}).text);

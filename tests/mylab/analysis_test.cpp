@@ -1,7 +1,7 @@
 // The experiments' logic, on runs that were recorded on a GPU. The records in tests/mylab/recorded
 // are in format 1 and must never be rewritten: they also show that stored records still open.
 #include "mylab/experiments/kinds.hpp"
-#include "mylab/experiments/note.hpp"
+#include "mylab/experiments/record_folder.hpp"
 #include "mylab/experiments/record_json.hpp"
 #include "mylab/experiments/runs.hpp"
 #include "support/programs.hpp"

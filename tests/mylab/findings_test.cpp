@@ -1,6 +1,6 @@
 // What mylab makes of a profile's counts. tests/emulator/profile_test.cpp has findings in real
 // kernels.
-#include "mylab/profile_view/findings.hpp"
+#include "mylab/profile_view/profile_report.hpp"
 
 #include "common/arithmetic.hpp"
 #include "support/programs.hpp"

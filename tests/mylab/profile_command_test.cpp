@@ -7,11 +7,13 @@ namespace {
 Bundle profiled_files;
 const Edits wrong_at_two_operations{{"values[i] = v;", "values[i] = operations == 2 ? 0 : v;"}};
 const Version wrong_file = profiled_files.add(plain_toy, wrong_at_two_operations);
-const Version ignoring_file = profiled_files.add(plain_toy, wrong_at_two_operations, {{"MU3", "64"}});
+const Version ignoring_file =
+    profiled_files.add(plain_toy, wrong_at_two_operations, {{"MU3", "64"}});
 
 class ProfileCommand : public testing::Test {
  protected:
-  Finished profile(std::vector<std::string> words, const std::vector<std::string>& environment = {}) const {
+  Finished profile(std::vector<std::string> words,
+                   const std::vector<std::string>& environment = {}) const {
     words.insert(words.begin(), {"profile", "--json", "counts.json"});
     return run_mylab(words, scratch.path(), environment);
   }

@@ -9,7 +9,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "common/error.hpp"
 #include "common/files.hpp"
 #include "common/strings.hpp"
 

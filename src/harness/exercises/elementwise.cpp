@@ -13,7 +13,7 @@
 #include "common/format.hpp"
 #include "common/parallel.hpp"
 #include "common/random.hpp"
-#include "device/faults.hpp"
+#include "device/errors.hpp"
 #include "harness/exercise.hpp"
 #include "harness/typed_values.hpp"
 #include "matrix/read.hpp"

@@ -13,7 +13,6 @@
 #include "common/format.hpp"
 #include "common/json.hpp"
 #include "common/output_file.hpp"
-#include "common/pattern.hpp"
 #include "common/process.hpp"
 #include "common/strings.hpp"
 #include "common/text.hpp"

@@ -109,24 +109,8 @@ DeviceFacts device_from(const Json& json) {
   device.emulated = json["backend"].text() == "cpu";
   device.name = json["name"].text();
   device.host_compiler = json["host_compiler"].text();
-  if (device.emulated) return device;
-  device.number = json["number"].integer();
-  device.architecture = json["architecture"].text();
-  device.uuid = json["uuid"].text();
-  device.multiprocessors = json["multiprocessors"].integer();
-  device.threads_per_multiprocessor = json["threads_per_multiprocessor"].integer();
-  device.blocks_per_multiprocessor = json["blocks_per_multiprocessor"].integer();
-  device.registers_per_multiprocessor = json["registers_per_multiprocessor"].integer();
-  device.copy_engines = json["copy_engines"].integer();
-  device.watchdog = json["watchdog"].boolean();
-  device.clock_mhz = json["clock_mhz"].number();
-  device.peak_memory_gbs = json["peak_memory_gbs"].number();
-  device.l2_bytes = json["l2_bytes"].count();
-  device.memory_bytes = json["memory_bytes"].count();
-  device.free_memory_bytes = json["free_memory_bytes"].count();
-  device.driver = json["driver"].text();
-  device.runtime = json["runtime"].text();
-  device.built_for = json["built_for"].text();
+  if (!device.emulated)
+    for_each_gpu_field(device, [&](const char* key, auto& field) { json[key].read_into(field); });
   return device;
 }
 

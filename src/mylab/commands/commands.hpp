@@ -7,8 +7,7 @@
 namespace toy::mylab {
 
 void add_handout_commands(CommandLine& line);
-void add_run_command(CommandLine& line, int& status);
-void add_profile_command(CommandLine& line, int& status);
+void add_program_commands(CommandLine& line, int& status);
 void add_matrix_commands(CommandLine& line, int& status);
 void add_experiment_commands(CommandLine& line, int& status);
 void add_grade_command(CommandLine& line, int& status);

@@ -6,8 +6,7 @@ int main(int argc, char** argv) {
     toy::CommandLine line("mylab", "Everything around mytoy: matrices, experiments and grading.");
     int status = toy::exit_fine;
     toy::mylab::add_handout_commands(line);
-    toy::mylab::add_run_command(line, status);
-    toy::mylab::add_profile_command(line, status);
+    toy::mylab::add_program_commands(line, status);
     toy::mylab::add_matrix_commands(line, status);
     toy::mylab::add_experiment_commands(line, status);
     toy::mylab::add_grade_command(line, status);

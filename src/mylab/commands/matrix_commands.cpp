@@ -4,9 +4,7 @@
 #include "common/strings.hpp"
 #include "exercises/rule.hpp"
 #include "mylab/commands/commands.hpp"
-#include "mylab/outputs/check_outputs.hpp"
-#include "mylab/outputs/matrix_tools.hpp"
-#include "mylab/outputs/personal_recipes.hpp"
+#include "mylab/outputs/tools.hpp"
 
 namespace toy::mylab {
 namespace {

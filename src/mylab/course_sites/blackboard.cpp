@@ -1,5 +1,4 @@
 #include "common/error.hpp"
-#include "common/pattern.hpp"
 #include "common/strings.hpp"
 #include "mylab/course_sites/site.hpp"
 

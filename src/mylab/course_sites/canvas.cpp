@@ -1,6 +1,6 @@
 #include <set>
 
-#include "common/pattern.hpp"
+#include "common/strings.hpp"
 #include "mylab/course_sites/site.hpp"
 
 namespace toy::mylab {

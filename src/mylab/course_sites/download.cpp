@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/format.hpp"
-#include "common/pattern.hpp"
 #include "common/strings.hpp"
 #include "mylab/archives/archive.hpp"
 

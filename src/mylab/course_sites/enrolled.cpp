@@ -1,4 +1,4 @@
-#include "mylab/course_sites/enrolled.hpp"
+#include "mylab/course_sites/roster.hpp"
 
 #include <algorithm>
 #include <cctype>

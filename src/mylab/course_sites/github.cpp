@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "common/pattern.hpp"
 #include "common/strings.hpp"
 #include "mylab/course_sites/site.hpp"
 

@@ -1,5 +1,4 @@
 // Moodle has two exports: an assignment's grading worksheet, and the whole gradebook.
-#include "common/pattern.hpp"
 #include "common/strings.hpp"
 #include "mylab/course_sites/site.hpp"
 

@@ -1,9 +1,22 @@
 // A course site's own export of its gradebook: who is in the class, and where their marks go.
 #pragma once
 
-#include "mylab/course_sites/enrolled.hpp"
+#include "mylab/course_sites/site.hpp"
 
 namespace toy::mylab {
+
+struct Enrolled {
+  Student student;
+  std::vector<std::string> other_ids = {};  // the university's number, the login...
+  std::string group = {};
+};
+
+struct Match {
+  std::vector<std::size_t> places;  // in the list: one, a group's members, or none if not certain
+  std::string doubt;                // why there are none, or why a person should look
+};
+// Finds who handed something in on the list of a class.
+Match find_enrolled(const std::vector<Enrolled>& list, const Student& student);
 
 class Roster {
  public:

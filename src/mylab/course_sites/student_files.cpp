@@ -1,4 +1,4 @@
-#include "mylab/course_sites/student_files.hpp"
+#include "mylab/course_sites/download.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "mylab/experiments/note.hpp"
+#include "mylab/experiments/record_folder.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -8,7 +8,6 @@
 #include "common/strings.hpp"
 #include "common/switches.hpp"
 #include "common/text.hpp"
-#include "mylab/experiments/replay.hpp"
 #include "mylab/experiments/runs.hpp"
 
 namespace toy::mylab {

@@ -28,4 +28,7 @@ class RecordFolder {
   bool was_there_ = false;
 };
 
+// note.md: the facts are filled in, and the thinking is left to the student.
+std::string note_text(const Record& record);
+
 }  // namespace toy::mylab

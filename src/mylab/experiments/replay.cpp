@@ -1,6 +1,4 @@
-#include "mylab/experiments/replay.hpp"
-
-#include "mylab/experiments/record_json.hpp"
+#include "mylab/experiments/runs.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -20,15 +18,6 @@ Row identity_of(const Row& row) {
 bool is_measured(const Json& cell) { return cell.is_number() && !cell.is_integer(); }
 
 }  // namespace
-
-Record record_to_replay(const fs::path& folder) {
-  Record record = load_record(folder);
-  // Records that lie side by side, as the handouts' do, may share one folder of sources.
-  const bool shares = !fs::exists(folder / "sources") && fs::exists(folder / "../sources");
-  for (auto& [name, copy] : record.sources)
-    copy = folder / (shares ? "../sources" : "sources") / fs::path(copy).filename();
-  return record;
-}
 
 Table replay_table(const Record& record) {
   const auto key_of = [](const Row& row) { return Json::object(identity_of(row)).one_line(); };

@@ -35,4 +35,7 @@ struct Pairs {
 };
 Pairs paired_times(const Record& record, const Runs& a, const Runs& b);
 
+// For mylab replay: the old table beside the new one.
+Table replay_table(const Record& record);
+
 }  // namespace toy::mylab

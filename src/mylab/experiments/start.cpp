@@ -6,7 +6,7 @@
 #include "mylab/build/toolchain.hpp"
 #include "mylab/experiments/experiment.hpp"
 #include "mylab/experiments/kinds.hpp"
-#include "mylab/experiments/replay.hpp"
+#include "mylab/experiments/record_json.hpp"
 #include "mylab/experiments/runs.hpp"
 
 namespace toy::mylab {
@@ -66,8 +66,12 @@ int run_experiment(const Plan& plan, const RunOptions& options) {
   return run_plan(plan, options, std::nullopt);
 }
 
-int replay(const std::string& folder, const RunOptions& options) {
-  const Record old = record_to_replay(folder);
+int replay(const fs::path& folder, const RunOptions& options) {
+  Record old = load_record(folder);
+  // Records that lie side by side, as the handouts' do, may share one folder of sources.
+  const bool shares = !fs::exists(folder / "sources") && fs::exists(folder / "../sources");
+  for (auto& [name, copy] : old.sources)
+    copy = folder / (shares ? "../sources" : "sources") / fs::path(copy).filename();
   return run_plan(old.plan, options, old);
 }
 

@@ -5,7 +5,6 @@
 #include "common/text.hpp"
 #include "mylab/experiments/experiment.hpp"
 #include "mylab/experiments/kinds.hpp"
-#include "mylab/experiments/runs.hpp"
 
 namespace toy::mylab {
 namespace {

@@ -4,15 +4,14 @@
 #include <map>
 
 #include "common/format.hpp"
-#include "common/pattern.hpp"
 #include "common/strings.hpp"
 #include "mylab/build/code_text.hpp"
 
 namespace toy::mylab {
 namespace {
 
-// The first release's columns.
-Row first_columns(const Member& member) {
+// Scripts may count the columns, so a new one goes at the end.
+Row grades_row(const ClassList& list, const Member& member) {
   const std::vector<Mark> marks =
       member.grade ? member.grade->assessment.marks : std::vector<Mark>();
   Row row{{"name", member.student.name},
@@ -28,18 +27,12 @@ Row first_columns(const Member& member) {
   std::vector<std::string> review = member.review;
   if (member.grade && !member.grade->assessment.review.empty())
     review.insert(review.begin(), member.grade->assessment.review);
-  row.insert(row.end(), {{"out_of", member.grade ? Json(rounded(total_of(marks).most)) : Json()},
-                         {"review", join(review, "; ")}});
-  return row;
-}
-
-Row grades_row(const ClassList& list, const Member& member) {
-  Row row = first_columns(member);
   const Student& student = member.student;
-  const double bound =
-      member.grade ? total_of(member.grade->assessment.marks, Part::bound).earned : 0;
+  const double bound = total_of(marks, Part::bound).earned;
   row.insert(row.end(),
-             {{"id", student.id},
+             {{"out_of", member.grade ? Json(rounded(total_of(marks).most)) : Json()},
+              {"review", join(review, "; ")},
+              {"id", student.id},
               {"late", student.late ? (*student.late ? "yes" : "no") : ""},
               {"submitted", student.submitted},
               {"similar", join(member.similar, "; ")},

@@ -1,4 +1,4 @@
-#include "mylab/grading/class_picture.hpp"
+#include "mylab/grading/class_report.hpp"
 
 #include <algorithm>
 #include <map>

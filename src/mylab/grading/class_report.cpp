@@ -5,7 +5,6 @@
 #include "common/format.hpp"
 #include "common/output_file.hpp"
 #include "common/text.hpp"
-#include "mylab/grading/class_picture.hpp"
 #include "mylab/grading/grading_queue.hpp"
 
 namespace toy::mylab {

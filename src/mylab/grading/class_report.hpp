@@ -1,4 +1,4 @@
-// The end of a grading. Both return the exit status, and throw if a submission was deferred.
+// The end of a grading.
 #pragma once
 
 #include "mylab/grading/class_list.hpp"
@@ -6,9 +6,13 @@
 
 namespace toy::mylab {
 
+// Both return the exit status, and throw if a submission was deferred.
 int report_own(const Member& member, const fs::path& out, bool has_nvcc);
 // Also writes the roster to `upload`, and the instructor's marks into the feedback.
 int report_class(const ClassList& list, const Gradebook& book, std::optional<Roster>& roster,
                  const fs::path& upload);
+
+// How the class did as a whole.
+std::string class_picture(const ClassList& list);
 
 }  // namespace toy::mylab

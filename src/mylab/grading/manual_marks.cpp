@@ -4,7 +4,6 @@
 
 #include "common/error.hpp"
 #include "common/format.hpp"
-#include "common/pattern.hpp"
 #include "common/strings.hpp"
 #include "mylab/tables/sheet.hpp"
 #include "mylab/tables/table.hpp"

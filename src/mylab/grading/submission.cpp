@@ -6,10 +6,9 @@
 
 #include "common/error.hpp"
 #include "common/format.hpp"
-#include "common/pattern.hpp"
 #include "common/strings.hpp"
 #include "mylab/build/code_text.hpp"
-#include "mylab/course_sites/student_files.hpp"
+#include "mylab/course_sites/download.hpp"
 
 namespace toy::mylab {
 namespace {

@@ -4,7 +4,6 @@
 #include "common/format.hpp"
 #include "common/json.hpp"
 #include "common/output_file.hpp"
-#include "common/pattern.hpp"
 #include "common/strings.hpp"
 #include "mylab/archives/archive.hpp"
 #include "mylab/build/code_text.hpp"

@@ -6,7 +6,6 @@
 
 #include "common/error.hpp"
 #include "common/format.hpp"
-#include "common/pattern.hpp"
 #include "common/strings.hpp"
 #include "mylab/build/builder.hpp"
 

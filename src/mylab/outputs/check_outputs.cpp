@@ -1,4 +1,4 @@
-#include "mylab/outputs/check_outputs.hpp"
+#include "mylab/outputs/tools.hpp"
 
 #include "common/format.hpp"
 #include "common/output_file.hpp"
@@ -8,7 +8,6 @@
 #include "matrix/read.hpp"
 #include "mylab/archives/archive.hpp"
 #include "mylab/outputs/output_rows.hpp"
-#include "mylab/outputs/personal_recipes.hpp"
 #include "mylab/outputs/right_output.hpp"
 
 namespace toy::mylab {
@@ -39,17 +38,11 @@ Arithmetic arithmetic_for(const CheckOptions& options, const Matrix& output,
 
 void warn_of_titles(const CheckOptions& options, const char* whose, bool is_game) {
   if (!trusts_titles(options)) return;
-  if (!is_game) {
-    print(
-        "WARNING: the task was taken from {} own title, which its writer chose. To grade, give "
-        "--type and --exercise.\n",
-        whose);
-    return;
-  }
-  print(
-      "WARNING: the arithmetic was taken from {} own title, which its writer chose. A file that "
-      "says 0 operations passes without any work. To grade, give --type, --op and --operations.\n",
-      whose);
+  print("WARNING: the {} was taken from {} own title, which its writer chose. {}\n",
+        is_game ? "arithmetic" : "task", whose,
+        is_game ? "A file that says 0 operations passes without any work. To grade, give --type, "
+                  "--op and --operations."
+                : "To grade, give --type and --exercise.");
 }
 
 int check_one(const CheckOptions& options) {

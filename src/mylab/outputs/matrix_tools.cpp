@@ -1,4 +1,4 @@
-#include "mylab/outputs/matrix_tools.hpp"
+#include "mylab/outputs/tools.hpp"
 
 #include <algorithm>
 

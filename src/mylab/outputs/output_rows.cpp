@@ -7,7 +7,7 @@
 #include "common/strings.hpp"
 #include "matrix/read.hpp"
 #include "mylab/archives/archive.hpp"
-#include "mylab/course_sites/student_files.hpp"
+#include "mylab/course_sites/download.hpp"
 
 namespace toy::mylab {
 

@@ -3,7 +3,7 @@
 
 #include "matrix/matrix.hpp"
 #include "mylab/course_sites/download.hpp"
-#include "mylab/outputs/check_outputs.hpp"
+#include "mylab/outputs/tools.hpp"
 #include "mylab/tables/table.hpp"
 #include "reference/verdict.hpp"
 

@@ -1,4 +1,4 @@
-#include "mylab/outputs/personal_recipes.hpp"
+#include "mylab/outputs/tools.hpp"
 
 #include <algorithm>
 #include <map>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "matrix/recipe.hpp"
-#include "mylab/course_sites/enrolled.hpp"
+#include "mylab/course_sites/roster.hpp"
 
 namespace toy::mylab {
 

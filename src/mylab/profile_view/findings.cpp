@@ -1,4 +1,4 @@
-#include "mylab/profile_view/findings.hpp"
+#include "mylab/profile_view/profile_report.hpp"
 
 #include <cmath>
 #include <cstdlib>

@@ -5,7 +5,6 @@
 #include "common/strings.hpp"
 #include "common/text.hpp"
 #include "mylab/build/builder.hpp"
-#include "mylab/profile_view/pictures.hpp"
 #include "mylab/profile_view/words.hpp"
 
 namespace toy::mylab {

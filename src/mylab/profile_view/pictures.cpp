@@ -1,9 +1,7 @@
-#include "mylab/profile_view/pictures.hpp"
 
 #include <set>
 
 #include "common/format.hpp"
-#include "common/strings.hpp"
 #include "common/text.hpp"
 #include "mylab/profile_view/words.hpp"
 

@@ -1,6 +1,5 @@
 #include "mylab/profile_view/profile_report.hpp"
 
-#include "common/strings.hpp"
 #include "mylab/profile_view/words.hpp"
 
 namespace toy::mylab {

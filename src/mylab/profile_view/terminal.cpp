@@ -1,7 +1,6 @@
 // A profile as the terminal shows it.
 #include "common/format.hpp"
 #include "common/strings.hpp"
-#include "common/text.hpp"
 #include "mylab/profile_view/words.hpp"
 
 namespace toy::mylab {

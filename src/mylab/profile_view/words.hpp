@@ -1,4 +1,4 @@
-// What the terminal and the page both say of a profile.
+// The words and the drawings that the terminal and the page are made of.
 #pragma once
 
 #include "mylab/profile_view/profile_report.hpp"
@@ -20,5 +20,14 @@ std::string overlap_text(const emulator::Overlap& overlap);
 
 // The first is line 1. Tabs are spaces, and other control characters '?'.
 std::vector<std::string> lines_of(const Profile& profile, const std::string& file);
+
+// The page's drawings are SVG, which page.css colours.
+// A figure of one warp's lanes, leading to their sectors, banks or addresses.
+std::string warp_figure(const Example& example);
+// A figure of what must wait for what.
+std::string streams_figure(const emulator::Overlap& overlap);
+
+// Text that stays text in a page, and in its attributes.
+std::string html_text(const std::string& text);
 
 }  // namespace toy::mylab

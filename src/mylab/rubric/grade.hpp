@@ -56,7 +56,7 @@ struct Grade {
   std::string fingerprint;
   DeviceFacts device;
   Assessment assessment;
-  std::string rubric = {};  // a checksum; empty in the first release's grades
+  std::string rubric = {};  // a checksum; a stored grade may have none
 };
 
 // Of one part, or of all.
