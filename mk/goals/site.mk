@@ -3,7 +3,7 @@
 .PHONY: site
 
 # A list, so that no answer reaches the site by accident.
-SITE_PAGES := README.md handouts docs sparsematrices/README.md tests/programs/textbook_h100.csv web/site.css
+SITE_PAGES := README.md CHANGELOG.md handouts docs sparsematrices/README.md tests/programs/textbook_h100.csv web/site.css
 
 site: .deps/mkdocs
 	@rm -rf build/site && mkdir -p build/site

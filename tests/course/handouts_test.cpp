@@ -1,7 +1,7 @@
 // The handouts keep their form, and show what their records hold. run_handouts.sh runs them.
 #include <set>
 
-#include "mylab/experiments/record_json.hpp"
+#include "mylab/experiments/record_folder.hpp"
 #include "mylab/handouts/handout.hpp"
 #include "support/programs.hpp"
 

@@ -13,10 +13,10 @@ fail() {
 git clone -q . "$work/a clone"
 cd "$work/a clone"
 make run
-make dist
+make autograder # and the students' archive
 
 make install PREFIX="$work/a prefix"
-cp solutions/basic.cu solutions/reduce.cu mytoy-lab.tar.gz gradescope/* "$work"
+cp solutions/basic.cu solutions/reduce.cu autograder.zip "$work"
 mkdir "$work/unpacked"
 tar -xzf mytoy-lab.tar.gz -C "$work/unpacked"
 for answer in solutions/*.cu solutions/steps/*.cu solutions/*.md tests/programs/{textbook,pipelines}.cu; do
@@ -43,13 +43,13 @@ cp basic.cu work/basic.cu
 
 export AUTOGRADER="$work/an autograder"
 mkdir -p "$AUTOGRADER"/{source,submission,results}
-cp mytoy-lab.tar.gz "$AUTOGRADER/source"
+unzip -q autograder.zip -d "$AUTOGRADER/source"
 python3 -m zipfile -e hand-in/2-basic/ana.zip "$AUTOGRADER/submission"
-./setup.sh
-./run_autograder
+"$AUTOGRADER/source/setup.sh"
+"$AUTOGRADER/source/run_autograder"
 grep -q '^ "score": 100' "$AUTOGRADER/results/results.json" || fail "Gradescope's score is wrong"
 sed -i 's/values\[i\] = v;/values[std::min(i, count)] = v;/' "$AUTOGRADER/submission/ana/basic.cu"
-./run_autograder
+"$AUTOGRADER/source/run_autograder"
 grep -q 'nvcc rejects' "$AUTOGRADER/results/results.json" || fail "nvcc has no say on Gradescope"
 
 # Gradescope's set-up has unpacked and built the archive, as a student would.

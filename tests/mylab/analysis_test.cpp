@@ -2,7 +2,6 @@
 // are in format 1 and must never be rewritten: they also show that stored records still open.
 #include "mylab/experiments/kinds.hpp"
 #include "mylab/experiments/record_folder.hpp"
-#include "mylab/experiments/record_json.hpp"
 #include "mylab/experiments/runs.hpp"
 #include "support/programs.hpp"
 

@@ -1,6 +1,6 @@
 // From a site's gradebook, and the instructor's own marks, to the file to upload.
 
-#include "mylab/grading/class_report.hpp"
+#include "mylab/grading/class_list.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {

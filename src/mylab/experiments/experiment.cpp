@@ -15,7 +15,7 @@
 #include "matrix/recipe.hpp"
 #include "mylab/build/code_text.hpp"
 #include "mylab/experiments/kinds.hpp"
-#include "mylab/experiments/record_json.hpp"
+#include "mylab/experiments/record_folder.hpp"
 #include "mylab/experiments/runs.hpp"
 
 namespace toy::mylab {

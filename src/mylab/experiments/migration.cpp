@@ -1,5 +1,5 @@
 // Brings a record.json of an earlier release to the form that this release writes.
-#include "mylab/experiments/record_json.hpp"
+#include "mylab/experiments/record_folder.hpp"
 
 namespace toy::mylab {
 namespace {

@@ -4,7 +4,6 @@
 #include "common/format.hpp"
 #include "common/output_file.hpp"
 #include "common/strings.hpp"
-#include "mylab/experiments/record_json.hpp"
 
 namespace toy::mylab {
 namespace {

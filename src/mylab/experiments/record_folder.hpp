@@ -1,4 +1,5 @@
-// The folder that an experiment leaves.
+// The folder that an experiment leaves. What users have stored must open in every later release.
+// Add fields freely. To change one, raise the format's number and convert it in migration.cpp.
 #pragma once
 
 #include "mylab/experiments/record.hpp"
@@ -30,5 +31,13 @@ class RecordFolder {
 
 // note.md: the facts are filled in, and the thinking is left to the student.
 std::string note_text(const Record& record);
+std::string record_text(const Record& record);
+
+// Both throw InputError with the file and the key.
+Record load_record(const fs::path& folder);
+Trace trace_from(const Json& json);
+
+// load_record() applies this to what it has read from `folder`.
+Json migrated(Json record, const fs::path& folder);
 
 }  // namespace toy::mylab

@@ -1,4 +1,4 @@
-#include "mylab/experiments/record_json.hpp"
+#include "mylab/experiments/record_folder.hpp"
 
 #include <algorithm>
 

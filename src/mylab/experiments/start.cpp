@@ -6,7 +6,7 @@
 #include "mylab/build/toolchain.hpp"
 #include "mylab/experiments/experiment.hpp"
 #include "mylab/experiments/kinds.hpp"
-#include "mylab/experiments/record_json.hpp"
+#include "mylab/experiments/record_folder.hpp"
 #include "mylab/experiments/runs.hpp"
 
 namespace toy::mylab {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mylab/course_sites/roster.hpp"
+#include "mylab/grading/gradebook.hpp"
 #include "mylab/grading/manual_marks.hpp"
 #include "mylab/grading/submission.hpp"
 #include "mylab/rubric/grade.hpp"
@@ -44,5 +45,13 @@ int fill_roster(const ClassList& list, Roster& roster);
 Table grades_table(const ClassList& list);
 // What the instructor's marks add to a student's feedback.
 std::string manual_feedback(const ClassList& list, const Member& member);
+// How the class did as a whole.
+std::string class_picture(const ClassList& list);
+
+// These two end a grading. They return the exit status, and throw if a submission was deferred.
+int report_own(const Member& member, const fs::path& out, bool has_nvcc);
+// Also writes the roster to `upload`, and the instructor's marks into the feedback.
+int report_class(const ClassList& list, const Gradebook& book, std::optional<Roster>& roster,
+                 const fs::path& upload);
 
 }  // namespace toy::mylab

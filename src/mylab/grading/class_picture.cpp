@@ -1,4 +1,4 @@
-#include "mylab/grading/class_report.hpp"
+#include "mylab/grading/class_list.hpp"
 
 #include <algorithm>
 #include <map>

@@ -8,7 +8,7 @@
 #include "common/resources.hpp"
 #include "common/text.hpp"
 #include "mylab/archives/archive.hpp"
-#include "mylab/grading/class_report.hpp"
+#include "mylab/grading/class_list.hpp"
 #include "mylab/grading/grading_queue.hpp"
 #include "mylab/grading/timing.hpp"
 
