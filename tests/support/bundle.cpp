@@ -67,7 +67,8 @@ std::string Bundle::stand_in_for_make(const ScratchFolder& folder, const std::st
     std::string switches;
     for (const auto& [name, value] : version.switches) switches += format(" {}={}", name, value);
     const auto offer = [&](const std::string& backend, const std::string& program) {
-      script += shell_text({"offer", "BACKEND=" + backend + switches, text, program}) + '\n';
+      script +=
+          shell_text({"offer", format("BACKEND={}{}", backend, switches), text, program}) + '\n';
     };
     offer("cpu", version.program(cpu_builder(), mylab::profiled({})));
     if (mylab_uses_gpu()) offer("gpu", version.program(gpu_builder()));
