@@ -29,7 +29,7 @@ DEMO := $(CUDA_DIR)/src/gpu/demo.o
 LAB_OBJECTS := $(PROFILER) $(RUNTIME) $(DEMO)
 $(DEMO): private EXTRA_FLAGS := $(if $(PROFILER),-DMYTOY_PROFILE)
 
-MYLAB := $(patsubst %/,$(HOST_DIR)/%.all.o,$(filter-out %/commands/,$(wildcard src/mylab/*/))) \
+MYLAB := $(patsubst %/,$(HOST_DIR)/%.all.o,$(filter-out %/commands/,$(sort $(dir $(wildcard src/mylab/*/*.cpp))))) \
          $(PROFILE_JSON) $(EXERCISE_RULES)
 # Without its unused formats, a static libarchive needs only the libraries that deps.sh names.
 MYLAB_LIBRARIES := -larchive -lyaml-cpp -Wl,--gc-sections
