@@ -1,6 +1,7 @@
 // What the short labs' programs in labs/ share: the device, the clock and a table of checked rows.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>
