@@ -83,7 +83,9 @@ TEST_F(Rosters, MoodlesGradebookGoesByNameAndNeverGuesses) {
            "Ana,Ruiz,1,a@x," +
            mark + ",-\nBo,Li,2,b@x,-,-\nBo,Li,3,c@x,-,-\n";
   };
+  testing::internal::CaptureStderr();
   EXPECT_EQ(upload(sheet("-")), sheet("50.00"));
+  EXPECT_TRUE(contains(testing::internal::GetCapturedStderr(), "the marks are out of 100"));
 }
 
 TEST_F(Rosters, BlackboardsComesAndGoesInUtf16) {
@@ -112,7 +114,8 @@ TEST_F(Rosters, AnOldCodePageAndNegativeNumbersComeBackUnchanged) {
 TEST_F(Rosters, TwoSubmissionsForOneRowFillNothing) {
   add({"aruiz"}, 10);
   add({"Ana Ruiz"}, 20);
-  const std::string sheet = "Student,ID,SIS Login ID,Lab (1)\n\"Ruiz, Ana\",1,aruiz,\n";
+  const std::string sheet =
+      "Student,ID,SIS Login ID,Lab (1)\nPoints Possible,,,100\n\"Ruiz, Ana\",1,aruiz,\n";
   EXPECT_EQ(upload(sheet), sheet);
   EXPECT_TRUE(contains(list.members[1].review.at(0), "the same row"));
 }
@@ -121,7 +124,8 @@ TEST_F(Rosters, AMistypedIdPutsNoMarkOnAnotherRow) {
   add({"Pat", &gradescope, "S2", "Pat Oh"}, 10);
   add({"Al", &gradescope, "S9", "Al Smith"}, 20);
   const std::string sheet =
-      "Student,ID,SIS User ID,Lab (1)\n\"Oh, Pat\",1,S1,\n\"Li, Bo\",2,S2,\n\"Smith, Al\",3,S3,";
+      "Student,ID,SIS User ID,Lab (1)\nPoints Possible,,,100\n"
+      "\"Oh, Pat\",1,S1,\n\"Li, Bo\",2,S2,\n\"Smith, Al\",3,S3,";
   EXPECT_EQ(upload(sheet + "\n"), sheet + "20.00\n");
   EXPECT_TRUE(contains(list.members[0].review.at(0), "two students'"));
   EXPECT_TRUE(contains(list.members[1].review.at(0), "by name, and not by ID"));
