@@ -1,5 +1,3 @@
-#include <regex>
-
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -8,7 +6,7 @@ namespace {
 class Labs : public OnBothBackends {
  protected:
   static std::string with_single_spaces(const std::string& text) {
-    return std::regex_replace(text, std::regex(" +"), " ");
+    return join(split(text, ' '), " ");
   }
 
   // The tables of a lab that must pass.
@@ -74,8 +72,8 @@ TEST_P(Labs, HotRowsCrowdOneCounterAndPrivateCopiesKeepThatWithinBlocks) {
 TEST_P(Labs, AGridThatLeavesOutPartialTilesFailsEveryKernelOfTheTilesLab) {
   const std::string tables = tables_when_broken("tiles", "(rows + height - 1) /", "rows /");
   for (const std::string row : {"copy", "naive", "\n tile", "padded tile", "plain", "tiled"}) {
-    EXPECT_TRUE(std::regex_search(tables, std::regex(row + " 0\\s"))) << row;
-    EXPECT_TRUE(std::regex_search(tables, std::regex(row + " [^ ]+ WRONG"))) << row;
+    for (const char* error : {" 0[ \n]", " [^ ]+ WRONG"})
+      EXPECT_FALSE(matched((row + error).c_str(), tables).empty()) << row << error << tables;
   }
 }
 

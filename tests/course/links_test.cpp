@@ -1,5 +1,3 @@
-#include <regex>
-
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -26,16 +24,17 @@ TEST(Pages, EveryLinkLeadsToAFileAndItsHeading) {
       if (path.extension() == ".md") pages.push_back(path);
     }
   }
-  const std::regex link(R"(\]\(([^):#]*)#?([^):]*)\))");
   int links = 0;
   for (const fs::path& page : pages) {
-    const std::string text = read_text(page);
-    for (std::sregex_iterator match(text.begin(), text.end(), link), end; match != end;
-         ++match, ++links) {
-      const fs::path target = match->length(1) == 0 ? page : page.parent_path() / match->str(1);
+    // Each of these pieces starts with the target of a link, if it has one.
+    for (const std::string& piece : split(read_text(page), ']')) {
+      const std::vector<std::string> link = matched(R"(^\(([^):#]*)#?([^):]*)\))", piece);
+      if (link.empty()) continue;
+      ++links;
+      const fs::path target = link[1].empty() ? page : page.parent_path() / link[1];
       EXPECT_TRUE(fs::exists(target) &&
-                  (match->length(2) == 0 || has_heading(read_text(target), match->str(2))))
-          << page << match->str();
+                  (link[2].empty() || has_heading(read_text(target), link[2])))
+          << page << link[0];
     }
   }
   EXPECT_GT(links, 20);
