@@ -32,7 +32,8 @@ TEST_F(RunCommand, PassesOnArgumentsOutputAndStatusAndFindsHeaders) {
 }
 
 TEST_F(RunCommand, RunsAFileThatNotepadSavedAsUtf16) {
-  const Finished result = run_text(as_utf16("int main() { printf(\"ñ\"); }"), {"--no-check"});
+  const Finished result =
+      run_text(as_utf16("#include <cstdio>\r\nint main() { printf(\"ñ\"); }"), {"--no-check"});
   EXPECT_EQ(result.out, "ñ") << result.err;
 }
 
