@@ -7,7 +7,7 @@ TEST_FOLDERS := $(patsubst %/,%,$(sort $(dir $(wildcard tests/*/*.cpp))))
 # GoogleTest's header is compiled once. The compiler finds the result by the name FILE.gch.
 TEST_HEADER := $(HOST_DIR)/tests/precompiled.hpp
 $(TEST_HEADER).gch: $(RULES) | $(HOST_DIR)/libraries
-	$(call step,compile GoogleTest's header,$(call include_all,gtest/gtest.h filesystem fstream future map set) >$(TEST_HEADER) && \
+	$(call step,compile GoogleTest's header,$(call include_all,gtest/gtest.h algorithm filesystem fstream future map set) >$(TEST_HEADER) && \
 	  $(CXX) $(HOST_FLAGS) $(INCLUDES) -x c++-header $(TEST_HEADER) -o $$draft)
 TEST_OBJECTS := $(TEST_FOLDERS:%=$(HOST_DIR)/%.all.o) $(HOST_DIR)/tests/main.o
 $(TEST_OBJECTS): $(TEST_HEADER).gch
