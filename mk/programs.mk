@@ -4,13 +4,16 @@
 .PHONY: $(EXERCISES) mytoy mylab harness kit variant program
 
 # Optimised objects come first, because the linker keeps the first copy of a template that it sees.
-# A .cu file's come last, because on the CPU back end its copies have hooks.
+# A .cu file's come last, because on the CPU back end its copies of templates have hooks.
 NUMERIC := $(HOST_DIR)/src/matrix.all.o $(HOST_DIR)/src/reference.all.o
 CORE := $(NUMERIC) $(addprefix $(HOST_DIR)/src/common/libraries/,command_line.o json.o format.o) \
         $(HOST_DIR)/src/common.all.o $(HOST_DIR)/src/report.all.o
 
 # What every CUDA program here links: on a GPU, NVIDIA's runtime is wrapped; on a CPU, replaced.
-EMULATOR := $(if $(CUDA_ARCH),,$(patsubst %,$(CUDA_DIR)/src/emulator/%.all.o,analysis warps runtime faults))
+in_emulator = $(patsubst %,$(HOST_DIR)/src/emulator/%.all.o,$(1))
+EXECUTOR := $(call in_emulator,execute/instructions execute ptx source)
+EMULATOR := $(if $(CUDA_ARCH),,$(call in_emulator,tools/races tools/memory tools/barriers) $(EXECUTOR) \
+                               $(CUDA_DIR)/src/emulator/runtime.all.o $(call in_emulator,report))
 MEASURE := $(CUDA_DIR)/src/device.all.o $(CUDA_DIR)/src/measure.all.o $(CUDA_DIR)/src/measure/ceilings.o
 RUNTIME := $(EMULATOR) $(CORE) $(MEASURE)
 RUNNER := $(RUNTIME) $(CUDA_DIR)/src/harness.all.o
@@ -20,37 +23,34 @@ EXERCISE_RULES := $(HOST_DIR)/src/exercises.all.o $(HOST_DIR)/src/exercises/rule
 BY_RULE := $(CUDA_DIR)/src/harness/exercises/by_rule.o
 EXERCISE_HARNESS := $(EXERCISE_RULES) $(BY_RULE) $(RUNNER)
 
-# What a program needs in addition if it is built for a profile. The sanitizers exclude that.
+# What a program needs in addition if it is built for a profile.
 PROFILE_JSON := $(HOST_DIR)/src/profile.all.o
-PROFILER := $(if $(CUDA_ARCH)$(SANITIZED),,$(CUDA_DIR)/src/emulator/profile.all.o $(PROFILE_JSON) \
-                                           $(HOST_DIR)/src/profile/writer/at_exit.o)
+PROFILER := $(if $(CUDA_ARCH),,$(call in_emulator,tools/counts) $(PROFILE_JSON) $(HOST_DIR)/src/profile/writer/at_exit.o)
 # What the short labs share.
 DEMO := $(CUDA_DIR)/src/gpu/demo.o
 LAB_OBJECTS := $(PROFILER) $(RUNTIME) $(DEMO)
-$(DEMO): private EXTRA_FLAGS := $(if $(PROFILER),-DMYTOY_PROFILE)
 
 MYLAB := $(patsubst %/,$(HOST_DIR)/%.all.o,$(filter-out %/commands/,$(sort $(dir $(wildcard src/mylab/*/*.cpp))))) \
          $(PROFILE_JSON) $(EXERCISE_RULES)
 # Without its unused formats, a static libarchive needs only the libraries that deps.sh names.
 MYLAB_LIBRARIES := -larchive -lyaml-cpp -Wl,--gc-sections
-TOKENS := $(HOST_DIR)/src/emulator/translate/tokens.o
 
 # On a GPU, the wrappers and the clock in src/device and src/measure run inside the times.
-$(filter %/analysis.all.o %/warps.all.o,$(EMULATOR)): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2)
-$(CUDA_DIR)/src/emulator/profile.all.o: private OPTIMISE := -O2
+# The executor's loops over a warp's lanes become vector instructions only with these options.
+$(call in_emulator,execute/instructions execute tools/races tools/memory tools/counts): private OPTIMISE := \
+  $(if $(SANITIZERS),-O1 -DMYTOY_SANITIZE,-O2 -ftree-vectorize -fno-math-errno -fno-trapping-math)
+$(call in_emulator,tools/barriers ptx): private OPTIMISE := -O1
 $(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(BY_RULE) $(DEMO) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
 $(NUMERIC) $(EXERCISE_RULES): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)
 # The CPU back end measures no ceilings.
-$(CUDA_DIR)/src/measure/ceilings.o: private EXTRA_FLAGS := $(if $(CUDA_ARCH)$(SANITIZED),,-O0 -g0 -fno-sanitize=all)
-# The emulator needs nothing else in src/.
-$(EMULATOR) $(CUDA_DIR)/src/emulator/profile.all.o: private INCLUDES :=
+$(CUDA_DIR)/src/measure/ceilings.o: private HOST_HALF_ALSO := $(if $(SANITIZED),,-O0 -g0 -fno-sanitize=all)
 
 # A grade stands only as long as the code that gave it.
 $(HOST_DIR)/grader_version.o: $(sort $(wildcard src/mylab/*/*.?pp src/exercises/*.?pp src/exercises/*/*.cpp)) | $(HOST_DIR)/libraries
 	$(Q)$(call drafting,echo "extern const char grader_version[] = \"$$(cat $^ | cksum)\";" | \
 	  $(CXX) -x c++ -c - -o $$draft)
 
-$(HOST_DIR)/mylab: $(CORE) $(MYLAB) $(TOKENS) $(HOST_DIR)/src/mylab/commands.all.o $(HOST_DIR)/grader_version.o
+$(HOST_DIR)/mylab: $(CORE) $(MYLAB) $(HOST_DIR)/src/mylab/commands.all.o $(HOST_DIR)/grader_version.o
 	$(call link_host_step,$(MYLAB_LIBRARIES))
 
 $(CUDA_DIR)/probe: $(RUNTIME) $(CUDA_DIR)/src/measure/probe/main.o
@@ -60,24 +60,10 @@ $(CUDA_DIR)/probe: $(RUNTIME) $(CUDA_DIR)/src/measure/probe/main.o
 require_utf8 = { [ $$(head -c 200 "$$TOY" | tr -cd '\000' | wc -c) = 0 ] || \
                  { printf '%s is saved as UTF-16: save it as UTF-8\n' "$${SHOWN_AS:-$$TOY}" >&2; exit 2; }; }
 
-# $(call compile_toy,OUT,OPTIONS,OPTIONS THAT LIST HEADERS). On the CPU back end, nvcc has its say
-# too. sm_90 has every function that the emulator has.
-compile_toy_alone = $(call compile_cu,"$$TOY",$(1),$(SWITCH_FLAGS) $(if $(CUDA_ARCH),$(call for_nvcc,$(2)),$(2)) $(3)) >&2
-COMMA := ,
-for_nvcc = $(subst -iquote ,-Xcompiler -iquote$(COMMA),$(1)) $(NVCC_ALSO)
-ask_nvcc = sh mk/ask_nvcc.sh "$$TOY" $(NVCC) -ccbin $(CXX) -allow-unsupported-compiler -arch=sm_90 \
-           -std=c++17 $(INCLUDES) $(SWITCH_FLAGS) $(call for_nvcc,$(2))
-# A file that the CPU back end refuses needs a GPU if nvcc accepts it, or if it includes a library
-# of the toolkit, which this nvcc may lack.
-say_why = $(if $(ASK_WHY),{ [ $$? = 3 ] $(if $(NVCC),|| $(ask_nvcc) >/dev/null 2>&1); } && echo needs a GPU;)
-ifeq ($(BACKEND),gpu)
-  compile_toy = $(require_utf8) && $(compile_toy_alone)
-else ifeq ($(NVCC),)
-  compile_toy = $(require_utf8) && { $(compile_toy_alone) || { $(say_why) false; }; }
-else
-  compile_toy = $(require_utf8) && { NVCC_ACCEPTED=1 $(compile_toy_alone) || { $(say_why) false; }; } && \
-                { $(ask_nvcc) $(if $(3),>/dev/null) || { [ $$? = 3 ] && $(compile_toy_alone); }; }
-endif
+# $(call compile_toy,OUT,OPTIONS). The status 3 says that the file includes a library of the toolkit
+# which this nvcc lacks.
+compile_toy = $(require_utf8) && { $(call compile_cu,"$$TOY",$(1),$(SWITCH_FLAGS) $(2)) >&2 || \
+                                   { [ $$? != 3 ] || echo needs a GPU; false; }; }
 
 # The student's file has a folder for each name, text and switches. Old ones are cleared away.
 print_toy = echo $(SWITCH_FLAGS) $(call quoted,$(TOY) $(NVCC)); cat $(call quoted,$(TOY))
@@ -89,7 +75,7 @@ require_same_toy = [ "$$({ $(print_toy); } | cksum | cut -d ' ' -f 1)" = $(TOY_S
 $(TOY_DIR)/toy.o: $(RULES) $(CU_TOOLS) | $(CUDA_DIR)/toolkit
 	@[ -f "$$TOY" ] || { echo "TOY=$$TOY: there is no such file" >&2; exit 2; }
 	@find $(CUDA_DIR)/toys/* -prune -mmin +30 -exec rm -rf {} + 2>/dev/null || true
-	$(call compile_step,$(TOY) $(SWITCH_FLAGS:-D%=%),$(call compile_toy,$$draft,,$(LIST_HEADERS)) && \
+	$(call compile_step,$(TOY) $(SWITCH_FLAGS:-D%=%),$(call compile_toy,$$draft,$(LIST_HEADERS)) && \
 	  { $(require_same_toy); })
 
 $(TOY_DIR)/mytoy: $(HARNESS) $(TOY_DIR)/toy.o
@@ -131,16 +117,12 @@ kit: $(KIT_FILES)
 	@printf '%s\n' 'HOST_DIR := $(HOST_DIR)' 'CUDA_DIR := $(CUDA_DIR)' >"$$KIT_DIR/build/prebuilt-$(BACKEND).mk"
 	@echo $(CUDA_DIR) $(HARNESS_STAMP) >"$$KIT_DIR/prebuilt-$(BACKEND)"
 
-# mylab sets these: to build for a profile, an exercise, and a program that includes gpu/demo.hpp;
-# to learn why a file does not compile; and to learn what its code calls.
+# mylab sets these: to link for a profile, an exercise, and a program that includes gpu/demo.hpp; and
+# to learn what a file's code calls.
 PROFILED :=
 IS_EXERCISE :=
 IS_LAB :=
-ASK_WHY :=
 ASK_CALLS :=
-ifneq ($(if $(PROFILER),$(PROFILED)$(IS_LAB)),)
-  CU_COMPILER := $(call for_profile,$(CU_COMPILER))
-endif
 
 # mylab learns the outcome of the next two goals from their standard output. Only the recipes write
 # there. What the compilers and the linker print goes to standard error, as it may quote the source.
@@ -148,17 +130,16 @@ variant:
 	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o)
 	$(if $(ASK_CALLS),$(Q)sh mk/list_calls.sh "$$VARIANT_DIR"/toy.o)
 	$(Q)$(call link_cuda,$(if $(PROFILED),$(PROFILER)) $(if $(IS_EXERCISE),$(EXERCISE_HARNESS),$(HARNESS)) \
-	                     "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy) >&2
+	                     "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)
 
 # For mylab run: a file with its own main(). VARIANT_DIR has links to folders of headers: `beside`,
 # and those that LINKS names.
 BESIDE_PROGRAM := $(if $(IS_LAB),$(LAB_OBJECTS),$(EMULATOR) $(if $(PROFILED),$(PROFILER) $(CORE)))
-program: NVCC_ALSO := --extended-lambda -Xcompiler -w
-# Others' programs are not held to this project's warnings, but to those that mean a wrong result.
-program: CU_COMPILER := $(filter-out $(WARNINGS),$(CU_COMPILER)) $(if $(CUDA_ARCH),,-Wuninitialized \
-                          -Wreturn-type -Wno-write-strings -Wno-unused-result)
+# Others' programs are not held to this project's warnings. They get nvcc's own.
+program: HOST_HALF_ALSO := -w
+COMMA := ,
 program:
-	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o,-iquote "$$VARIANT_DIR"/beside \
-	                                             $(LINKS:%=-I"$$VARIANT_DIR"/%))
+	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o,--extended-lambda -Xcompiler -w \
+	  -Xcompiler -iquote$(COMMA)"$$VARIANT_DIR"/beside $(LINKS:%=-I"$$VARIANT_DIR"/%))
 	$(Q)"$${NM:-nm}" "$$VARIANT_DIR"/toy.o | grep -q ' [TW] main$$' || echo lacks main
-	$(Q)$(call $(if $(IS_LAB),link_cuda,link_plain_cuda),$(BESIDE_PROGRAM) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy) >&2
+	$(Q)$(call $(if $(IS_LAB),link_cuda,link_plain_cuda),$(BESIDE_PROGRAM) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)

@@ -29,8 +29,8 @@ TOOLKIT_INCLUDES = $(addprefix -isystem ,$(CUDA_ROOT)/extras/CUPTI/include \
 #   CUDA_HEADERS         lets a .cpp file include cuda_runtime.h
 #   compile_cu,IN,OUT    compiles a .cu file; a third argument adds options
 #   link_cuda,IN,OUT     links either kind; link_plain_cuda does so without counting
-CUDA_DEFINES := $(if $(SANITIZED),-DMYTOY_SANITIZE)
-CUCC := build/tools/cucc
+CUDA_DEFINES := $(if $(SANITIZED),-DMYTOY_SANITIZE) $(if $(CUDA_ARCH),,-DMYTOY_EMULATOR)
+DRIVER := build/tools/compile-cu
 ifeq ($(BACKEND),gpu)
   NVCC_FLAGS := -ccbin $(CXX) $(foreach arch,$(CUDA_ARCH:sm_%=%),\
                   -gencode arch=compute_$(arch),code=[sm_$(arch),compute_$(arch)]) \
@@ -46,40 +46,34 @@ ifeq ($(BACKEND),gpu)
   CUDA_HEADERS = $(CUDA_DEFINES) $(TOOLKIT_INCLUDES) \
                  -DMYTOY_ARCH='"$(CUDA_ARCH)"' -DMYTOY_CUDA_ROOT='"$(CUDA_ROOT)"'
   compile_cu = $(CU_COMPILER) $(3) -x cu -c $(1) -o $(2)
-  link_plain_cuda = $(NVCC) $(NVCC_FLAGS) $(1) $(LIBRARIES) -o $(2)
+  link_plain_cuda = $(NVCC) $(NVCC_FLAGS) $(1) $(LIBRARIES) -o $(2) >&2
   link_cuda = $(link_plain_cuda) $(COUNTED:%=-Xlinker --wrap=%)
   CU_TOOLS :=
 else
-  CUDA_HEADERS := $(CUDA_DEFINES) -Isrc/emulator/include
+  CUDA_HEADERS = $(CUDA_DEFINES) $(TOOLKIT_INCLUDES)
+  # nvcc compiles for an H100. It runs only the preprocessor of the host's compiler.
+  CU_COMPILER := $(NVCC) -ccbin $(CXX) -allow-unsupported-compiler -arch=sm_90 -std=c++17 -lineinfo \
+                 $(CUDA_DEFINES) $(INCLUDES)
   # The emulator has its own handlers for these sanitizers. Lines come from the debugging tables.
-  CHECKS := -fsanitize=thread,alignment,bounds,return,integer-divide-by-zero,float-cast-overflow \
-            -g1 -gdwarf-4 -fstack-clash-protection -fno-optimize-sibling-calls
+  CHECKS := -fsanitize=thread,return,integer-divide-by-zero -g1 -gdwarf-4 -fno-optimize-sibling-calls \
+            $(addprefix -fno-builtin-,free memcpy memmove memset)
   # Volatile accesses get hooks of their own, and no access may move to where the source has none.
   ifeq ($(findstring clang,$(shell $(CXX) --version 2>/dev/null)),)
     CHECKS += --param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0 \
-              -fno-tree-loop-im -fno-tree-sink -fno-ssa-phiopt -fno-aggressive-loop-optimizations
-    # GCC has no hook for a struct that is passed to a call, so calls are inlined.
-    AS_WRITTEN := -Og -fno-tree-fre -fno-thread-jumps
+              -fno-tree-loop-im -fno-tree-sink -fno-ssa-phiopt
   else
     CHECKS += -mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-func-entry-exit=0 \
-              -mllvm -tsan-instrument-read-before-write -fno-finite-loops \
-              -Wno-unused-command-line-argument -Wno-parentheses-equality
-    AS_WRITTEN := -O0
+              -mllvm -tsan-instrument-read-before-write -Wno-parentheses-equality
   endif
-  # Kernels alias freely, and the emulator takes the calls of some functions.
-  CU_COMPILER := $(CXX) $(HOST_FLAGS) $(CUDA_HEADERS) $(INCLUDES) -fno-strict-aliasing -U_FORTIFY_SOURCE \
-                 $(addprefix -fno-builtin-,printf malloc free memcpy memmove memset) \
-                 -Wno-unknown-pragmas $(if $(SANITIZED),-g -O0,-O1 $(CHECKS))
-  # A profile counts the source as written, and needs to know of calls. Other builds give the warnings.
-  for_profile = $(subst func-entry-exit=0,func-entry-exit=1,$(1)) $(AS_WRITTEN) -w -DMYTOY_PROFILE
-  compile_cu = $(CUCC) $(1) $(2) $(CU_COMPILER) $(3)
-  link_plain_cuda = $(link_host)
-  link_cuda = $(link_host)
-  CU_TOOLS := $(CUCC)
+  HOST_HALF := $(CXX) $(HOST_FLAGS) -Wno-psabi $(if $(SANITIZED),-O0,-O1 $(CHECKS))
+  compile_cu = $(DRIVER) $(1) $(2) $(CU_COMPILER) $(filter-out -MMD -MP,$(3)) -- $(HOST_HALF) $(HOST_HALF_ALSO)
+  link_plain_cuda = { $(link_host) >&2 || sh mk/lacking_calls.sh $(1); }
+  link_cuda = $(link_plain_cuda)
+  CU_TOOLS := $(DRIVER)
 endif
 
 HOST_DIR := build/host-$(call checksum,echo $(call quoted,$(CXX) $(HOST_FLAGS) $(INCLUDES)))
-CUDA_DIR := build/$(BACKEND)-$(call checksum,echo $(call quoted,$(CU_COMPILER)))
+CUDA_DIR := build/$(BACKEND)-$(call checksum,echo $(call quoted,$(CU_COMPILER) $(HOST_HALF)))
 # A copy of the harness keeps the folders that it was built in.
 -include build/prebuilt-$(BACKEND).mk
 
@@ -95,6 +89,10 @@ $(CUDA_DIR)/toolkit: | $(HOST_DIR)/libraries
 	  echo "This nvcc cannot build for $$arch. It knows" $$($(NVCC) --list-gpu-code); \
 	  echo "Cards below sm_75 need CUDA 12 (see environment.yml); newer cards need a newer toolkit."; \
 	  echo "To work without the GPU: make BACKEND=cpu"; exit 2; } >&2; done
+	@echo '#include <cmath>' | $(CXX) -x c++ -E -dM - | grep -q '__GLIBC_MINOR__ [0-3]\|__GLIBC_MINOR__ 4[01]' || \
+	  $(NVCC) -ccbin $(CXX) -allow-unsupported-compiler -x cu --ptx /dev/null -o /dev/null 2>/dev/null || { \
+	  echo "$(NVCC) cannot compile with this machine's C library."; \
+	  echo "To use a newer one: make nvcc && export NVCC=$(OWN_NVCC)"; exit 2; } >&2
 	@mkdir -p $(@D) && touch $@
 
 # Reading the standard headers takes longer than most files' own code. So a folder's .cpp files are
@@ -125,8 +123,8 @@ link_host_step = $(call step,link $(@F),$(call link_host,$(filter %.o,$^) $(1),$
 link_cuda_step = $(call step,link $(@F),$(call link_cuda,$(filter %.o,$^) $(1),$$draft))
 
 # These stand alone. They are never sanitized, because they run under mylab's memory limit.
-$(CUCC): $(wildcard src/emulator/translate/*.?pp) src/emulator/translate/compiler/main.cpp
+$(DRIVER): $(wildcard src/emulator/driver/*.?pp)
 $(LIST_GPUS): src/device/list_gpus/main.cpp
-$(CUCC) $(LIST_GPUS):
+$(DRIVER) $(LIST_GPUS):
 	$(call step,compile $(@F),$(call include_all,$(filter %.cpp,$^)) >$$draft.cpp && \
-	  $(CXX) -std=c++17 -Og $(WARNINGS) $(LDFLAGS) -iquote . $$draft.cpp -ldl -o $$draft)
+	  $(CXX) -std=c++17 $(WARNINGS) $(LDFLAGS) -iquote . $$draft.cpp -ldl -o $$draft)

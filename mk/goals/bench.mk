@@ -15,7 +15,7 @@ build/tools/fortran_read: bench/fortran_read.f90
 	$(call step,compile $<,gfortran -O2 -Wall $< -o $$draft)
 
 CPU_BENCH := $(HOST_DIR)/bench/cpu_bench
-$(CPU_BENCH): $(CORE) $(MYLAB) $(TOKENS) $(CPU_BENCH).o
+$(CPU_BENCH): $(CORE) $(MYLAB) $(CPU_BENCH).o
 	$(call link_host_step,$(MYLAB_LIBRARIES))
 
 # entries/tuned-float-add.o is solutions/tuned.cu with MU1=float and MU2=add.

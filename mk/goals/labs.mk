@@ -3,11 +3,6 @@
 LABS := $(patsubst labs/%.cu,%,$(wildcard labs/*.cu))
 .PHONY: labs lab-report $(LABS:%=labs/bin/%)
 
-# Without a GPU, their tables show a profile's counts.
-ifneq ($(PROFILER),)
-  $(CUDA_DIR)/labs/%.o: private CU_COMPILER := $(call for_profile,$(CU_COMPILER))
-endif
-
 $(LABS:%=$(CUDA_DIR)/labs/%): %: $(LAB_OBJECTS) %.o
 	$(call link_cuda_step)
 

@@ -12,12 +12,13 @@ $(TEST_HEADER).gch: $(RULES) | $(HOST_DIR)/libraries
 TEST_OBJECTS := $(TEST_FOLDERS:%=$(HOST_DIR)/%.all.o) $(HOST_DIR)/tests/main.o
 $(TEST_OBJECTS): $(TEST_HEADER).gch
 $(TEST_OBJECTS): private EXTRA_FLAGS := -include $(TEST_HEADER) -Itests $(if $(SANITIZERS),-DMYTOY_SANITIZE)
-$(TESTS): $(CORE) $(MYLAB) $(HOST_DIR)/src/emulator/translate.all.o $(TEST_OBJECTS)
+$(TESTS): $(CORE) $(MYLAB) $(EXECUTOR) $(TEST_OBJECTS)
 	$(call link_host_step,-lgtest $(MYLAB_LIBRARIES))
 
 # A test builds and runs this once for each back end.
 RUNTIME_TESTS := $(CUDA_DIR)/runtime_tests
-$(CUDA_DIR)/tests/%.o: private EXTRA_FLAGS := -Itests $(if $(CUDA_ARCH),,-O0)
+$(CUDA_DIR)/tests/%.o: private EXTRA_FLAGS := -Itests
+$(CUDA_DIR)/tests/%.o: private HOST_HALF_ALSO := -O0
 $(RUNTIME_TESTS): $(RUNTIME) $(HOST_DIR)/tests/main.o \
                   $(patsubst %.cu,$(CUDA_DIR)/%.o,$(wildcard tests/runtime/*.cu))
 	$(call link_cuda_step,-lgtest)

@@ -1,32 +1,38 @@
-// On the CPU back end, the counter observes the emulator.
+// On the CPU back end, the counter is one of the emulator's tools.
 #include "device/counter.hpp"
 
 #ifdef MYTOY_EMULATOR
-#include "emulator/control.hpp"
+#include "emulator/execute/tool.hpp"
+#include "emulator/runtime/control.hpp"
 
 namespace toy {
 namespace {
 
-class CountingObserver : public emulator::Observer {
- public:
-  CountingObserver() { emulator::add_observer(*this); }
+LaunchSize size_of(const emulator::Operation& operation) {
+  LaunchSize size;
+  if (operation.launch) {
+    size.blocks = emulator::volume(operation.launch->grid);
+    size.block_size = emulator::volume(operation.launch->block);
+  }
+  return size;
+}
 
-  void queued(const emulator::Operation& operation) override {
+class CountingTool : public emulator::Tool {
+ public:
+  CountingTool() { emulator::add_tool(*this); }
+
+  void requested(const emulator::Operation& operation) override {
     const auto bytes = static_cast<Index>(operation.bytes_copied);
-    const auto& launch = operation.launch;
-    counter().note({operation.stream,
-                    launch ? LaunchSize(launch->grid, launch->block) : LaunchSize(),
-                    operation.direction == cudaMemcpyHostToDevice ? bytes : 0,
-                    operation.direction == cudaMemcpyDeviceToHost ? bytes : 0});
+    counter().note({static_cast<cudaStream_t>(const_cast<void*>(operation.stream)), size_of(operation),
+                    operation.direction == emulator::Operation::to_device ? bytes : 0,
+                    operation.direction == emulator::Operation::to_host ? bytes : 0});
   }
-  void launch_rejected(const emulator::Configuration& launch) override {
-    counter().note_rejected({launch.grid, launch.block});
-  }
+  void launch_rejected(const emulator::Operation& operation) override { counter().note_rejected(size_of(operation)); }
   void graph_launched() override { counter().note_graph_launch(); }
   void host_waits() override { counter().note_wait(); }
 };
 
-[[maybe_unused]] const auto* const counting_observer = new CountingObserver;
+[[maybe_unused]] const auto* const counting_tool = new CountingTool;
 
 }  // namespace
 }  // namespace toy

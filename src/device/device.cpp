@@ -11,7 +11,7 @@
 #include "device/handles.hpp"
 
 #ifdef MYTOY_EMULATOR
-#include "emulator/control.hpp"
+#include "emulator/runtime/control.hpp"
 #define MYTOY_ARCH "cpu"
 #endif
 

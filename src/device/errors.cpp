@@ -9,7 +9,7 @@
 #include "device/handles.hpp"
 
 #ifdef MYTOY_EMULATOR
-#include "emulator/control.hpp"
+#include "emulator/runtime/control.hpp"
 #endif
 
 namespace toy {

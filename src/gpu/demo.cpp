@@ -14,7 +14,7 @@
 #include "device/errors.hpp"
 #include "matrix/numbers.hpp"
 
-#ifdef MYTOY_PROFILE
+#ifdef MYTOY_EMULATOR
 #include "profile/profile.hpp"
 #endif
 
@@ -22,7 +22,7 @@ namespace toy {
 namespace {
 
 // Without a GPU, a row shows what the warps have done since the row before.
-#ifdef MYTOY_PROFILE
+#ifdef MYTOY_EMULATOR
 const char* headings_of(Demo::Counts counts) {
   if (counts == Demo::Counts::memory)
     return "   loads  sectors/load  sectors/store  wavefronts/request";

@@ -10,14 +10,14 @@
 #include "device/errors.hpp"
 
 #ifdef MYTOY_EMULATOR
-#include "emulator/control.hpp"
+#include "emulator/runtime/control.hpp"
 #endif
 
 namespace toy::harness {
 namespace {
 
-// A sanitizer does better than guards, and needs them out of its way.
-#ifdef MYTOY_SANITIZE
+// compute-sanitizer does better than guards, and needs them out of its way.
+#if defined(MYTOY_SANITIZE) && !defined(MYTOY_EMULATOR)
 constexpr Index guard_bytes = 0;
 #else
 constexpr Index guard_bytes = 64 << 10;

@@ -13,7 +13,7 @@
 #include "report/json.hpp"
 
 #ifdef MYTOY_EMULATOR
-#include "emulator/control.hpp"
+#include "emulator/runtime/control.hpp"
 #endif
 
 namespace toy::harness {
@@ -85,7 +85,6 @@ int run(const Options& options, RunResult result) {
   result.looked_for_faults = looks_for_faults();
 #ifdef MYTOY_EMULATOR
   emulator::set_profiled(false);  // until the step that is asked for
-  result.nvcc_accepted = emulator::nvcc_accepted_source();
 #endif
 
   Matrix matrix;

@@ -16,7 +16,7 @@
 #include "measure/monitor.hpp"
 
 #ifdef MYTOY_EMULATOR
-#include "emulator/control.hpp"
+#include "emulator/runtime/control.hpp"
 #endif
 
 namespace toy::harness {
@@ -84,21 +84,7 @@ class Repeater {
   }
 
 #ifdef MYTOY_EMULATOR
-  // Without the emulator's checks, a missing wait shows only if some order gives wrong results.
-  void try_other_orders(Step step) {
-    using emulator::Order;
-    for (const auto& [order, how] : {std::pair{Order::newest_first, "newest first"},
-                                     {Order::shuffled, "in a shuffled order"}}) {
-      emulator::set_order(order);
-      run(step, std::nullopt,
-          format(", with the queued work run {}.\nCUDA allows that order too: a wait is missing",
-                 how));
-    }
-    emulator::set_order(Order::oldest_first);
-  }
-
   void repeat(Step step) {
-    if (!looks_for_faults() && options_.check != "off") try_other_orders(step);
     for (int i = 0; i < std::max(options_.repeat, 1); ++i) run_varied(step);
   }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/json.hpp"
-#include "emulator/include/emulator/profile.hpp"
+#include "emulator/tools/counts/profile.hpp"
 #include "report/step.hpp"
 
 namespace toy {

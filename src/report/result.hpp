@@ -74,7 +74,6 @@ struct RunResult {
   std::optional<Verdict> verdict;  // none with --check off
   std::string subject;             // where the verdict's values were: "in out.txt"
   bool looked_for_faults = false;  // races, bad addresses and the like, on the CPU back end
-  bool nvcc_accepted = true;       // false if it has not read the student's file
   std::string circumstance;        // of a failure: which step, and which repetition
 
   bool is_game() const { return arithmetic.exercise.empty(); }

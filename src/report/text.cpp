@@ -104,8 +104,6 @@ std::string text_report(const RunResult& result) {
                      labelled("launches", describe_launches(result));
   if (result.complete.warm_ups > 0)
     text += labelled("copies", describe_copies(result.complete.counts));
-  if (!result.nvcc_accepted)
-    text += labelled("nvcc", "has not read this file, and may reject it. make nvcc installs it");
   if (result.device.emulated && !result.looked_for_faults)
     text += labelled("faults", "races and unset memory were not looked for");
   text += "\n";

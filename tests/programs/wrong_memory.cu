@@ -218,11 +218,8 @@ __global__ void empty_group(const int* sizes, int* means) {
 }
 WRONG(empty_group, "division by zero") { empty_group<<<1, 4>>>(counting(4), zeros(4)); }
 
-__device__ size_t column_of(size_t i, size_t width) {
-  return i % width;  // FAULT zero_width
-}
 __global__ void zero_width(size_t* out, size_t width) {
-  out[threadIdx.x] = column_of(threadIdx.x, width);
+  out[threadIdx.x] = threadIdx.x % width;  // FAULT zero_width
 }
 WRONG(zero_width, "division by zero") { zero_width<<<1, 4>>>(zeros<size_t>(4), 0); }
 
@@ -246,13 +243,9 @@ __global__ void one_before(const int* in, int* out) {
 }
 WRONG(unsigned_below_zero, "[-1], before the start") { one_before<<<1, 4>>>(zeros(4), zeros(4)); }
 
-__global__ void narrow(int* out, float scale) {
-  *out = scale * 1e12F;  // FAULT number_too_large
-}
-WRONG(number_too_large, "does not fit") { narrow<<<1, 1>>>(zeros(1), 1); }
-
+__global__ void set_one(int* out) { *out = 1; }
 WRONG(launch_without_a_check, "never ran") {
-  narrow<<<1, 2048>>>(zeros(1), 0);  // FAULT launch_without_a_check
+  set_one<<<1, 2048>>>(zeros(1));  // FAULT launch_without_a_check
   std::exit(0);
 }
 

@@ -1,4 +1,6 @@
 // One fault in each case: races, barriers, masks and deadlocks.
+#include <cassert>
+
 #include "cases.cuh"
 
 __global__ void swap_pairs(int* out) {

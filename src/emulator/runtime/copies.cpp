@@ -1,12 +1,14 @@
-// Copying and setting memory.
+#include "copies.hpp"
+
 #include <cstring>
 #include <optional>
 #include <utility>
 
-#include "device.hpp"
-
 namespace emulator {
 namespace {
+
+std::size_t rows_in(cudaExtent extent) { return extent.height * extent.depth; }
+std::size_t bytes_in(cudaExtent extent) { return extent.width * rows_in(extent); }
 
 // One side of a copy, once it is known to be sound.
 struct Box {
@@ -21,175 +23,134 @@ struct Box {
   }
 };
 
-std::size_t rows_in(cudaExtent extent) { return extent.height * extent.depth; }
-std::size_t bytes_in(cudaExtent extent) { return extent.width * rows_in(extent); }
-
-void report_overrun(const Region* region, const char* first, std::size_t bytes, std::size_t room) {
-  report_call("copies", [&](const Line& call) -> Fault {
-    const auto count = static_cast<std::int64_t>(bytes);
-    const char* cure =
-        "A size counts bytes, from the pointer that is given: elements times sizeof(element).";
-    if (region == nullptr)
-      return {"copy past the end of a host array",
-              {{call, "takes " + counted(count, "byte") + ", where the array has " +
-                          with_commas(static_cast<std::int64_t>(room))}},
-              cure};
-    return {"copy past the end of " + region->title(),
-            {{call, "takes " + counted(count, "byte") + ", from byte " +
-                        with_commas(region->usable.offset_of(first))},
-             region->birthplace()},
-            cure};
-  });
+Fault overrun(Line call, const Region* region, Span span, std::size_t room) {
+  const std::string takes = "takes " + counted(static_cast<s64>(span.bytes), "byte");
+  const char* cure = "A size counts bytes, from the pointer that is given: elements times sizeof(element).";
+  if (region == nullptr)
+    return {"copy past the end of a host array", {{call, takes + ", where the array has " + with_commas(static_cast<s64>(room))}}, cure};
+  return {"copy past the end of " + title_of(*region),
+          {{call, takes + ", from byte " + with_commas(region->usable.offset_of(span.first))}, birthplace_of(*region)},
+          cure};
 }
 
-Fault copy_after_free(const Line& call, const Region& region) {
-  return {"use after free, in a copy",
-          {{call, "uses " + region.title()}, {line_of(region.freed_at), "freed it"}},
-          "Free memory after its last use."};
+Fault copy_after_free(Line call, const Region& region) {
+  return {"use after free, in a copy", {{call, "uses " + title_of(region)}, {line_of(region.freed_at), "freed it"}}, "Free memory after its last use."};
 }
 
-cudaError_t locate(const Rows& rows, cudaExtent extent, Box& box) {
-  const Region* region = device().regions.around(rows.first);
-  const bool is_variable = region != nullptr && region->origin == Origin::variable;
-  if (rows.is_symbol && !(is_variable && region->usable.first == rows.first)) {
-    report_call("copies", [](const Line& call) -> Fault {
+cudaError_t refuse(Device& device, const char* topic, const std::function<Fault(Line)>& describe, cudaError_t error = cudaErrorInvalidValue) {
+  device.report(topic, device.here(), describe);
+  return device.fail(error);
+}
+
+cudaError_t locate(Device& device, const Rows& rows, cudaExtent extent, Box& box) {
+  if (rows.is_symbol && device.symbols.count(rows.first) == 0) {
+    const auto describe = [](Line call) -> Fault {
       return {"copy of a symbol that is none",
               {{call, "names no __device__ or __constant__ variable"}},
-              "Give the variable itself, without & or quotes. For memory from cudaMalloc, use "
-              "cudaMemcpy."};
-    });
-    return fail(cudaErrorInvalidSymbol);
+              "Give the variable itself, without & or quotes. For memory from cudaMalloc, use cudaMemcpy."};
+    };
+    return refuse(device, "copies", describe, cudaErrorInvalidSymbol);
   }
-  if (rows.first == nullptr) return fail(cudaErrorInvalidValue);
-  if (rows_in(extent) > 1 && rows.pitch < extent.width) return fail(cudaErrorInvalidPitchValue);
-  box = {static_cast<char*>(const_cast<void*>(rows.first)) + rows.offset,
-         rows.pitch,
-         rows.pitch * rows.rows_per_slice,
-         {}};
-  const std::size_t reach = box.row(extent, rows_in(extent) - 1) - box.first + extent.width;
-  if (region == nullptr) {
-    if (reach <= rows.room) return cudaSuccess;
-    report_overrun(nullptr, box.first, reach, rows.room);
-    return fail(cudaErrorInvalidValue);
-  }
+  const Address start = rows.is_symbol ? device.symbols[rows.first]->usable.first : address_of(rows.first);
+  const Region* region = device.regions.around(start);
+  if (start == 0) return device.fail(cudaErrorInvalidValue);
+  if (rows_in(extent) > 1 && rows.pitch < extent.width) return device.fail(cudaErrorInvalidPitchValue);
+  box = {pointer_to(start + rows.offset), rows.pitch, rows.pitch * rows.rows_per_slice, {}};
+  const Span span{address_of(box.first), box.row(extent, rows_in(extent) - 1) - box.first + extent.width};
+  const auto describe_overrun = [&](Line call) { return overrun(call, region, span, rows.room); };
+  if (region == nullptr) return span.bytes <= rows.room ? cudaSuccess : refuse(device, "copies", describe_overrun);
 
   box.space = region->space;
-  if (region->freed_at != nullptr) {
-    report_call("freed-memory", [&](const Line& call) { return copy_after_free(call, *region); });
-    return fail(cudaErrorInvalidValue);
-  }
-  if (is_variable && region->is_on_device() && !rows.is_symbol && !region->host_has_address) {
-    report_call("device-memory-on-the-host",
-                [&](const Line& call) { return address_of_variable(call, *region); });
-    return fail(cudaErrorInvalidValue);
-  }
-  if (!region->usable.holds(box.first, reach)) report_overrun(region, box.first, reach, 0);
-  return region->allocated.holds(box.first, reach) ? cudaSuccess : fail(cudaErrorInvalidValue);
+  if (region->is_freed()) return refuse(device, "freed-memory", [&](Line call) { return copy_after_free(call, *region); });
+  if (region->origin == Origin::host_twin)
+    return refuse(device, "device-memory-on-the-host", [&](Line call) { return address_of_variable(call, *region); });
+  if (!region->usable.holds(span.first, span.bytes)) device.report("copies", device.here(), describe_overrun);
+  return region->allocated.holds(span.first, span.bytes) ? cudaSuccess : device.fail(cudaErrorInvalidValue);
 }
 
 // CUDA goes by the pointers where it knows them. So only pageable memory can belie the kind.
-cudaError_t require_direction(const Box& box, bool said_to_be_on_device, const char* role) {
+cudaError_t require_direction(Device& device, const Box& box, bool said_to_be_on_device, const char* role) {
   if (box.space || !said_to_be_on_device) return cudaSuccess;
-  report_call("copies", [&](const Line& call) -> Fault {
-    return {
-        "copy in the wrong direction",
-        {{call, std::string("takes its ") + role + " for device memory, but that is host memory"}},
-        "The destination comes first, then the source. Check them against the direction, and that "
-        "cudaMalloc has set the pointer."};
+  return refuse(device, "copies", [&](Line call) -> Fault {
+    return {"copy in the wrong direction",
+            {{call, std::string("takes its ") + role + " for device memory, but that is host memory"}},
+            "The destination comes first, then the source. Check them against the direction, and that "
+            "cudaMalloc has set the pointer."};
   });
-  return fail(cudaErrorInvalidValue);
 }
 
 // False if a stream has freed the memory since the copy was queued.
-bool touch(const Box& box, cudaExtent extent, const void* call_site, Access::Kind kind) {
+bool touch(Device& device, const Box& box, cudaExtent extent, const CodePlace* place, AccessKind kind) {
   if (!box.space) return true;
-  const Region* region = device().regions.around(box.first);
+  const Region* region = device.regions.around(address_of(box.first));
   if (region == nullptr) return false;
-  if (region->freed_at != nullptr) {
-    note_fault({"freed-memory", call_site},
-               [&] { return copy_after_free(line_of(call_site), *region); });
+  if (region->is_freed()) {
+    device.faults.note({"freed-memory", place}, [&] { return copy_after_free(line_of(place), *region); });
     return false;
   }
-  for (std::size_t row = 0; row < rows_in(extent); ++row)
-    tell(&Watcher::accessed, Access{box.row(extent, row), extent.width, call_site, kind});
+  for (std::size_t row = 0; row < rows_in(extent); ++row) {
+    const Span span{address_of(box.row(extent, row)), extent.width};
+    if (region->usable.holds(span.first, span.bytes)) tell(device.tools, &Tool::host_accesses, HostAccess{*region, span, kind, place});
+  }
   return true;
 }
 
 void move_rows(const Box& to, const Box& from, cudaExtent extent) {
-  for (std::size_t row = 0; row < rows_in(extent); ++row)
-    std::memmove(to.row(extent, row), from.row(extent, row), extent.width);
+  for (std::size_t row = 0; row < rows_in(extent); ++row) std::memmove(to.row(extent, row), from.row(extent, row), extent.width);
 }
 
 void fill_row(char* row, std::size_t bytes, Filler filler) {
   std::memset(row, static_cast<int>(filler.value), bytes);
-  for (std::size_t at = 0; filler.bytes > 1 && at < bytes; at += filler.bytes)
-    std::memcpy(row + at, &filler.value, filler.bytes);
+  for (std::size_t at = 0; filler.bytes > 1 && at < bytes; at += filler.bytes) std::memcpy(row + at, &filler.value, filler.bytes);
 }
 
 // Which copies make the host wait is set out in "API synchronization behavior" in the runtime's
 // manual.
-cudaError_t queue_copy(const Box& to, Box from, cudaExtent extent, Timing timing) {
-  const CUstream_st* stream = find_stream(timing.stream);
-  if (stream == nullptr) return fail(cudaErrorInvalidResourceHandle);
-  const auto direction =
-      static_cast<cudaMemcpyKind>((from.is_on_device() ? 2 : 0) + (to.is_on_device() ? 1 : 0));
+cudaError_t queue_copy(Device& device, const Box& to, Box from, cudaExtent extent, Timing timing) {
+  const CUstream_st* stream = find_stream(device, timing.stream);
+  if (stream == nullptr) return device.fail(cudaErrorInvalidResourceHandle);
+  const auto direction = static_cast<Operation::Direction>((from.is_on_device() ? 2 : 0) + (to.is_on_device() ? 1 : 0));
   // Pageable input is set aside at once, and may reach the device after the call has returned.
   const bool staged = !from.space && to.is_on_device() && !stream->capture;
   std::shared_ptr<char[]> held;
   if (staged) {
-    if (const auto error = timing.async ? cudaSuccess : wait_for_stream(timing.stream))
-      return error;
+    if (const auto error = timing.async ? cudaSuccess : wait_for_stream(device, timing.stream)) return error;
     held.reset(new char[bytes_in(extent)]);
+    ask_for_huge_pages({address_of(held.get()), bytes_in(extent)});
     const Box packed{held.get(), extent.width, extent.width * extent.height, {}};
     move_rows(packed, std::exchange(from, packed), extent);
   }
 
-  const void* call_site = device().call_site;
-  const bool whole_to_host = direction == cudaMemcpyDeviceToHost && rows_in(extent) == 1;
-  const auto work = [=, held = std::move(held)] {
-    if (touch(from, extent, call_site,
-              whole_to_host ? Access::copy_to_host_from : Access::copy_from) &&
-        touch(to, extent, call_site, Access::copy_to))
+  const CodePlace* place = device.here();
+  const bool whole_to_host = direction == Operation::to_host && rows_in(extent) == 1;
+  const auto work = [=, &device, held = std::move(held)] {
+    if (touch(device, from, extent, place, whole_to_host ? AccessKind::copy_to_host_from : AccessKind::copy_from) &&
+        touch(device, to, extent, place, AccessKind::copy_to))
       move_rows(to, from, extent);
   };
-  if (const auto error =
-          submit(timing.stream,
-                 {{}, work, {"copy", call_site, timing.stream, {}, bytes_in(extent), direction}}))
+  if (const auto error = submit(device, timing.stream, {{}, work, {"copy", place, identity_of(timing.stream), {}, bytes_in(extent), direction}}))
     return error;
-  const bool within_host = !to.is_on_device() && to.space != Space::managed &&
-                           !from.is_on_device() && from.space != Space::managed;
-  const bool waits = timing.async ? !to.space || within_host || (!from.space && !staged)
-                                  : !staged && direction != cudaMemcpyDeviceToDevice;
-  return waits && !stream->capture ? wait_for_stream(timing.stream) : cudaSuccess;
+  const bool within_host = !to.is_on_device() && to.space != Space::managed && !from.is_on_device() && from.space != Space::managed;
+  const bool waits = timing.async ? !to.space || within_host || (!from.space && !staged) : !staged && direction != Operation::within_device;
+  return waits && !stream->capture ? wait_for_stream(device, timing.stream) : cudaSuccess;
 }
 
 }  // namespace
 
-Fault address_of_variable(const Line& call, const Region& variable) {
-  return {"host code used device memory",
-          {{call, "takes the address of " + variable.title()}, variable.birthplace()},
-          "To the host, the name of a __device__ variable is not its address on the device. Use "
-          "cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress."};
-}
-
-cudaError_t copy(const Rows& to, const Rows& from, cudaExtent extent, cudaMemcpyKind kind,
-                 Timing timing) {
+cudaError_t copy(const Rows& to, const Rows& from, cudaExtent extent, cudaMemcpyKind kind, Timing timing) {
   MYTOY_ENTER();
+  if (read_as<unsigned>(&kind) > cudaMemcpyDefault) return device.fail(cudaErrorInvalidMemcpyDirection);
   if (bytes_in(extent) > 0) {
     Box target{};
     Box source{};
-    if (const auto error = locate(to, extent, target)) return error;
-    if (const auto error = locate(from, extent, source)) return error;
+    if (const auto error = locate(device, to, extent, target)) return error;
+    if (const auto error = locate(device, from, extent, source)) return error;
     const bool both = kind == cudaMemcpyDeviceToDevice;
-    if (const auto error =
-            require_direction(target, both || kind == cudaMemcpyHostToDevice, "destination"))
-      return error;
-    if (const auto error =
-            require_direction(source, both || kind == cudaMemcpyDeviceToHost, "source"))
-      return error;
-    if (const auto error = queue_copy(target, source, extent, timing)) return error;
+    if (const auto error = require_direction(device, target, both || kind == cudaMemcpyHostToDevice, "destination")) return error;
+    if (const auto error = require_direction(device, source, both || kind == cudaMemcpyDeviceToHost, "source")) return error;
+    if (const auto error = queue_copy(device, target, source, extent, timing)) return error;
   }
-  if (!timing.async) notify(&Observer::host_waits);
+  if (!timing.async) tell(device.tools, &Tool::host_waits);
   return cudaSuccess;
 }
 
@@ -197,17 +158,15 @@ cudaError_t fill(const Rows& to, Filler filler, cudaExtent extent, Timing timing
   MYTOY_ENTER();
   if (bytes_in(extent) == 0) return cudaSuccess;
   Box box{};
-  if (const auto error = locate(to, extent, box)) return error;
-  if (const auto error = require_direction(box, true, "destination")) return error;
-  const void* call_site = device().call_site;
-  const auto work = [=] {
-    if (!touch(box, extent, call_site, Access::copy_to)) return;
-    for (std::size_t row = 0; row < rows_in(extent); ++row)
-      fill_row(box.row(extent, row), extent.width, filler);
+  if (const auto error = locate(device, to, extent, box)) return error;
+  if (const auto error = require_direction(device, box, true, "destination")) return error;
+  const CodePlace* place = device.here();
+  const auto work = [=, &device] {
+    if (!touch(device, box, extent, place, AccessKind::copy_to)) return;
+    for (std::size_t row = 0; row < rows_in(extent); ++row) fill_row(box.row(extent, row), extent.width, filler);
   };
-  if (const auto error = submit(timing.stream, {{}, work, {"memset", call_site, timing.stream}}))
-    return error;
-  return timing.async || box.is_on_device() ? cudaSuccess : wait_for_stream(timing.stream);
+  if (const auto error = submit(device, timing.stream, {{}, work, {"memset", place, identity_of(timing.stream)}})) return error;
+  return timing.async || box.is_on_device() ? cudaSuccess : wait_for_stream(device, timing.stream);
 }
 
 }  // namespace emulator

@@ -1,5 +1,8 @@
-// The emulator's state, and what the files of its runtime share.
+// The emulated device, and what the files of its runtime share. CUDA's functions take no handle, so
+// a process has one Device. Each of those functions fetches it, and passes it on.
 #pragma once
+
+#include <cuda_runtime_api.h>
 
 #include <functional>
 #include <map>
@@ -8,8 +11,7 @@
 #include <thread>
 #include <vector>
 
-#include "regions.hpp"
-#include "watcher.hpp"
+#include "emulator/report/words.hpp"
 
 namespace emulator {
 
@@ -48,30 +50,76 @@ struct CUgraphExec_st {
 
 namespace emulator {
 
-struct Device {
-  std::vector<Observer*> observers;
-  std::vector<Watcher*> watchers;
-  Watcher* checker = nullptr;  // the one of them that finds faults
-  bool is_profiled = true;     // in a program that was built for it
+// A kernel as the host knows it: by the address of the function that launches it.
+struct HostKernel {
+  Module* module;
+  std::string name;                      // in the PTX
+  std::size_t dynamic_shared_limit = 0;  // 0 unless cudaFuncSetAttribute has set it
+};
+
+// What <<<>>> has said, and where.
+struct LaunchRequest {
+  Configuration shape;
+  cudaStream_t stream;
+  const CodePlace* place;
+};
+
+// What the hooks of host code remember, to be quick.
+struct HostWatch {
+  u64 generation = 0;
+  const Region* region = nullptr;
+  Span gap;
+  std::array<std::pair<const void*, const CodePlace*>, 256> places{};
+  Address polled = 0;
+  int polls = 0;
+};
+
+struct Device final : KernelServices {
+  Device();
+
+  // Notes the error for cudaGetLastError, and returns it.
+  cudaError_t fail(cudaError_t error) { return last_error = error; }
+  // The sticky error, if there is one.
+  cudaError_t status() { return sticky_error == cudaSuccess ? cudaSuccess : fail(sticky_error); }
+  // The place in host code that has called the runtime.
+  const CodePlace* here() { return sources.current_place(); }
+  // A fault in a call of the runtime.
+  void report(const char* topic, const CodePlace* call, const std::function<Fault(Line call)>& describe);
+
+  void print(const Launch& launch, const std::string& text) override;
+  void assertion_failed(const Worker& worker, ThreadAt who, const std::string& condition) override;
+  Address allocate(std::size_t bytes, const CodePlace* place) override;
+  bool release(Address address, const CodePlace* place) override;
+
+  Sources sources;
+  FaultLog faults;
+  Regions regions;
+  std::vector<Tool*> tools;
+  std::vector<Tool*> checks;  // those tools that stop_checking() takes away
+  Worker worker{regions, *this, tools};
+  HostWatch host_watch;
+
+  std::map<const void*, std::string_view> texts;  // of the PTX, by the object's fat binary
+  std::deque<Module> modules;
+  std::map<const void*, HostKernel> kernels;
+  std::map<const void*, Region*> symbols;  // the device's variables, by their names' addresses
+  std::vector<LaunchRequest> requests;     // a launch's arguments may launch too
+  const CodePlace* place_of_request = nullptr;  // that the next launch carries out
 
   std::thread::id host_thread;
-  const void* call_site = nullptr;  // of the runtime's function that is under way
-  bool keeps_call_site = false;     // while one of them calls another
   cudaError_t last_error = cudaSuccess;
   cudaError_t sticky_error = cudaSuccess;     // as on a GPU, a kernel's failure stays
   std::function<void()> report_unseen_error;  // at the end, unless cudaGetLastError has been called
 
   std::size_t memory_bytes = 0;
-  Regions regions;
   std::map<cudaLimit, std::size_t> limits{{cudaLimitStackSize, 1024},
-                                          {cudaLimitPrintfFifoSize, 1 << 20},
+                                          {cudaLimitPrintfFifoSize, 8'650'752},
                                           {cudaLimitMallocHeapSize, 8 << 20}};
-  std::map<char*, std::string> host_scribbles;  // on the device's variables: what to put back
-  std::size_t heap_bytes = 0;                   // that kernels have allocated
-  std::map<const Kernel*, bool> is_muted;       // for each kernel that has printed
-
-  Order order = Order::oldest_first;
+  std::size_t heap_bytes = 0;              // that kernels have allocated
+  std::map<const Kernel*, bool> is_muted;  // for each kernel that has printed
+  std::set<std::string> notes_printed;
   bool swaps_starts = false;
+
   TaskId last_task = 0;
   Tasks pending;  // queued, and not run yet
   bool is_running_tasks = false;
@@ -86,63 +134,69 @@ struct Device {
 };
 
 // Made on first use and never destroyed, so that objects at file scope can hold CUDA's resources.
-Device& make_device();
-inline Device* the_device = nullptr;
-inline Device& device() { return the_device != nullptr ? *the_device : make_device(); }
+Device& the_device();
+// The same, for a function that only one host thread may call.
+Device& enter();
+// None on the host's other threads, whose accesses are not checked.
+inline thread_local Device* device_of_this_thread = nullptr;
 
-// As in notify(&Observer::queued, operation).
-template <typename Event, typename... Details>
-void notify(Event event, const Details&... details) {
-  for (Observer* observer : device().observers) (observer->*event)(details...);
-}
-template <typename Event, typename... Details>
-__attribute__((always_inline)) inline void tell(Event event, const Details&... details) {
-  for (Watcher* watcher : the_device->watchers) (watcher->*event)(details...);
-}
+// Starts most functions of the runtime. A callback may not call them.
+#define MYTOY_ENTER()                                                        \
+  Device& device = enter();                                                  \
+  if (device.is_running_tasks) return device.fail(cudaErrorNotPermitted);    \
+  if (const cudaError_t failure = device.status()) return failure
 
-// Notes the error for cudaGetLastError, and returns it.
-cudaError_t fail(cudaError_t error);
-// The sticky error, if there is one.
-cudaError_t device_status();
-cudaError_t enter(const void* call_site);
+// device.cpp
 void finish_at_exit();
+void print_note_once(Device& device, const std::string& text);
 
-// Starts each function of the runtime.
-#define MYTOY_ENTER() \
-  if (const cudaError_t failure = ::emulator::enter(__builtin_return_address(0))) return failure
-
-// A fault in the call that is under way.
-void report_call(const char* topic, const std::function<Fault(const Line& call)>& describe);
+// properties.cpp
+cudaDeviceProp h100();
 
 // scheduler.cpp
-TaskId queue(Task task);
+TaskId queue(Device& device, Task task);
 // Runs these tasks and those that they wait for, and no others.
-void run_until(const std::vector<TaskId>& targets);
-void run_everything();
+void run_until(Device& device, const std::vector<TaskId>& targets);
+void run_everything(Device& device);
 std::vector<TaskId> with_ancestors(const Tasks& tasks, std::vector<TaskId> targets);
 // What a query answers.
-cudaError_t ask_about(const std::vector<TaskId>& tasks);
+cudaError_t ask_about(Device& device, const std::vector<TaskId>& tasks);
 
 // streams.cpp
-CUstream_st* find_stream(cudaStream_t handle);
+CUstream_st* find_stream(Device& device, cudaStream_t handle);
 // Queues or captures a task, after what CUDA's rules say that it must follow.
-cudaError_t submit(cudaStream_t handle, Task task);
-cudaError_t wait_for_stream(cudaStream_t handle);
-void announce(const Operation& operation);
+cudaError_t submit(Device& device, cudaStream_t handle, Task task);
+cudaError_t wait_for_stream(Device& device, cudaStream_t handle);
+void announce(Device& device, const Operation& operation);
+// What an Operation calls the stream.
+inline const void* identity_of(cudaStream_t handle) { return handle == cudaStreamLegacy ? nullptr : handle; }
 
 // graphs.cpp
-cudaError_t spoil(CUgraph_st& capture, cudaError_t error);
+cudaError_t spoil(Device& device, CUgraph_st& capture, cudaError_t error);
 // For a call that waits or allocates, which spoils every capture that is not relaxed.
-cudaError_t forbid_during_capture();
+cudaError_t forbid_during_capture(Device& device);
 // Gives a copy of each task to `add`, after `start` and after the copies of those that it follows.
 // Returns a task that follows them all. Tasks in a cycle are left out.
 Task copy_tasks(const Tasks& tasks, TaskId start, const std::function<TaskId(Task)>& add);
-void end_capture(std::shared_ptr<CUgraph_st> capture);
+void end_capture(Device& device, std::shared_ptr<CUgraph_st> capture);
 
 // memory.cpp
-void reset_memory();
+// None if there is too little memory. The bytes are unset.
+Region* allocate_region(Device& device, std::size_t bytes, Space space, Origin origin, const CodePlace* place);
+void free_region(Device& device, Region& region, const CodePlace* place);
+void reset_memory(Device& device);
 
-// copies.cpp
-Fault address_of_variable(const Line& call, const Region& variable);
+// kernels.cpp
+void run_kernel(Device& device, Launch launch);
+
+// host_faults.cpp
+void catch_crashes();
+void report_host_stray(Device& device, const Region& near, Span span, const char* verb);
+
+// host_hooks.cpp
+void note_host_access(const volatile void* address, std::size_t bytes, AccessKind kind, const void* code);
+
+// progress.cpp
+Tool* new_progress_notes();
 
 }  // namespace emulator

@@ -2,9 +2,12 @@
 #include <utility>
 
 #include "device.hpp"
-#include "emulator/graph_api.hpp"
+#include "copies.hpp"
 
 using namespace emulator;
+
+// Each new node follows the `count` nodes in `after`.
+#define MYTOY_NEW_NODE cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, std::size_t count
 
 namespace {
 
@@ -14,19 +17,18 @@ TaskId task_of(cudaGraphNode_t node) { return reinterpret_cast<std::uintptr_t>(n
 cudaGraphNode_t node_of(TaskId task) { return reinterpret_cast<cudaGraphNode_t>(task); }
 
 cudaError_t add_node(MYTOY_NEW_NODE, const std::function<cudaError_t(cudaStream_t)>& record) {
-  if (graph == nullptr) return fail(cudaErrorInvalidValue);
+  MYTOY_ENTER();
+  if (graph == nullptr) return device.fail(cudaErrorInvalidValue);
   CUstream_st stream{false, 0, 0, std::make_shared<CUgraph_st>()};
-  device().streams.insert(&stream);
-  device().keeps_call_site = true;
+  device.streams.insert(&stream);
   const cudaError_t error = record(&stream);
-  device().keeps_call_site = false;
-  device().streams.erase(&stream);
+  device.streams.erase(&stream);
   if (error != cudaSuccess) return error;
 
   Tasks& recorded = stream.capture->tasks;
-  if (recorded.empty()) recorded[stream.last_captured = ++device().last_task] = {{}, [] {}};
+  if (recorded.empty()) recorded[stream.last_captured = ++device.last_task] = {{}, [] {}};
   for (std::size_t i = 0; i < count; ++i) {
-    if (graph->tasks.count(task_of(after[i])) == 0) return fail(cudaErrorInvalidValue);
+    if (graph->tasks.count(task_of(after[i])) == 0) return device.fail(cudaErrorInvalidValue);
     recorded.begin()->second.after.push_back(task_of(after[i]));
   }
   for (auto& [id, task] : recorded) task.is_counted = false;
@@ -46,40 +48,34 @@ cudaError_t add_kernel_node(MYTOY_NEW_NODE, const cudaKernelNodeParams& kernel) 
 }  // namespace
 
 cudaError_t cudaGraphAddEmptyNode(MYTOY_NEW_NODE) {
-  MYTOY_ENTER();
   return add_node(node, graph, after, count, [](cudaStream_t) { return cudaSuccess; });
 }
 
 cudaError_t cudaGraphAddKernelNode(MYTOY_NEW_NODE, const cudaKernelNodeParams* kernel) {
-  MYTOY_ENTER();
   return add_kernel_node(node, graph, after, count, *kernel);
 }
 
 cudaError_t cudaGraphAddMemcpyNode(MYTOY_NEW_NODE, const cudaMemcpy3DParms* box) {
-  MYTOY_ENTER();
   return add_node(node, graph, after, count,
                   [&](cudaStream_t stream) { return cudaMemcpy3DAsync(box, stream); });
 }
 
 cudaError_t cudaGraphAddMemcpyNode1D(MYTOY_NEW_NODE, void* to, const void* from, std::size_t bytes,
                                      cudaMemcpyKind kind) {
-  MYTOY_ENTER();
   return add_node(node, graph, after, count, [&](cudaStream_t stream) {
     return cudaMemcpyAsync(to, from, bytes, kind, stream);
   });
 }
 
 cudaError_t cudaGraphAddMemsetNode(MYTOY_NEW_NODE, const cudaMemsetParams* rows) {
-  MYTOY_ENTER();
   return add_node(node, graph, after, count, [&](cudaStream_t stream) {
     const cudaExtent extent{rows->width * rows->elementSize, rows->height, 1};
-    return fill(MYTOY_ROWS(rows->dst, rows->pitch), {rows->value, rows->elementSize}, extent,
+    return fill({rows->dst, rows->pitch}, {rows->value, rows->elementSize}, extent,
                 {stream, true});
   });
 }
 
 cudaError_t cudaGraphAddHostNode(MYTOY_NEW_NODE, const cudaHostNodeParams* callback) {
-  MYTOY_ENTER();
   return add_node(node, graph, after, count, [&](cudaStream_t stream) {
     return cudaLaunchHostFunc(stream, callback->fn, callback->userData);
   });
@@ -87,24 +83,28 @@ cudaError_t cudaGraphAddHostNode(MYTOY_NEW_NODE, const cudaHostNodeParams* callb
 
 cudaError_t cudaGraphAddChildGraphNode(MYTOY_NEW_NODE, cudaGraph_t child) {
   MYTOY_ENTER();
-  if (child == nullptr) return fail(cudaErrorInvalidValue);
+  if (child == nullptr) return device.fail(cudaErrorInvalidValue);
   return add_node(node, graph, after, count, [&](cudaStream_t stream) {
-    submit(stream, {});
+    submit(device, stream, {});
     const auto add = [&](Task task) {
-      stream->capture->tasks[++device().last_task] = std::move(task);
-      return device().last_task;
+      stream->capture->tasks[++device.last_task] = std::move(task);
+      return device.last_task;
     };
-    return submit(stream, copy_tasks(child->tasks, stream->last_captured, add));
+    return submit(device, stream, copy_tasks(child->tasks, stream->last_captured, add));
   });
 }
 
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
-                                     const cudaGraphNode_t* to, std::size_t count) {
+                                     const cudaGraphNode_t* to,
+#if CUDART_VERSION >= 13000
+                                     const cudaGraphEdgeData* /*edges*/,
+#endif
+                                     std::size_t count) {
   MYTOY_ENTER();
   for (std::size_t i = 0; i < count; ++i) {
     if (graph == nullptr || graph->tasks.count(task_of(from[i])) == 0 ||
         graph->tasks.count(task_of(to[i])) == 0)
-      return fail(cudaErrorInvalidValue);
+      return device.fail(cudaErrorInvalidValue);
     const TaskId first =
         graph->first_task_of.try_emplace(task_of(to[i]), task_of(to[i])).first->second;
     graph->tasks[first].after.push_back(task_of(from[i]));
@@ -114,7 +114,7 @@ cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* f
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t* count) {
   MYTOY_ENTER();
-  if (graph == nullptr) return fail(cudaErrorInvalidValue);
+  if (graph == nullptr) return device.fail(cudaErrorInvalidValue);
   const std::size_t room = std::exchange(*count, 0);
   for (const auto& [id, task] : graph->tasks) {
     if (!task.work || (nodes != nullptr && *count == room)) continue;
@@ -126,7 +126,7 @@ cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::si
 
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
   MYTOY_ENTER();
-  if (graph == nullptr) return fail(cudaErrorInvalidValue);
+  if (graph == nullptr) return device.fail(cudaErrorInvalidValue);
   *clone = new CUgraph_st(*graph);
   return cudaSuccess;
 }
@@ -135,7 +135,7 @@ cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGra
                                              const cudaKernelNodeParams* kernel) {
   MYTOY_ENTER();
   if (executable == nullptr || executable->tasks.count(task_of(node)) == 0)
-    return fail(cudaErrorInvalidValue);
+    return device.fail(cudaErrorInvalidValue);
   CUgraph_st scratch;
   cudaGraphNode_t fresh = nullptr;
   if (const auto error = add_kernel_node(&fresh, &scratch, nullptr, 0, *kernel)) return error;

@@ -37,22 +37,22 @@ Task emulator::copy_tasks(const Tasks& tasks, TaskId start,
   return end;
 }
 
-cudaError_t emulator::spoil(CUgraph_st& capture, cudaError_t error) {
+cudaError_t emulator::spoil(Device& device, CUgraph_st& capture, cudaError_t error) {
   capture.spoilt = true;
-  return fail(error);
+  return device.fail(error);
 }
 
-cudaError_t emulator::forbid_during_capture() {
+cudaError_t emulator::forbid_during_capture(Device& device) {
   cudaError_t error = cudaSuccess;
-  for (CUgraph_st* capture : device().captures) {
-    if (!capture->relaxed) error = spoil(*capture, cudaErrorStreamCaptureUnsupported);
+  for (CUgraph_st* capture : device.captures) {
+    if (!capture->relaxed) error = spoil(device, *capture, cudaErrorStreamCaptureUnsupported);
   }
   return error;
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy outlives the streams' own
-void emulator::end_capture(std::shared_ptr<CUgraph_st> capture) {
-  device().captures.erase(capture.get());
+void emulator::end_capture(Device& device, std::shared_ptr<CUgraph_st> capture) {
+  device.captures.erase(capture.get());
   for (CUstream_st* stream : capture->streams) {
     stream->capture.reset();
     stream->last_captured = 0;
@@ -61,19 +61,20 @@ void emulator::end_capture(std::shared_ptr<CUgraph_st> capture) {
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mode) {
   MYTOY_ENTER();
-  CUstream_st* stream = find_stream(handle);
-  if (stream == nullptr) return fail(cudaErrorInvalidResourceHandle);
-  if (stream == &device().default_stream) return fail(cudaErrorStreamCaptureUnsupported);
-  if (stream->capture) return fail(cudaErrorIllegalState);
+  CUstream_st* stream = find_stream(device, handle);
+  if (stream == nullptr) return device.fail(cudaErrorInvalidResourceHandle);
+  if (stream == &device.default_stream) return device.fail(cudaErrorStreamCaptureUnsupported);
+  if (stream->capture) return device.fail(cudaErrorIllegalState);
   stream->capture =
       std::make_shared<CUgraph_st>(CUgraph_st{{}, {stream}, mode == cudaStreamCaptureModeRelaxed});
-  device().captures.insert(stream->capture.get());
+  device.captures.insert(stream->capture.get());
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus* status) {
-  const CUstream_st* stream = find_stream(handle);
-  if (stream == nullptr) return fail(cudaErrorInvalidResourceHandle);
+  Device& device = enter();
+  const CUstream_st* stream = find_stream(device, handle);
+  if (stream == nullptr) return device.fail(cudaErrorInvalidResourceHandle);
   *status = !stream->capture          ? cudaStreamCaptureStatusNone
             : stream->capture->spoilt ? cudaStreamCaptureStatusInvalidated
                                       : cudaStreamCaptureStatusActive;
@@ -83,14 +84,14 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus* 
 cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
   MYTOY_ENTER();
   *graph = nullptr;
-  const CUstream_st* stream = find_stream(handle);
-  if (stream == nullptr || !stream->capture) return fail(cudaErrorIllegalState);
+  const CUstream_st* stream = find_stream(device, handle);
+  if (stream == nullptr || !stream->capture) return device.fail(cudaErrorIllegalState);
   const std::shared_ptr<CUgraph_st> capture = stream->capture;
-  if (capture->streams.front() != stream) return spoil(*capture, cudaErrorStreamCaptureUnmatched);
+  if (capture->streams.front() != stream) return spoil(device, *capture, cudaErrorStreamCaptureUnmatched);
   const bool joined = has_joined_all_work(*capture);
-  end_capture(capture);
-  if (capture->spoilt) return fail(cudaErrorStreamCaptureInvalidated);
-  if (!joined) return fail(cudaErrorStreamCaptureUnjoined);
+  end_capture(device, capture);
+  if (capture->spoilt) return device.fail(cudaErrorStreamCaptureInvalidated);
+  if (!joined) return device.fail(cudaErrorStreamCaptureUnjoined);
   *graph = new CUgraph_st{std::move(capture->tasks)};
   return cudaSuccess;
 }
@@ -107,23 +108,27 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
     return copy_tasks(graph->tasks, 0, [](const Task&) { return TaskId{0}; }).after.size() <
            graph->tasks.size();
   };
-  if (graph == nullptr || has_cycle()) return fail(cudaErrorInvalidValue);
+  if (graph == nullptr || has_cycle()) return device.fail(cudaErrorInvalidValue);
   *executable = new CUgraphExec_st{graph->tasks};
   return cudaSuccess;
 }
 
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
+  return cudaGraphInstantiateWithFlags(executable, graph, flags);
+}
+
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
   MYTOY_ENTER();
-  const CUstream_st* stream = find_stream(handle);
-  if (executable == nullptr || stream == nullptr) return fail(cudaErrorInvalidValue);
-  if (stream->capture) return spoil(*stream->capture, cudaErrorStreamCaptureUnsupported);
-  if (const auto error = submit(handle, {{executable->last_launch}, {}})) return error;
-  notify(&Observer::graph_launched);
+  const CUstream_st* stream = find_stream(device, handle);
+  if (executable == nullptr || stream == nullptr) return device.fail(cudaErrorInvalidValue);
+  if (stream->capture) return spoil(device, *stream->capture, cudaErrorStreamCaptureUnsupported);
+  if (const auto error = submit(device, handle, {{executable->last_launch}, {}})) return error;
+  tell(device.tools, &Tool::graph_launched);
 
   const cudaError_t error =
-      submit(handle, copy_tasks(executable->tasks, stream->last, [](Task task) {
-               if (task.is_counted) announce(task.operation);
-               return queue(std::move(task));
+      submit(device, handle, copy_tasks(executable->tasks, stream->last, [&](Task task) {
+               if (task.is_counted) announce(device, task.operation);
+               return queue(device, std::move(task));
              }));
   executable->last_launch = stream->last;
   return error;

@@ -3,228 +3,183 @@
 #include <cstring>
 #include <utility>
 
-#include "../warps/grid.hpp"
 #include "device.hpp"
 
 using namespace emulator;
 
 namespace {
 
-struct Request {
-  Configuration launch;
-  const void* call_site = nullptr;
-  bool only_asks = false;  // which kernel this is
+// A kernel, with the limits that hold for its launches.
+struct KernelFacts {
+  const Kernel* kernel = nullptr;
+  int most_threads = 0;
+  std::size_t most_dynamic_shared = 0;
 };
 
-struct Launcher {
-  std::vector<Request> requests;  // a launch's arguments may launch too
-  std::map<void*, KernelAddress::Caller> callers;
-  Kernel* last_kernel = nullptr;
-  cudaError_t last_result = cudaSuccess;
-};
-
-Launcher& launcher() {
-  static auto* const only = new Launcher;
-  return *only;
+// There is no kernel in the result if the address is not that of a kernel.
+KernelFacts facts_about(Device& device, const void* address) {
+  const auto found = device.kernels.find(address);
+  const Kernel* kernel = found == device.kernels.end() ? nullptr : found->second.module->kernel_named(found->second.name);
+  if (kernel == nullptr) return {};
+  const int bound = kernel->code->function->most_threads;
+  const std::size_t usual = h100().sharedMemPerBlock;
+  const std::size_t limit = found->second.dynamic_shared_limit;
+  return {kernel, bound > 0 ? std::min(bound, 1024) : 1024, limit > 0 ? limit : usual - std::min(usual, kernel->static_shared_bytes)};
 }
 
-bool fits(dim3 size, const int (&most)[3]) {
-  const auto within = [](std::int64_t extent, int limit) { return extent >= 1 && extent <= limit; };
-  return within(size.x, most[0]) && within(size.y, most[1]) && within(size.z, most[2]);
+Dim3 axes_of(dim3 size) { return {size.x, size.y, size.z}; }
+
+bool fits(Dim3 size, const int (&most)[3]) {
+  return std::equal(size.begin(), size.end(), most, [](s64 extent, int limit) { return extent >= 1 && extent <= limit; });
 }
 
-int most_threads_of(const Kernel& kernel) {
-  return kernel.most_threads > 0 ? kernel.most_threads : cudaDeviceProp().maxThreadsPerBlock;
-}
-
-std::size_t most_dynamic_shared_of(const Kernel& kernel) {
-  const std::size_t usual = cudaDeviceProp().sharedMemPerBlock;
-  return kernel.dynamic_shared_limit > 0 ? kernel.dynamic_shared_limit
-                                         : usual - std::min(usual, kernel.static_shared_bytes);
-}
-
-int blocks_per_multiprocessor(const Kernel& kernel, std::int64_t threads,
-                              std::size_t shared_bytes) {
-  const cudaDeviceProp limits;
-  if (threads < 1 || threads > most_threads_of(kernel)) return 0;
-  const std::size_t by_threads = limits.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32);
-  const std::size_t by_shared = limits.sharedMemPerMultiprocessor /
-                                std::max<std::size_t>(shared_bytes + kernel.static_shared_bytes, 1);
-  return std::min(static_cast<int>(std::min(by_threads, by_shared)),
-                  limits.maxBlocksPerMultiProcessor);
+// Registers may allow fewer.
+int blocks_per_multiprocessor(const KernelFacts& facts, s64 threads, std::size_t shared_bytes) {
+  const cudaDeviceProp card = h100();
+  if (threads < 1 || threads > facts.most_threads || shared_bytes > facts.most_dynamic_shared) return 0;
+  const std::size_t own_shared = shared_bytes + facts.kernel->static_shared_bytes + card.reservedSharedMemPerBlock;
+  const std::size_t by_threads = card.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32);
+  const std::size_t by_shared = card.sharedMemPerMultiprocessor / ((own_shared + 127) / 128 * 128);
+  return std::min(static_cast<int>(std::min(by_threads, by_shared)), card.maxBlocksPerMultiProcessor);
 }
 
 // Empty if the launch is possible.
-std::string objection_to(const Configuration& launch, const Kernel& kernel) {
-  const cudaDeviceProp limits;
-  if (!fits(launch.grid, limits.maxGridSize))
+std::string objection_to(const Configuration& shape, const KernelFacts& facts) {
+  const cudaDeviceProp card = h100();
+  if (!fits(shape.grid, card.maxGridSize))
     return "A grid needs at least 1 block along each axis, and at most 65,535 along y and z.";
-  if (!fits(launch.block, limits.maxThreadsDim) || volume(launch.block) > most_threads_of(kernel))
-    return "A block of this kernel needs 1 to " + with_commas(most_threads_of(kernel)) +
-           " threads, and at most 64 along z.";
-  if (kernel.static_shared_bytes > limits.sharedMemPerBlock)
-    return "A kernel may declare at most 48 KiB of shared memory.";
-  if (launch.shared_bytes > most_dynamic_shared_of(kernel))
-    return "This kernel may ask for " +
-           counted(static_cast<std::int64_t>(most_dynamic_shared_of(kernel)), "byte") +
-           " of shared memory.";
+  if (!fits(shape.block, card.maxThreadsDim) || volume(shape.block) > facts.most_threads)
+    return "A block of this kernel needs 1 to " + with_commas(facts.most_threads) + " threads, and at most 64 along z.";
+  if (shape.shared_bytes > facts.most_dynamic_shared)
+    return "This kernel may ask for " + counted(static_cast<s64>(facts.most_dynamic_shared), "byte") + " of shared memory.";
   return "";
 }
 
-cudaError_t reject(const Configuration& launch, const Kernel& kernel,
-                   const std::string& objection) {
-  notify(&Observer::launch_rejected, launch);
-  device().report_unseen_error = [=, call_site = device().call_site] {
-    device().call_site = call_site;
-    report_call("rejected-launches", [&](const Line& call) -> Fault {
-      return {std::string("kernel ") + kernel.name + " never ran, and nothing asked why",
-              {{call, "launches " + counted(volume(launch.grid), "block") + " of " +
-                          counted(volume(launch.block), "thread")}},
+cudaError_t reject(Device& device, const Operation& launch, cudaStream_t handle, const std::string& objection) {
+  tell(device.tools, &Tool::launch_rejected, launch);
+  device.report_unseen_error = [&device, launch, objection] {
+    device.report("rejected-launches", launch.place, [&](Line call) -> Fault {
+      const Configuration shape = launch.launch.value_or(Configuration());
+      return {"kernel " + launch.name + " never ran, and nothing asked why",
+              {{call, "launches " + counted(volume(shape.grid), "block") + " of " + counted(volume(shape.block), "thread")}},
               objection + " Call cudaGetLastError() after each launch."};
     });
   };
-  const CUstream_st* stream = find_stream(launch.stream);
-  return stream != nullptr && stream->capture ? spoil(*stream->capture, cudaErrorInvalidValue)
-                                              : fail(cudaErrorInvalidValue);
+  const CUstream_st* stream = find_stream(device, handle);
+  return stream != nullptr && stream->capture ? spoil(device, *stream->capture, cudaErrorInvalidValue) : device.fail(cudaErrorInvalidValue);
 }
 
-// Here the host's name for a __device__ variable would work as an argument. On a GPU it does not.
-void look_for_variables(const std::string& parameters) {
-  for (std::size_t at = 0; at + sizeof(void*) <= parameters.size(); at += sizeof(void*)) {
-    const void* pointer = nullptr;
-    std::memcpy(&pointer, &parameters[at], sizeof pointer);
-    const Region* region = device().regions.around(pointer);
-    if (region != nullptr && region->origin == Origin::variable &&
-        region->usable.first == pointer && region->is_on_device() && !region->host_has_address)
-      report_call("device-memory-on-the-host",
-                  [&](const Line& call) { return address_of_variable(call, *region); });
+cudaError_t launch_kernel(const void* address, const Configuration& shape, void** arguments, cudaStream_t stream) {
+  const CodePlace* requested_at = std::exchange(the_device().place_of_request, nullptr);
+  MYTOY_ENTER();
+  const KernelFacts facts = facts_about(device, address);
+  if (facts.kernel == nullptr) return device.fail(cudaErrorInvalidDeviceFunction);
+  const Operation operation{facts.kernel->name.name, requested_at != nullptr ? requested_at : device.here(), identity_of(stream), shape};
+  if (const std::string objection = objection_to(shape, facts); !objection.empty()) return reject(device, operation, stream, objection);
+
+  Launch launch{facts.kernel, shape, std::string(facts.kernel->parameter_bytes, '\0'), operation.place, h100().multiProcessorCount};
+  launch.resident_blocks = s64{launch.multiprocessors} * blocks_per_multiprocessor(facts, volume(shape.block), shape.shared_bytes);
+  if (shape.is_cooperative && volume(shape.grid) > launch.resident_blocks) {
+    tell(device.tools, &Tool::launch_rejected, operation);
+    return device.fail(cudaErrorCooperativeLaunchTooLarge);
   }
-}
-
-cudaError_t queue_kernel(const Launch& launch) {
-  const Configuration& shape = launch.shape;
-  if (const std::string objection = objection_to(shape, *launch.kernel); !objection.empty())
-    return reject(shape, *launch.kernel, objection);
-  if (shape.cooperative &&
-      volume(shape.grid) >
-          std::int64_t{cudaDeviceProp().multiProcessorCount} *
-              blocks_per_multiprocessor(*launch.kernel, volume(shape.block), shape.shared_bytes)) {
-    notify(&Observer::launch_rejected, shape);
-    return fail(cudaErrorCooperativeLaunchTooLarge);
+  for (const LocalPart& part : facts.kernel->code->parameters) {
+    if (arguments == nullptr) return device.fail(cudaErrorInvalidValue);
+    std::memcpy(&launch.parameters[part.offset], *arguments++, part.bytes);
   }
-  look_for_variables(launch.parameters);
-  return submit(shape.stream, {{},
-                               [launch] { run_grid(launch); },
-                               {launch.kernel->name, launch.call_site, shape.stream, shape}});
-}
-
-cudaError_t call_kernel(void* kernel, const Request& request, void** arguments) {
-  const auto caller = launcher().callers.find(kernel);
-  if (caller == launcher().callers.end()) return fail(cudaErrorInvalidDeviceFunction);
-  launcher().requests.push_back(request);
-  caller->second(kernel, arguments);
-  return launcher().last_result;
-}
-
-// A kernel says which it is only when it is called, so it is called, with zeros.
-Kernel* kernel_at(void* address) {
-  std::vector<std::max_align_t> zeros(sizeof(ThreadState::parameters) / sizeof(std::max_align_t));
-  std::vector<void*> arguments(256, zeros.data());
-  return call_kernel(address, {{}, nullptr, true}, arguments.data()) == cudaSuccess
-             ? launcher().last_kernel
-             : nullptr;
+  return submit(device, stream, {{}, [&device, launch] { run_kernel(device, launch); }, operation});
 }
 
 }  // namespace
 
-void KernelAddress::introduce(void* kernel, Caller caller) { launcher().callers[kernel] = caller; }
-
-void emulator::configure(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream) {
-  enter(__builtin_return_address(0));
-  launcher().requests.push_back({{grid, block, shared_bytes, stream}, __builtin_return_address(0)});
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes, cudaStream_t stream) {
+  return launch_kernel(kernel, {axes_of(grid), axes_of(block), shared_bytes}, arguments, stream);
 }
 
-void emulator::launch_kernel(Kernel& kernel, const char* name, int most_threads, void (*thread)(),
-                             const void* parameters, std::size_t bytes) {
-  kernel.name = name;
-  kernel.most_threads = most_threads;
-  launcher().last_kernel = &kernel;
-  if (launcher().requests.empty()) {
-    enter(__builtin_return_address(0));
-    report_call("rejected-launches", [&](const Line& call) -> Fault {
-      return {std::string("kernel ") + name + " was called like a function",
-              {{call, "has no grid"}},
-              "Launch it with <<<blocks, threads>>>."};
-    });
-    fail(cudaErrorMissingConfiguration);
-    return;
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes, cudaStream_t stream) {
+  return launch_kernel(kernel, {axes_of(grid), axes_of(block), shared_bytes, true}, arguments, stream);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
+  Configuration shape{axes_of(config->gridDim), axes_of(config->blockDim), config->dynamicSmemBytes};
+  for (unsigned i = 0; i < config->numAttrs; ++i) {
+    const cudaLaunchAttribute& attribute = config->attrs[i];
+    shape.is_cooperative |= attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
   }
-  const Request request = launcher().requests.back();
-  launcher().requests.pop_back();
-  cudaError_t& result = launcher().last_result;
-  result = request.only_asks ? cudaSuccess : enter(request.call_site);
-  if (result == cudaSuccess && !request.only_asks)
-    result = queue_kernel({&kernel, request.launch, request.call_site, thread,
-                           std::string(static_cast<const char*>(parameters), bytes)});
+  return launch_kernel(kernel, shape, arguments, config->stream);
 }
 
-cudaError_t cudaLaunchKernel(KernelAddress kernel, dim3 grid, dim3 block, void** arguments,
-                             std::size_t shared_bytes, cudaStream_t stream) {
-  MYTOY_ENTER();
-  return call_kernel(kernel, {{grid, block, shared_bytes, stream}, device().call_site}, arguments);
+// nvcc turns <<<>>> into these calls. CUDA 12 ends them with cudaLaunchKernel.
+// NOLINTBEGIN(bugprone-reserved-identifier): nvcc sets the names
+extern "C" {
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream) {
+  Device& device = enter();
+  device.requests.push_back({{axes_of(grid), axes_of(block), shared_bytes}, stream, device.here()});
+  return 0;
 }
 
-cudaError_t cudaLaunchCooperativeKernel(KernelAddress kernel, dim3 grid, dim3 block,
-                                        void** arguments, std::size_t shared_bytes,
-                                        cudaStream_t stream) {
-  MYTOY_ENTER();
-  return call_kernel(kernel, {{grid, block, shared_bytes, stream, true}, device().call_site},
-                     arguments);
-}
-
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, KernelAddress address) {
-  MYTOY_ENTER();
-  const Kernel* kernel = kernel_at(address);
-  if (kernel == nullptr) return cudaErrorInvalidDeviceFunction;
-  *attributes = {kernel->static_shared_bytes,
-                 0,
-                 0,
-                 most_threads_of(*kernel),
-                 0,
-                 75,
-                 75,
-                 static_cast<int>(most_dynamic_shared_of(*kernel))};
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes, void* stream) {
+  Device& device = enter();
+  if (device.requests.empty()) {
+    device.report("rejected-launches", device.here(), [](Line kernel) -> Fault {
+      return {"a kernel was called like a function", {{kernel, "has no grid"}}, "Launch it with <<<blocks, threads>>>."};
+    });
+    return device.fail(cudaErrorMissingConfiguration);
+  }
+  const LaunchRequest request = device.requests.back();
+  device.requests.pop_back();
+  *grid = {request.shape.grid[0], request.shape.grid[1], request.shape.grid[2]};
+  *block = {request.shape.block[0], request.shape.block[1], request.shape.block[2]};
+  *shared_bytes = request.shape.shared_bytes;
+  *static_cast<cudaStream_t*>(stream) = request.stream;
+  device.place_of_request = request.place;
   return cudaSuccess;
 }
 
-cudaError_t cudaFuncSetAttribute(KernelAddress address, cudaFuncAttribute attribute, int value) {
+cudaError_t __cudaGetKernel(const void** handle, const void* kernel) {
+  *handle = kernel;
+  return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(const void* handle, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes, cudaStream_t stream) {
+  return cudaLaunchKernel(handle, grid, block, arguments, shared_bytes, stream);
+}
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+// The assembler chooses the registers, so they are given as 0.
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* address) {
   MYTOY_ENTER();
-  Kernel* kernel = kernel_at(address);
-  if (kernel == nullptr) return cudaErrorInvalidDeviceFunction;
+  const KernelFacts facts = facts_about(device, address);
+  if (facts.kernel == nullptr) return device.fail(cudaErrorInvalidDeviceFunction);
+  *attributes = {};
+  attributes->sharedSizeBytes = facts.kernel->static_shared_bytes;
+  attributes->maxThreadsPerBlock = facts.most_threads;
+  attributes->ptxVersion = attributes->binaryVersion = 90;
+  attributes->maxDynamicSharedSizeBytes = static_cast<int>(facts.most_dynamic_shared);
+  return cudaSuccess;
+}
+
+cudaError_t cudaFuncSetAttribute(const void* address, cudaFuncAttribute attribute, int value) {
+  MYTOY_ENTER();
+  const Kernel* kernel = facts_about(device, address).kernel;
+  if (kernel == nullptr) return device.fail(cudaErrorInvalidDeviceFunction);
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
-  if (value < 0 || value + kernel->static_shared_bytes > most_shared_bytes)
-    return fail(cudaErrorInvalidValue);
-  kernel->dynamic_shared_limit = value;
+  if (value < 0 || value + kernel->static_shared_bytes > h100().sharedMemPerBlockOptin) return device.fail(cudaErrorInvalidValue);
+  device.kernels[address].dynamic_shared_limit = value;
   return cudaSuccess;
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, KernelAddress address,
-                                                          int block_size,
-                                                          std::size_t shared_bytes) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* address, int block_size, std::size_t shared_bytes,
+                                                                   unsigned /*flags*/) {
   MYTOY_ENTER();
-  const Kernel* kernel = kernel_at(address);
-  if (kernel == nullptr) return cudaErrorInvalidDeviceFunction;
-  *blocks = blocks_per_multiprocessor(*kernel, block_size, shared_bytes);
+  const KernelFacts facts = facts_about(device, address);
+  if (facts.kernel == nullptr) return device.fail(cudaErrorInvalidDeviceFunction);
+  *blocks = blocks_per_multiprocessor(facts, block_size, shared_bytes);
   return cudaSuccess;
 }
 
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* block_size, KernelAddress address,
-                                               std::size_t shared_bytes, int limit) {
-  MYTOY_ENTER();
-  const Kernel* kernel = kernel_at(address);
-  if (kernel == nullptr) return cudaErrorInvalidDeviceFunction;
-  *block_size = limit > 0 ? std::min(limit, most_threads_of(*kernel)) : most_threads_of(*kernel);
-  *blocks = cudaDeviceProp().multiProcessorCount *
-            blocks_per_multiprocessor(*kernel, *block_size, shared_bytes);
-  return cudaSuccess;
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* address, int block_size, std::size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, address, block_size, shared_bytes, 0);
 }

@@ -1,36 +1,17 @@
 // A missing wait often goes unnoticed on a GPU, because the work happens to finish in time. Here
-// nothing runs until it is waited for, and then in an order that the caller can vary.
+// nothing runs until it is waited for.
 #include <algorithm>
-#include <queue>
 #include <set>
 #include <utility>
 
 #include "device.hpp"
 
 namespace emulator {
-namespace {
 
-// SplitMix64's mixer, which gives the same shuffle on every machine.
-std::uint64_t scrambled(std::uint64_t number) {
-  number = 1 + (number + 1) * 0x9E3779B97F4A7C15;
-  number = (number ^ (number >> 30)) * 0xBF58476D1CE4E5B9;
-  number = (number ^ (number >> 27)) * 0x94D049BB133111EB;
-  return number ^ (number >> 31);
-}
-
-// Among the tasks that are ready, the one with the highest priority runs next.
-std::uint64_t priority(std::size_t age_rank) {
-  const Order order = device().order;
-  if (order == Order::newest_first) return age_rank;
-  return order == Order::shuffled ? scrambled(age_rank) : ~std::uint64_t{age_rank};
-}
-
-}  // namespace
-
-TaskId queue(Task task) {
-  const TaskId id = ++device().last_task;
-  tell(&Watcher::task_queued, id, task.after, task.operation);
-  device().pending.emplace(id, std::move(task));
+TaskId queue(Device& device, Task task) {
+  const TaskId id = ++device.last_task;
+  tell(device.tools, &Tool::task_queued, id, task.after, task.operation);
+  device.pending.emplace(id, std::move(task));
   return id;
 }
 
@@ -45,59 +26,42 @@ std::vector<TaskId> with_ancestors(const Tasks& tasks, std::vector<TaskId> targe
   return {found.begin(), found.end()};
 }
 
-void run_until(const std::vector<TaskId>& targets) {
-  Tasks& pending = device().pending;
-  const std::vector<TaskId> needed = with_ancestors(pending, targets);
-  if (needed.empty() || device().is_running_tasks) return;
-  std::vector<int> waits(needed.size());
-  std::map<TaskId, std::vector<std::size_t>> followers;
-  std::priority_queue<std::pair<std::uint64_t, std::size_t>> ready;
-  for (std::size_t i = 0; i < needed.size(); ++i) {
-    for (const TaskId earlier : pending[needed[i]].after) {
-      if (pending.count(earlier) == 0) continue;
-      ++waits[i];
-      followers[earlier].push_back(i);
-    }
-    if (waits[i] == 0) ready.emplace(priority(i), i);
+// A task follows only older tasks, so the oldest can always run.
+void run_until(Device& device, const std::vector<TaskId>& targets) {
+  const std::vector<TaskId> needed = with_ancestors(device.pending, targets);
+  if (needed.empty() || device.is_running_tasks) return;
+  device.is_running_tasks = true;
+  for (const TaskId id : needed) {
+    const auto task = device.pending.extract(id);
+    tell(device.tools, &Tool::task_starts, id);
+    if (task.mapped().work && device.sticky_error == cudaSuccess) task.mapped().work();
+    tell(device.tools, &Tool::task_ends);
   }
-
-  device().is_running_tasks = true;
-  while (!ready.empty()) {
-    const TaskId id = needed[ready.top().second];
-    ready.pop();
-    const auto task = pending.extract(id);
-    tell(&Watcher::task_starts, id);
-    if (task.mapped().work && device().sticky_error == cudaSuccess) task.mapped().work();
-    tell(&Watcher::task_ends);
-    for (const std::size_t i : followers[id]) {
-      if (--waits[i] == 0) ready.emplace(priority(i), i);
-    }
-  }
-  device().is_running_tasks = false;
-  tell(&Watcher::host_resumes, pending.empty());
-  print_faults();
+  device.is_running_tasks = false;
+  tell(device.tools, &Tool::host_resumes, device.is_exiting ? nullptr : device.here(), device.pending.empty());
+  device.faults.print();
 }
 
-void run_everything() {
+void run_everything(Device& device) {
   std::vector<TaskId> all;
-  for (const auto& [id, task] : device().pending) all.push_back(id);
-  run_until(all);
+  for (const auto& [id, task] : device.pending) all.push_back(id);
+  run_until(device, all);
 }
 
 // Asking is not waiting, but a loop that asks until the work is done must end.
-cudaError_t ask_about(const std::vector<TaskId>& tasks) {
+cudaError_t ask_about(Device& device, const std::vector<TaskId>& tasks) {
   constexpr int queries_until_done = 3;
-  Tasks& pending = device().pending;
+  Tasks& pending = device.pending;
   bool is_done = true;
   for (const TaskId id : tasks) {
     if (pending.count(id) > 0 && ++pending[id].queries < queries_until_done) is_done = false;
   }
   // A task that only joins others, such as an event, is done as soon as they are.
-  const auto has_work = [&](TaskId id) { return pending[id].operation.call_site != nullptr; };
+  const auto has_work = [&](TaskId id) { return pending[id].operation.place != nullptr; };
   const std::vector<TaskId> needed = with_ancestors(pending, tasks);
   if (!is_done && std::any_of(needed.begin(), needed.end(), has_work)) return cudaErrorNotReady;
-  run_until(tasks);
-  return device_status();
+  run_until(device, tasks);
+  return device.status();
 }
 
 }  // namespace emulator

@@ -46,7 +46,6 @@ std::string without_lines_of_make(const std::string& log) {
 // The lines that the recipes in mk/programs.mk print.
 void read_outcome(const std::string& lines, Variant& built) {
   for (const std::string& line : split(lines, '\n')) {
-    built.nvcc_accepted |= line == "nvcc accepted it";
     built.needs_gpu |= line == "needs a GPU";
     built.lacks_main |= line == "lacks main";
     if (starts_with(line, "calls ")) built.calls.push_back(line.substr(line.find(' ') + 1));
@@ -115,7 +114,8 @@ VariantBuilder::VariantBuilder(fs::path root, BuildConfig config)
 }
 
 VariantBuilder VariantBuilder::for_profiles() {
-  return {project_root(), {false, "", last_build_config(project_root()).cxx, ""}};
+  const BuildConfig last = last_build_config(project_root());
+  return {project_root(), {false, "", last.cxx, last.nvcc}};
 }
 
 Command VariantBuilder::make_command(const std::string& goal, const Switches& switches,
@@ -133,7 +133,7 @@ Command VariantBuilder::make_command(const std::string& goal, const Switches& sw
   for (const auto& [name, value] : switches) command.words.push_back(join({name, value}, "="));
   // Make reads these from the environment too, as it would inside `make test MU3=32`.
   command.environment.insert(command.environment.end(),
-                             {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "V", "NVCC_ACCEPTED"});
+                             {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "V"});
   for (const auto& one : switch_table::all) command.environment.emplace_back(one.name);
   return command;
 }
@@ -231,7 +231,7 @@ Variant VariantBuilder::build(const Source& source, const Switches& switches) co
 
 std::vector<std::string> VariantBuilder::compilers() const {
   std::vector<std::string> names = split(config_.cxx, ' ');  // as in "ccache g++"
-  if (has_nvcc()) names.push_back(config_.nvcc);
+  names.push_back(config_.nvcc);
   for (std::string& name : names) {
     if (holds(name, "/")) name = root_ / name;
   }
@@ -250,7 +250,7 @@ fs::path VariantBuilder::copy_harness(const fs::path& folder) const {
   command.environment = {"KIT_DIR=" + folder.string()};
   const Finished result = make("kit", {}, command);
   if (!result.ok()) throw InputError("cannot copy the harness: " + reason_in(result.err));
-  // In a project whose path has a blank, make knows its own nvcc by a relative one.
+  // Make knows the nvcc that it has fetched by a relative path.
   if (starts_with(config_.nvcc, ".deps/")) {
     fs::create_directories(folder / ".deps");
     fs::create_directory_symlink(root_ / ".deps/cuda", folder / ".deps/cuda");

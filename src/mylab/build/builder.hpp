@@ -27,10 +27,9 @@ void write_source(const Source& source, const fs::path& folder);
 struct Variant {
   fs::path program;  // empty if the build failed
   std::string log;
-  bool nvcc_accepted = false;  // in a build for the CPU back end that no cache spared
   bool lacks_main = false;
   bool was_starved = false;             // the machine was too busy to finish the build
-  bool needs_gpu = false;               // known only with the switch ASK_WHY
+  bool needs_gpu = false;               // it uses a part of CUDA that the CPU back end lacks
   std::vector<std::string> calls = {};  // of its own code; known only with the switch ASK_CALLS
 };
 
@@ -44,7 +43,7 @@ struct BuildConfig {
   bool gpu = false;
   std::string cuda_arch;  // empty for the CPU, or to let make find the GPU
   std::string cxx;
-  std::string nvcc;  // empty if there is none
+  std::string nvcc;
   bool sanitize = false;
 };
 BuildConfig last_build_config(const fs::path& root);
@@ -54,11 +53,10 @@ class VariantBuilder {
   // Brings the harness up to date. Throws if that fails.
   VariantBuilder(fs::path root, BuildConfig config);
   VariantBuilder() : VariantBuilder(project_root(), last_build_config(project_root())) {}
-  // For the CPU back end, whichever the last make chose, and without nvcc's opinion.
+  // For the CPU back end, whichever the last make chose.
   static VariantBuilder for_profiles();
 
   bool has_gpu_backend() const { return config_.gpu; }
-  bool has_nvcc() const { return !config_.nvcc.empty(); }
   // Where make keeps this back end's files, from the root.
   const std::string& backend_folder() const { return backend_folder_; }
   fs::path probe() const { return root_ / backend_folder_ / "probe"; }

@@ -6,8 +6,8 @@
 
 #include "common/strings.hpp"
 #include "common/switches.hpp"
-#include "emulator/translate/tokens.hpp"
 #include "exercises/rule.hpp"
+#include "mylab/build/tokens.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -38,15 +38,13 @@ bool sets_switch(std::string_view line) {
 }
 
 std::vector<Word> words_of(std::string_view text) {
-  // Tokens knows a directive by the # in its first column, and leaves out all but #define.
   std::string lines;
   for (const std::string& line : split(text, '\n')) {
     if (!sets_switch(trimmed(line))) lines.append(trimmed(line)) += '\n';
   }
-  const emulator::translate::Tokens tokens(lines);
   std::vector<Word> words;
-  for (std::size_t at = 0; at < tokens.size(); ++at)
-    words.push_back({tokens[at].text, tokens.is_name(at) && !is_fixed(tokens[at].word)});
+  for (const std::string_view token : tokens_of(lines))
+    words.push_back({std::string(token), is_name(token) && !is_fixed(token)});
   return words;
 }
 

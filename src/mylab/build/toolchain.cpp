@@ -111,7 +111,7 @@ Toolchain inspect_toolchain(const fs::path& root, const Launcher& launcher, int 
   if (!listed.ok()) throw InputError("cannot list the GPUs: " + first_lines(listed.err, 4));
   read_gpu_list(listed.out, tools);
 
-  const std::string nvcc = config.nvcc.empty() ? "nvcc" : config.nvcc;
+  const std::string nvcc = holds(config.nvcc, "/") ? (root / config.nvcc).string() : config.nvcc;
   const std::string& compiler = config.cxx;
   tools.toolkit_cuda = version_after(run_process({{nvcc, "--version"}}).out, "release ");
   tools.toolkit_architectures = split(run_process({{nvcc, "--list-gpu-code"}}).out, '\n');

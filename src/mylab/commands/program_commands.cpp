@@ -14,9 +14,7 @@ namespace toy::mylab {
 namespace {
 
 int run_program(const ProgramOptions& options) {
-  BuildConfig config = last_build_config(project_root());
-  if (options.unchecked && !config.gpu) config.nvcc.clear();
-  const VariantBuilder builder(project_root(), config);
+  const VariantBuilder builder;
   catch_interrupts();
   const ScratchFolder scratch = builder.scratch_folder();
   const std::optional<Variant> built = build_if_program(builder, scratch, options);
@@ -28,8 +26,6 @@ int run_program(const ProgramOptions& options) {
         " TOY=FILE.cu");
   }
   std::fputs(built->log.c_str(), stderr);
-  if (!config.gpu && !options.unchecked && !built->nvcc_accepted)
-    warn("nvcc has not read this file, and may reject it. make nvcc installs it");
   return run_built(*built, scratch, options).status;
 }
 
@@ -45,7 +41,7 @@ void add_run(CommandLine& line, int& status) {
   command.words("ARGUMENTS", options->arguments, "For the program, after --");
   command.repeated("-I", options->header_folders, "Also look for headers in this folder");
   command.flag("--no-check", options->unchecked,
-               "Faster: leave out nvcc's opinion and the checks of memory");
+               "Faster: leave out the checks of memory");
 }
 
 void add_profile(CommandLine& line, int& status) {

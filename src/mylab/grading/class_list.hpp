@@ -50,7 +50,7 @@ std::string manual_feedback(const ClassList& list, const Member& member);
 std::string class_picture(const ClassList& list);
 
 // These two end a grading. They return the exit status, and throw if a submission was deferred.
-int report_own(const Member& member, const fs::path& out, bool has_nvcc);
+int report_own(const Member& member, const fs::path& out);
 // Also writes the roster to `upload`, and the instructor's marks into the feedback.
 int report_class(const ClassList& list, const Gradebook& book, std::optional<Roster>& roster,
                  const fs::path& upload);

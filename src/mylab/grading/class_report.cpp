@@ -44,15 +44,12 @@ void write_upload(const ClassList& list, Roster& roster, const fs::path& path) {
 
 }  // namespace
 
-int report_own(const Member& member, const fs::path& out, bool has_nvcc) {
+int report_own(const Member& member, const fs::path& out) {
   if (!member.grade) throw InputError("it was not graded, because " + member.review.back());
   // With their paths, the commands in the feedback can be pasted as they are.
   const std::string folder = shell_text({not_an_option(out / "students" / member.student.name)});
   print("{}\nThis feedback is in {}\n",
         replaced(feedback_text(*member.grade), " case-", " " + folder + "/case-"), folder);
-  if (!has_nvcc)
-    print(
-        "There is no nvcc here. Its errors will count in your mark, and make nvcc installs it.\n");
   return member.score() == 100.0 ? exit_fine : exit_check_failed;
 }
 

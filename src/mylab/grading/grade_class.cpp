@@ -116,13 +116,8 @@ ClassList read_class(const GradeOptions& options, const Rubric& rubric, const Gr
   return list;
 }
 
-// Without these, a class would get other marks than the rubric means.
-void require_tools_for_class(const VariantBuilder& builder, const Rubric& rubric) {
-  if (!builder.has_nvcc()) {
-    throw InputError(
-        "grading a class needs nvcc. Without nvcc, code that builds for no GPU could get full "
-        "marks. Run make nvcc && make, and grade again");
-  }
+// Without it, a class would get other marks than the rubric means.
+void require_solution(const VariantBuilder& builder, const Rubric& rubric) {
   if (!builder.has_gpu_backend() || !rubric.speed || rubric.speed->solution.empty()) return;
   if (const fs::path solution = project_root() / rubric.speed->solution; !fs::exists(solution)) {
     throw InputError(
@@ -185,7 +180,7 @@ int grade_class(const GradeOptions& options) {
   const VariantBuilder builder;
   const bool gpu = builder.has_gpu_backend();
   if (gpu) require_launcher_for(options.jobs, options.launcher);
-  if (is_class) require_tools_for_class(builder, rubric);
+  if (is_class) require_solution(builder, rubric);
   if (!options.user.empty() && (options.no_isolation || !is_class))
     throw InputError("--user is for a class, and does not go with --no-isolation");
 
@@ -215,9 +210,8 @@ int grade_class(const GradeOptions& options) {
                                             : usable_jobs()};
   GradingSetup setup(rubric, queue.seed, builder, options.launcher, options.device, book.work(),
                      is_class ? containment_for(options, builder, book) : std::nullopt);
-  setup.must_hear_nvcc = is_class && !gpu;
   grade_members(setup, book, queue, list);
-  if (!is_class) return report_own(list.members[0], out, builder.has_nvcc());
+  if (!is_class) return report_own(list.members[0], out);
   flag_old_overrides(list, book, marks_file(options, book));
   return report_class(list, book, roster, upload);
 }

@@ -27,7 +27,7 @@ class Grader::Attempt {
     for (const Case& one : rubric_.cases) variants_[switches_for(one)];
     if (!rubric_.needs_profile()) variants_[switches_for(rubric_.counted)];
     if (rubric_.speed && setup_.on_gpu()) variants_[switches_for(rubric_.speed->run)];
-    build(setup_.builder, variants_, "build", setup_.must_hear_nvcc);
+    build(setup_.builder, variants_, "build");
     for (const auto& [switches, variant] : variants_) {
       if (variant.needs_gpu) return only_for_gpu(first_lines(variant.log, 12));
     }
@@ -59,13 +59,12 @@ class Grader::Attempt {
     return not_assessed("needs a GPU", why, "it can be graded only on a machine with a GPU");
   }
 
-  // Several host threads show only when the program runs. Code that opens files could forge that.
+  // A lacking instruction shows only when the program runs. Code that opens files could forge that.
   bool lacks_gpu(const Trial& trial) const {
     return trial.has(Outcome::needs_gpu) && !has_doubtful_code_;
   }
 
-  void build(const VariantBuilder& builder, Variants& variants, const std::string& name,
-             bool must_hear_nvcc) {
+  void build(const VariantBuilder& builder, Variants& variants, const std::string& name) {
     const auto build_one = [&](Index i, Index) {
       auto& [switches, variant] = *std::next(variants.begin(), i);
       Switches asked = switches;
@@ -73,8 +72,7 @@ class Grader::Attempt {
       variant = builder.build_in(scratch_ / format("{}-{}", name, i), source_, asked);
     };
     parallel_for(static_cast<Index>(variants.size()), 1, build_one, setup_.build_threads);
-    grader_.machine_.confirm_builds(builder, source_, variants, scratch_ / (name + "-again"),
-                                    must_hear_nvcc);
+    grader_.machine_.confirm_builds(builder, source_, variants, scratch_ / (name + "-again"));
     for (const auto& [switches, variant] : variants) {
       for (const std::string& doubt : doubts_about_calls(variant.calls)) {
         found_.add_review(doubt);
@@ -83,18 +81,13 @@ class Grader::Attempt {
     }
   }
 
-  // nvcc has had its say by then.
-  Switches profile_switches() const {
-    Switches switches = profiled(switches_for(rubric_.counted));
-    switches["NVCC"] = "";
-    return switches;
-  }
+  Switches profile_switches() const { return profiled(switches_for(rubric_.counted)); }
 
   void build_for_emulator() {
     if (rubric_.needs_profile()) emulated_[profile_switches()];
     for (std::size_t i = 0; i < rubric_.cases.size() && setup_.on_gpu(); ++i)
       emulated_[switches_for(rubric_.cases[i])];
-    build(setup_.cpu_builder(), emulated_, "emulated", false);
+    build(setup_.cpu_builder(), emulated_, "emulated");
   }
 
   Trial& add_trial(const Case& one, const Variant& variant, bool on_gpu) {
@@ -143,7 +136,7 @@ class Grader::Attempt {
       return error.what();
     }
     if (!setup_.on_gpu()) return "";
-    // Only a fault counts there: the CPU back end is slower, and may round v * c + x otherwise.
+    // Only a fault counts there: the CPU back end is slower, and lacks some instructions.
     const Trial& emulated = trials_[trials_.size() - rubric_.cases.size() + i];
     if (emulated.has_named_fault())
       return "Its results on the GPU were right, but the CPU back end finds a fault. " +

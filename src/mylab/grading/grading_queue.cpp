@@ -20,7 +20,6 @@ std::string fingerprint_of(const GradingSetup& setup, const QueueOptions& option
   std::vector<std::string> all{options.seed,
                                options.grader_version,
                                setup.builder.stamp(),
-                               setup.builder.has_nvcc() ? "nvcc" : "",
                                setup.device.name,
                                setup.rubric.level,
                                setup.rubric.text,

@@ -33,18 +33,12 @@ Variant MachineCheck::build_starter(const VariantBuilder& builder, const fs::pat
           : "";
   if (built.program.empty())
     stop_grading("the starter does not compile here", first_lines(built.log, 12) + '\n' + hint);
-  if (setup_.must_hear_nvcc && !built.nvcc_accepted) {
-    stop_grading("nvcc cannot compile anything here", "./mylab device says why. " + hint);
-  }
   return built;
 }
 
 void MachineCheck::confirm_builds(const VariantBuilder& builder, const Source& source,
-                                  Variants& variants, const fs::path& folder,
-                                  bool must_hear_nvcc) const {
-  const auto is_sound = [&](const auto& entry) {
-    return !entry.second.program.empty() && (entry.second.nvcc_accepted || !must_hear_nvcc);
-  };
+                                  Variants& variants, const fs::path& folder) const {
+  const auto is_sound = [](const auto& entry) { return !entry.second.program.empty(); };
   if (std::all_of(variants.begin(), variants.end(), is_sound)) return;
   require_room(setup_.work);
   build_starter(builder, ScratchFolder(setup_.work).path());
@@ -52,11 +46,10 @@ void MachineCheck::confirm_builds(const VariantBuilder& builder, const Source& s
   for (auto& entry : variants) {
     if (is_sound(entry)) continue;
     Switches switches = entry.first;
-    switches.insert({{"ASK_CALLS", "1"}, {"ASK_WHY", "1"}});
+    switches["ASK_CALLS"] = "1";
     const Variant& again = entry.second =
         builder.build_in(folder / std::to_string(number++), source, switches);
     if (again.was_starved) throw UnsureOfMachine(too_busy);
-    if (!again.program.empty() && !is_sound(entry)) throw UnsureOfMachine("nvcc gave no verdict");
     // Where every build fails, one of them stands for all.
     if (std::none_of(variants.begin(), variants.end(), is_sound)) return;
   }

@@ -23,7 +23,7 @@ class MachineCheck {
 
   // Builds the failed variants again, within `folder`.
   void confirm_builds(const VariantBuilder& builder, const Source& source, Variants& variants,
-                      const fs::path& folder, bool must_hear_nvcc) const;
+                      const fs::path& folder) const;
   // Runs those trials again that ended without a verdict. Returns whether one of them then passed.
   bool confirm_runs(const std::vector<Trial*>& trials);
 

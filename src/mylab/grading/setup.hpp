@@ -34,7 +34,6 @@ struct GradingSetup {
   std::vector<Matrix> matrices;    // of the rubric's cases
   std::vector<RightOutput> right_outputs;
   int build_threads = 1;
-  bool must_hear_nvcc = false;  // whether a build that nvcc could not judge stops the grading
 };
 
 // The one that students are given, however the copy that they work in has been edited.

@@ -1,0 +1,67 @@
+// What loads, stores, atomics and the device's library share.
+#pragma once
+
+#include "../worker.hpp"
+#include "decoder.hpp"
+
+namespace emulator {
+
+// Takes the instruction's state space. The window is 0 for a space whose addresses are the host's.
+Address take_window(Decoder& decoder);
+
+// An Op for the address in square brackets. The caller adds its results and its other sources.
+Op& emit_access(Decoder& decoder, Handler run, Address window, const ptx::Operand& address, AccessKind kind, int bytes);
+Op& emit_load(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind, Type type, const std::vector<Register>& results);
+Op& emit_store(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind, Type type, const std::vector<Register>& values);
+
+// The semantics and the scope of an instruction, as in ".release.gpu".
+struct Ordering {
+  bool is_given;
+  bool releases;
+  Scope scope;
+};
+Ordering take_ordering(Decoder& decoder);
+void emit_fence(Decoder& decoder, Scope scope);
+
+// Sets the addresses that the lanes give.
+void find_addresses(const Op& op, const char* registers, PerLane<Address>& addresses);
+
+// Calls `move` for each group of lanes that access one region, after the tools have been told.
+template <typename Move>
+MYTOY_INLINE void for_each_region(const Op& op, const char* registers, Lanes lanes, Worker& worker, const Move& move) {
+  alignas(32) PerLane<Address> addresses;
+  find_addresses(op, registers, addresses);
+  worker.spin_watch.note_address(addresses[first_lane(lanes)]);
+  WarpAccess access;
+  access.op = &op;
+  access.registers = registers;
+  for (; lanes != 0; lanes &= ~access.lanes) {
+    const bool is_inside = find_region(worker, addresses, lanes, access);
+    if (!is_inside) worker.tell_tools(&Tool::strays, access);
+    if (is_inside && access.region->space < Space::local) worker.tell_tools(&Tool::accesses, access);
+    move(access, is_inside && access.region->space < Space::local);
+  }
+}
+
+// The handler of an atomic. `update` gives what a lane stores, from the old value and two operands.
+template <typename T, T (*update)(T old, T b, T c)>
+void run_atomic(const Op& op, char* registers, Lanes lanes, Worker& worker) {
+  for_each_region(op, registers, lanes, worker, [&](const WarpAccess& access, bool is_told) {
+    Lanes changed = 0;
+    for (const int lane : EachLane{access.lanes}) {
+      const T old = read_as<T>(access.bytes_of(lane));
+      const T fresh = update(old, Source<T>(registers, op.sources[1])[lane], Source<T>(registers, op.sources[2])[lane]);
+      std::memcpy(access.bytes_of(lane), &fresh, sizeof fresh);
+      set_lane(registers, op.results[0], lane, old);
+      changed |= fresh != old ? lane_bits[lane] : 0;
+    }
+    if (changed != 0) worker.spin_watch.note_progress();
+    if (is_told) worker.tell_tools(&Tool::atomics_done, access, op.access == AccessKind::atomic_exchange ? access.lanes : changed);
+  });
+  worker.spin_watch.note_poll(lanes);
+}
+
+// Returns a temporary register with the old value.
+Register emit_atomic(Decoder& decoder, Handler run, Address window, const ptx::Operand& address, Type type, Register b, Register c);
+
+}  // namespace emulator

@@ -1,0 +1,63 @@
+// The PTX of one source file, with memory for its variables. A function is decoded when a kernel
+// that can reach the function is first asked for.
+#pragma once
+
+#include "code.hpp"
+
+namespace emulator {
+
+class Module;
+
+struct Kernel {
+  Module* module;
+  const Code* code;
+  PlainName name;
+  std::size_t parameter_bytes = 0;
+  // Where each shared variable starts in a block's shared memory, by its slot. It is -1 if the
+  // kernel does not use the variable. The extern __shared__ array comes after all of them.
+  std::vector<s64> shared_offsets = {};
+  std::size_t shared_end = 0;  // where the extern __shared__ array starts
+  std::size_t static_shared_bytes = 0;
+};
+
+constexpr u32 dynamic_shared_slot = 1;
+
+class Module {
+ public:
+  // Throws a ptx::SyntaxError.
+  Module(std::string_view text, Regions& regions, Sources& sources);
+
+  // These two take the name that the PTX has, and return none if it has no such name.
+  const Kernel* kernel_named(const std::string& name);
+  Region* variable_named(const std::string& name);
+  // Gives each variable its initial value again.
+  void reset_variables();
+
+  // For the Worker. It returns none if the address is no function of this module.
+  const Code* function_at(Address address) const;
+  const Region& shared_variable(u32 slot) const { return shared_variables_[slot]; }
+
+  // For the Decoder.
+  const ptx::Program& program() const { return program_; }
+  const Code& code_of(std::size_t function) const { return codes_[function]; }
+  // Of a function, or of a variable in global or constant memory. It is 0 if there is none.
+  Address address_of_symbol(const ptx::Operand& symbol) const;
+  u32 slot_of_shared(std::size_t variable, const ptx::Function& user);
+  // Sets the place, from the innermost of the user's lines that the location was inlined into.
+  void locate(Op& op, int location);
+
+ private:
+  void describe(Region& region, const ptx::Variable& variable, Line start);
+  void decode_with_callees(Code& code, std::vector<const Code*>& reached);
+
+  ptx::Program program_;
+  Sources& sources_;
+  std::map<int, const SourceFile*> user_files_;
+  std::vector<Code> codes_;
+  std::vector<Region*> variables_;  // those in global and constant memory
+  std::deque<Region> shared_variables_;
+  std::map<std::size_t, u32> shared_slots_;
+  std::map<std::string, Kernel> kernels_;
+};
+
+}  // namespace emulator

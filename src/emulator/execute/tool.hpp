@@ -1,0 +1,108 @@
+// The executor and the runtime know no check and no count. They tell each Tool what happens.
+#pragma once
+
+#include "launch.hpp"
+
+namespace emulator {
+
+using TaskId = u64;
+
+// A kernel, a copy or a callback, as it was given to a stream.
+struct Operation {
+  enum Direction : std::uint8_t { within_host, to_device, to_host, within_device };
+
+  std::string name = {};              // the kernel's, or a word such as "copy"
+  const CodePlace* place = nullptr;   // none for a task that only joins others
+  const void* stream = nullptr;       // none for the default stream
+  std::optional<Configuration> launch = {};
+  std::size_t bytes_copied = 0;
+  Direction direction = within_host;  // of a copy, as its pointers show it
+};
+
+// An access by host code or by a copy.
+struct HostAccess {
+  const Region& region;
+  Span span;
+  AccessKind kind;
+  const CodePlace* place;
+};
+
+// What some lanes of the running warp access with one instruction, within one region.
+struct WarpAccess {
+  alignas(32) PerLane<u64> offsets;  // from the start of the region's usable bytes
+  const Op* op;
+  const char* registers;
+  const Region* region;
+  Address first;            // where the host holds the start of the region
+  std::size_t lane_stride;  // 0, except in local memory, of which each lane has its own
+  Lanes lanes;
+
+  char* bytes_of(int lane) const { return pointer_to(first + offsets[lane] + lane * lane_stride); }
+  Address address_of_lane(int lane) const { return region->usable.first + offsets[lane]; }
+  // What the lane is about to store.
+  std::array<char, 32> stored_by(int lane) const;
+};
+
+// The lanes that have met in a warp function. They may have come from different instructions.
+struct Meeting {
+  WarpFunction function;
+  Lanes mask;
+  Lanes lanes;
+  PerLane<const Op*> ops;
+  PerLane<const struct Frame*> frames;
+  PerLane<int> source_lanes;  // of a shuffle
+  PerLane<u32> segment_masks;  // of a shuffle: 32 minus its width
+};
+
+class Tool {
+ public:
+  virtual ~Tool() = default;
+
+  // The region is about to be freed, or has another size.
+  virtual void region_changed(const Region& /*region*/) {}
+  virtual void host_accesses(const HostAccess& /*access*/) {}
+
+  // The harness has switched the counts of a profile on or off.
+  virtual void counting_set(bool /*is_on*/) {}
+
+  // The program has asked for a kernel or a copy. For a graph this is told at each launch.
+  virtual void requested(const Operation& /*operation*/) {}
+  virtual void launch_rejected(const Operation& /*operation*/) {}
+  virtual void graph_launched() {}
+  // In a call whose purpose is to wait, and in a copy that is not called Async.
+  virtual void host_waits() {}
+
+  virtual void task_queued(TaskId /*id*/, const std::vector<TaskId>& /*after*/, const Operation& /*operation*/) {}
+  virtual void task_starts(TaskId /*id*/) {}
+  virtual void task_ends() {}
+  // A task runs only when the host waits for it, so all that ran is now in the host's past.
+  virtual void host_resumes(const CodePlace* /*wait*/, bool /*nothing_is_queued*/) {}
+
+  // The Worker says which launch, block and warp is running.
+  virtual void grid_starts(Worker& /*worker*/) {}
+  virtual void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) {}
+  virtual void block_enters(Worker& /*worker*/, bool /*is_new*/) {}
+  virtual void block_ends(Worker& /*worker*/) {}
+
+  // Only in a warp that a tool has marked as followed. `lanes` are those that the guard lets pass.
+  virtual void executes(Worker& /*worker*/, const Op& /*op*/, Lanes /*lanes*/) {}
+  // Before the access happens. Accesses to local memory and to parameters are left out.
+  virtual void accesses(Worker& /*worker*/, const WarpAccess& /*access*/) {}
+  // In place of that, for one lane that is just outside its region.
+  virtual void strays(Worker& /*worker*/, const WarpAccess& /*access*/) {}
+  // After an atomic update. `stored` are the lanes that have stored, which they did in their order.
+  virtual void atomics_done(Worker& /*worker*/, const WarpAccess& /*access*/, Lanes /*stored*/) {}
+  virtual void fences(Worker& /*worker*/, Lanes /*lanes*/, Scope /*scope*/) {}
+  virtual void lanes_meet(Worker& /*worker*/, const Meeting& /*meeting*/) {}
+  virtual void barrier_reached(Worker& /*worker*/, const Op& /*op*/, Lanes /*lanes*/) {}
+  virtual void barrier_opens(Worker& /*worker*/) {}
+  virtual void lanes_exit(Worker& /*worker*/, Lanes /*lanes*/) {}
+};
+
+// As in tell(tools, &Tool::task_starts, id).
+template <typename Event, typename... Details>
+void tell(const std::vector<Tool*>& tools, Event event, Details&&... details) {
+  for (Tool* tool : tools) (tool->*event)(details...);
+}
+
+}  // namespace emulator

@@ -1,0 +1,128 @@
+#include "fault_log.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "words.hpp"
+
+namespace emulator {
+namespace {
+
+constexpr std::size_t most_printed = 10;
+constexpr int most_with_one_title = 3;
+constexpr std::size_t most_known = 200;
+constexpr int exit_after_fault = 3;  // as for any CUDA error
+
+std::string indented_and_wrapped(std::string_view text) {
+  constexpr std::size_t width = 86;
+  std::string lines;
+  while (!text.empty()) {
+    const std::size_t length =
+        std::min(text.size() <= width ? text.size() : text.rfind(' ', width), text.size());
+    lines.append("  ").append(text.substr(0, length)) += '\n';
+    text.remove_prefix(std::min(length + 1, text.size()));
+  }
+  return lines;
+}
+
+}  // namespace
+
+// One line can have several places in the code.
+bool FaultLog::Entry::is_same_as(const Entry& other) const {
+  const std::vector<Place>& first = fault.places;
+  const std::vector<Place>& second = other.fault.places;
+  if (key.topic != other.key.topic) return false;
+  if (key.second == nullptr || other.key.second == nullptr) return first[0].line == second[0].line;
+  return std::is_permutation(first.begin(), first.begin() + 2, second.begin(),
+                             [](const Place& x, const Place& y) { return x.line == y.line; });
+}
+
+std::string FaultLog::Entry::text() const {
+  const auto own = std::find_if(fault.places.begin(), fault.places.end(),
+                                [](const Place& place) { return place.line.file != nullptr; });
+  std::string text =
+      (own == fault.places.end() ? "" : own->line.name() + ": ") + fault.title + '\n';
+  for (const Place& place : fault.places) {
+    text += "  " + (place.line.file == nullptr ? "" : place.line.name() + ": ") + place.note + '\n';
+    if (place.line.file != nullptr)
+      text.append("      ").append(place.line.text().substr(0, 160)) += '\n';
+  }
+  const std::string alike = count > 1 ? with_commas(count) + " like it; " : "";
+  return text + indented_and_wrapped(fault.cure) + "  (" + alike + "docs/faults.md#" +
+         std::string(key.topic) + ")\n";
+}
+
+// Counts one more if it is known.
+bool FaultLog::is_new(const FaultKey& key) {
+  const auto found = known_.find(key);
+  if (found != known_.end()) ++found->second->count;
+  return found == known_.end() && known_.size() < most_known;
+}
+
+bool FaultLog::has_cause_elsewhere(const Fault& fault) const {
+  return std::any_of(known_.begin(), known_.end(), [&](const auto& other) {
+    const std::vector<Place>& places = other.second->fault.places;
+    return other.first.topic == fault.gives_way_to &&
+           std::any_of(places.begin(), places.end(), [&](const Place& place) { return place.line == fault.places[0].line; });
+  });
+}
+
+void FaultLog::publish(const std::string& text) {
+  if (is_holding_) {
+    held_ += text;
+  } else {
+    print_note(text);
+  }
+  leave_outcome("fault");
+}
+
+void FaultLog::print() {
+  waiting_.remove_if([&](const Entry& entry) {
+    return entry.fault.is_excused && entry.fault.is_excused() && known_.erase(entry.key) > 0;
+  });
+  while (!waiting_.empty()) {
+    Entry& entry = waiting_.front();
+    const auto same = [&](const Entry& other) { return entry.is_same_as(other); };
+    const auto has_title = [&](const Entry& other) { return other.fault.title == entry.fault.title; };
+    const bool repeats = std::count_if(printed_.begin(), printed_.end(), has_title) >= most_with_one_title ||
+                         std::any_of(printed_.begin(), printed_.end(), same) || has_cause_elsewhere(entry.fault);
+    for (const Entry& other : waiting_) {
+      if (&other != &entry && same(other)) entry.count += other.count;
+    }
+    std::list<Entry>& done = repeats ? left_out_ : printed_;
+    if (!repeats && done.size() < most_printed) publish(entry.text());
+    if (!repeats && done.size() == most_printed) publish("More faults are left out. Start with the first.\n");
+    done.splice(done.end(), waiting_, waiting_.begin());
+  }
+}
+
+std::string FaultLog::take_held() { return std::exchange(held_, {}); }
+
+void FaultLog::print_even_if_held() {
+  print();
+  print_note(take_held());
+}
+
+void FaultLog::end_program() {
+  print_even_if_held();
+  leave_outcome("ended");
+  _exit(exit_after_fault);
+}
+
+void leave_outcome(const char* name) {
+  const char* folder = std::getenv("MYTOY_OUTCOMES");
+  if (folder == nullptr) return;
+  if (std::FILE* file = std::fopen((std::string(folder) + '/' + name).c_str(), "w"))
+    std::fclose(file);
+}
+
+void print_note(const std::string& text) {
+  std::fflush(stdout);
+  std::fputs(text.c_str(), stderr);
+}
+
+}  // namespace emulator

@@ -1,0 +1,61 @@
+// Runs a kernel when its turn has come, and does what the kernel asks of the runtime.
+#include <algorithm>
+#include <cstdio>
+
+#include "device.hpp"
+
+namespace emulator {
+namespace {
+
+// Each allocation costs something besides its bytes, on a GPU too.
+std::size_t heap_cost(std::size_t bytes) { return std::max<std::size_t>(bytes, 80); }
+
+}  // namespace
+
+void run_kernel(Device& device, Launch launch) {
+  // The Toolkit's cooperative_groups/details/driver_abi.h has two words there, which start as 0.
+  Region* workspace = launch.shape.is_cooperative ? device.regions.allocate(8, Space::global, Origin::allocated, launch.place) : nullptr;
+  if (workspace != nullptr) launch.grid_workspace = workspace->usable.first;
+  launch.swaps_starts = device.swaps_starts;
+  const std::optional<Stop> stop = device.worker.run(launch);
+  if (workspace != nullptr) free_region(device, *workspace, launch.place);
+  if (!stop) return;
+  report_stop(device.faults, *stop, launch, device.regions);
+  device.sticky_error = device.worker.has_failed_assertion   ? cudaErrorAssert
+                        : stop->cause == Stop::stray_address ? cudaErrorIllegalAddress
+                        : stop->cause == Stop::misaligned    ? cudaErrorMisalignedAddress
+                                                             : cudaErrorLaunchFailure;
+}
+
+void Device::print(const Launch& launch, const std::string& text) {
+  if (is_exiting) {
+    print_note_once(*this, "the program ended without waiting for kernel " + launch.kernel->name.name +
+                               ", so what that prints is lost. Call cudaDeviceSynchronize() first.");
+  } else if (!is_muted[launch.kernel]) {
+    std::fwrite(text.data(), 1, text.size(), stdout);
+  }
+}
+
+void Device::assertion_failed(const Worker& running, ThreadAt who, const std::string& condition) {
+  print_note(line_of(who.place).name() + ": assertion `" + condition + "` failed" + in_kernel(*running.launch, running.block->number) +
+             ", " + thread_name(who.thread, running.launch->shape.block) + '\n');
+}
+
+Address Device::allocate(std::size_t bytes, const CodePlace* place) {
+  const std::size_t limit = limits[cudaLimitMallocHeapSize];
+  if (heap_cost(bytes) > limit - std::min(heap_bytes, limit)) return 0;
+  const Region* region = allocate_region(*this, bytes, Space::global, Origin::kernel_heap, place);
+  if (region == nullptr) return 0;
+  heap_bytes += heap_cost(bytes);
+  return region->usable.first;
+}
+
+bool Device::release(Address address, const CodePlace* place) {
+  Region* region = regions.around(address);
+  if (region == nullptr || region->origin != Origin::kernel_heap || region->usable.first != address || region->is_freed()) return false;
+  heap_bytes -= heap_cost(region->usable.bytes);
+  free_region(*this, *region, place);
+  return true;
+}
+
+}  // namespace emulator

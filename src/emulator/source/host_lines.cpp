@@ -1,0 +1,89 @@
+// From return addresses in host code to lines of the user's source.
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "sources.hpp"
+
+namespace emulator {
+namespace {
+
+// Where an address lies in the program's file, or 0 if it is in a shared library.
+std::uintptr_t address_in_file(const void* address) {
+  Dl_info found{};
+  Dl_info own{};
+  dladdr(reinterpret_cast<void*>(&address_in_file), &own);
+  if (dladdr(address, &found) == 0 || found.dli_fbase != own.dli_fbase) return 0;
+  const bool is_relocated = static_cast<const char*>(own.dli_fbase)[16] != 2;  // ELF's ET_EXEC
+  return reinterpret_cast<std::uintptr_t>(address) -
+         (is_relocated ? reinterpret_cast<std::uintptr_t>(own.dli_fbase) : 0);
+}
+
+}  // namespace
+
+const CodePlace* Sources::place_of_calls(std::vector<const void*> return_addresses) {
+  const auto [entry, is_new] = host_places_.try_emplace(std::move(return_addresses));
+  if (is_new) entry->second = {{}, this, entry->first};
+  return &entry->second;
+}
+
+const CodePlace* Sources::current_place() {
+  std::array<void*, 32> frames{};
+  const int count = backtrace(frames.data(), frames.size());
+  return place_of_calls(std::vector<const void*>(frames.begin(), frames.begin() + count));
+}
+
+void Sources::look_up(const std::vector<const CodePlace*>& places) {
+  constexpr std::size_t most_in_one_command = 4096;
+  std::vector<const void*> unknown;
+  for (const CodePlace* place : places) {
+    for (const void* address : place->return_addresses) {
+      if (lines_by_address_.try_emplace(address).second && address_in_file(address) != 0)
+        unknown.push_back(address);
+      if (unknown.size() == most_in_one_command) ask_addr2line(std::exchange(unknown, {}));
+    }
+  }
+  ask_addr2line(unknown);
+  for (const CodePlace* place : places) {
+    for (const void* address : place->return_addresses) {
+      if (place->line.file == nullptr) place->line = lines_by_address_[address];
+    }
+    place->looks_up = nullptr;
+  }
+}
+
+// addr2line comes with the linker, and conda says in ADDR2LINE what it calls it. It prints each
+// address, and then PATH:LINE for each inlined call there, innermost first.
+void Sources::ask_addr2line(const std::vector<const void*>& return_addresses) {
+  std::array<char, 4096> text{};
+  if (return_addresses.empty() || readlink("/proc/self/exe", text.data(), text.size() - 1) < 0)
+    return;
+  setenv("MYTOY_PROGRAM", text.data(), 1);
+  std::string command = R"("${ADDR2LINE:-addr2line}" 2>/dev/null -a -i -e "$MYTOY_PROGRAM")";
+  for (const void* address : return_addresses) {
+    std::snprintf(text.data(), text.size(), " %zx", static_cast<std::size_t>(address_in_file(address) - 1));
+    command += text.data();
+  }
+  std::FILE* answer = popen(command.c_str(), "r");
+  if (answer == nullptr) return;
+  Line* line = nullptr;
+  for (std::size_t next = 0; std::fgets(text.data(), text.size(), answer) != nullptr;) {
+    const std::string place = text.data();
+    const std::size_t colon = place.rfind(':');
+    if (colon == place.npos && next < return_addresses.size())
+      line = &lines_by_address_[return_addresses[next++]];
+    const int number = colon == place.npos ? 0 : std::atoi(&place[colon + 1]);
+    if (number > 0 && line != nullptr && line->file == nullptr)
+      *line = line_in(place.substr(0, colon), number);
+  }
+  if (pclose(answer) != 0 && !std::exchange(has_missed_addr2line_, true))
+    std::fputs("note: the lines of host code are named only where addr2line, from binutils, is installed\n", stderr);
+}
+
+}  // namespace emulator

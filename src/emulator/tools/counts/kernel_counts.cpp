@@ -1,0 +1,88 @@
+#include "kernel_counts.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace emulator {
+
+SourceLine source_line(const Line& line, std::map<std::string, std::string>& sources) {
+  if (line.file == nullptr) return {};
+  sources.try_emplace(line.file->name, line.file->text);
+  return {line.file->name, line.number};
+}
+
+KernelCounts::KernelCounts(const Kernel& kernel) {
+  sums_.name = kernel.name.name;
+  sums_.template_arguments = kernel.name.template_arguments;
+}
+
+void KernelCounts::warp_ended(Count steps, bool touched_memory) {
+  ++sums_.warps;
+  sums_.idle_warps += !touched_memory;
+  steps_.this_block += steps;
+  steps_.busiest_warp = std::max(steps_.busiest_warp, steps);
+}
+
+void KernelCounts::block_ended() {
+  steps_.all += steps_.this_block;
+  steps_.busiest_block = std::max(steps_.busiest_block, std::exchange(steps_.this_block, 0));
+}
+
+Count KernelCounts::launch_ended(const Launch& launch, bool was_stopped) {
+  const Count blocks = volume(launch.shape.grid);
+  const auto block_size = static_cast<int>(volume(launch.shape.block));
+  const Count warps = blocks * ((block_size + 31) / 32);
+  sums_.was_stopped |= was_stopped;
+  ++sums_.launches;
+  sums_.blocks += blocks;
+  sums_.threads += blocks * block_size;
+  sums_.warp_balance.busiest_steps += steps_.busiest_warp;
+  sums_.warp_balance.mean_steps += 1.0 * steps_.all / warps;
+  sums_.block_balance.busiest_steps += steps_.busiest_block;
+  sums_.block_balance.mean_steps += 1.0 * steps_.all / blocks;
+
+  const auto shared_bytes = static_cast<Count>(launch.kernel->static_shared_bytes + launch.shape.shared_bytes);
+  auto shape = std::find_if(sums_.shapes.begin(), sums_.shapes.end(), [&](const LaunchShape& one) {
+    return one.block_size == block_size && one.shared_bytes == shared_bytes;
+  });
+  if (shape == sums_.shapes.end()) shape = sums_.shapes.insert(shape, {block_size, shared_bytes});
+  shape->blocks += blocks;
+  return std::exchange(steps_, {}).all;
+}
+
+Tally KernelCounts::total() const {
+  Tally sum;
+  for (const auto& [place, counts] : places_) sum += counts.tally;
+  return sum;
+}
+
+KernelProfile KernelCounts::by_line(std::map<std::string, std::string>& sources) const {
+  // The order of the places differs from run to run, so it must decide no tie.
+  const auto rank = [](const PlaceCounts& counts, std::size_t act) {
+    const Example& example = counts.examples[act];
+    return std::tuple(-counts.waste_of_example[act], example.block, example.warp, example.offsets, example.lanes, example.taken, example.bytes);
+  };
+  std::map<std::pair<std::string, int>, PlaceCounts> lines;
+  for (const auto& [place, counts] : places_) {
+    const SourceLine named = source_line(line_of(place), sources);
+    PlaceCounts& line = lines[{named.file, named.number}];
+    line.tally += counts.tally;
+    for (std::size_t act = 0; act < act_names.size(); ++act) {
+      if (rank(counts, act) >= rank(line, act)) continue;
+      line.examples[act] = counts.examples[act];
+      line.waste_of_example[act] = counts.waste_of_example[act];
+    }
+  }
+
+  KernelProfile profile = sums_;
+  profile.tally = total();
+  for (const auto& [name, line] : lines) {
+    profile.lines.push_back({{name.first, name.second}, line.tally, {}});
+    for (std::size_t act = 0; act < act_names.size(); ++act) {
+      if (line.waste_of_example[act] > 0) profile.lines.back().examples.push_back(line.examples[act]);
+    }
+  }
+  return profile;
+}
+
+}  // namespace emulator

@@ -1,0 +1,51 @@
+// A kernel's counts, kept for each place in its code until they are asked for by line.
+#pragma once
+
+#include <unordered_map>
+
+#include "emulator/execute/launch.hpp"
+#include "profile.hpp"
+
+namespace emulator {
+
+struct PlaceCounts {
+  Tally tally;
+  // For each Act, the first of its most wasteful cases.
+  std::array<Example, act_names.size()> examples{};
+  std::array<int, act_names.size()> waste_of_example{};  // 0 if there is no example
+};
+
+class KernelCounts {
+ public:
+  explicit KernelCounts(const Kernel& kernel);
+
+  PlaceCounts& at(const CodePlace* place) {
+    if (last_ == nullptr || place != last_place_) last_ = &places_[last_place_ = place];
+    return *last_;
+  }
+
+  // For each warp of a block, then for the block, and after all blocks for the launch.
+  void warp_ended(Count steps, bool touched_memory);
+  void block_ended();
+  // Returns its steps.
+  Count launch_ended(const Launch& launch, bool was_stopped);
+
+  Tally total() const;
+  KernelProfile by_line(std::map<std::string, std::string>& sources) const;
+
+ private:
+  struct LaunchSteps {
+    Count all = 0, busiest_warp = 0, busiest_block = 0, this_block = 0;
+  };
+
+  KernelProfile sums_;
+  LaunchSteps steps_;
+  std::unordered_map<const CodePlace*, PlaceCounts> places_;
+  const CodePlace* last_place_ = nullptr;
+  PlaceCounts* last_ = nullptr;
+};
+
+// Also keeps the file's text in `sources`.
+SourceLine source_line(const Line& line, std::map<std::string, std::string>& sources);
+
+}  // namespace emulator

@@ -1,0 +1,95 @@
+// The tool that makes a profile. It joins the other tools in any program that links this folder.
+#include <cfenv>
+#include <cstdlib>
+
+#include "emulator/runtime/control.hpp"
+#include "launch_counts.hpp"
+#include "work_order.hpp"
+
+namespace emulator {
+namespace {
+
+class Profiler final : public Tool {
+ public:
+  void counting_set(bool is_on) override { is_on_ = is_on; }
+  void task_queued(TaskId id, const std::vector<TaskId>& after, const Operation& operation) override {
+    if (is_on_) order_.queued(id, after, operation);
+  }
+  void task_starts(TaskId id) override {
+    task_ = id;
+    steps_ = 0;
+  }
+  void task_ends() override { order_.ran(task_, steps_); }
+  void host_resumes(const CodePlace* wait, bool /*nothing_is_queued*/) override { order_.host_resumed(wait); }
+
+  void grid_starts(Worker& worker) override {
+    if (!is_on_) return;
+    if (rounds_to_zero_) std::fesetround(FE_TOWARDZERO);
+    const auto [counts, is_new] = counts_.try_emplace(worker.launch->kernel, *worker.launch->kernel);
+    if (is_new) kernels_.push_back(&counts->second);
+    launch_ = std::make_unique<LaunchCounts>(counts->second, crowds);
+  }
+  void grid_ends(Worker& worker, bool was_stopped) override {
+    if (rounds_to_zero_) std::fesetround(FE_TONEAREST);
+    if (launch_) steps_ = std::exchange(launch_, nullptr)->grid_ends(worker, was_stopped);
+  }
+  void block_enters(Worker& worker, bool is_new) override {
+    if (launch_) launch_->block_enters(worker, is_new);
+  }
+  void block_ends(Worker& /*worker*/) override {
+    if (launch_) launch_->block_ends();
+  }
+  void executes(Worker& worker, const Op& op, Lanes lanes) override {
+    if (launch_) launch_->executes(worker, op, lanes);
+  }
+  void accesses(Worker& worker, const WarpAccess& access) override {
+    if (launch_) launch_->accesses(worker, access);
+  }
+  void barrier_opens(Worker& /*worker*/) override {
+    if (launch_) launch_->barrier_opens();
+  }
+
+  Profile profile() const {
+    std::vector<const CodePlace*> places;
+    order_.add_places_to(places);
+    look_up_lines(places);
+    Profile profile;
+    for (const KernelCounts* kernel : kernels_) profile.kernels.push_back(kernel->by_line(profile.sources));
+    profile.overlap = order_.overlap(profile.sources);
+    return profile;
+  }
+
+  Tally total() const {
+    Tally sum;
+    for (const KernelCounts* kernel : kernels_) sum += kernel->total();
+    return sum;
+  }
+
+  Crowds crowds;
+
+ private:
+  bool is_on_ = true;
+  // With kernels that round otherwise than the host, a result shows which of them computed it.
+  bool rounds_to_zero_ = std::getenv("MYTOY_KERNELS_ROUND_TO_ZERO") != nullptr;
+  std::unique_ptr<LaunchCounts> launch_;
+  WorkOrder order_;
+  TaskId task_ = 0;
+  Count steps_ = 0;
+  std::map<const Kernel*, KernelCounts> counts_;
+  std::vector<const KernelCounts*> kernels_;  // in the order of their first runs
+};
+
+Profiler& profiler() {
+  static auto* const only = new Profiler;
+  return *only;
+}
+
+[[maybe_unused]] const bool is_watching = (add_tool(profiler()), true);
+
+}  // namespace
+
+Profile make_profile() { return profiler().profile(); }
+Tally tally_so_far() { return profiler().total(); }
+Crowds take_crowds() { return std::exchange(profiler().crowds, {}); }
+
+}  // namespace emulator

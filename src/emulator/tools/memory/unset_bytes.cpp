@@ -1,0 +1,95 @@
+#include "unset_bytes.hpp"
+
+#include "emulator/execute/instructions/lanewise.hpp"
+
+namespace emulator {
+namespace {
+
+bool equal_pattern(const char* bytes, Span span) {
+  for (std::size_t i = 0; i < span.bytes; ++i) {
+    if (bytes[i] != static_cast<char>(unset_pattern_at(span.first + i))) return false;
+  }
+  return true;
+}
+
+bool hold_pattern(Span span) { return equal_pattern(pointer_to(span.first), span); }
+
+MYTOY_INLINE bool is_half_of_pattern(u32 word) {
+  return (word == static_cast<u32>(unset_pattern)) | (word == static_cast<u32>(unset_pattern >> 32));
+}
+
+MYTOY_INLINE bool has_half_of_pattern(const char* values, std::size_t lane_bytes) {
+  u32 found = 0;
+  for (std::size_t i = 0; i < lane_bytes * warp_size; i += 4) found |= is_half_of_pattern(read_as<u32>(values + i));
+  return found != 0;
+}
+
+}  // namespace
+
+void UnsetBytes::forget(Span span) { stored_.erase(stored_.lower_bound(span.first), stored_.lower_bound(span.first + span.bytes)); }
+
+void UnsetBytes::forget(const Region& region) {
+  forget(region.usable);
+  copied_into_.erase(&region);
+}
+
+void UnsetBytes::note_bytes(Span span) {
+  for (std::size_t i = 0; i < span.bytes; ++i) stored_.insert(span.first + i);
+}
+
+void UnsetBytes::note_store(const WarpAccess& access) {
+  const Op& op = *access.op;
+  const std::size_t each = op.bytes / (op.source_count - 1);
+  for (int i = 1; i < op.source_count; ++i) {
+    const char* values = access.registers + op.sources[i].offset;
+    if (each >= 4 && !with_best_vectors<has_half_of_pattern>()(values, each)) continue;
+    // A load may take a part of a wide value.
+    const std::size_t part = std::min<std::size_t>(each, 4);
+    for (const int lane : EachLane{access.lanes}) {
+      for (std::size_t at = 0; at < each; at += part) {
+        const Span span{address_of(access.bytes_of(lane)) + (i - 1) * each + at, part};
+        if (equal_pattern(values + std::size_t{op.sources[i].width} * lane + at, span)) note_bytes(span);
+      }
+    }
+  }
+}
+
+void UnsetBytes::note_atomic(const WarpAccess& access) {
+  for (const int lane : EachLane{may_be_unset(access) ? access.lanes : 0}) {
+    const Span span{address_of(access.bytes_of(lane)), access.op->bytes};
+    if (hold_pattern(span)) note_bytes(span);
+  }
+}
+
+bool UnsetBytes::may_be_unset(const WarpAccess& access) {
+  const std::size_t each = access.op->bytes / std::max<int>(access.op->result_count, 1);
+  bool found = false;
+  for (std::size_t at = 0; at < access.op->bytes; at += each) {
+    const Address first = access.first + at;
+    if (each >= 4) {
+      for (const u64 offset : access.offsets) found |= is_half_of_pattern(read_as<u32>(pointer_to(first + offset)));
+    } else {
+      for (const u64 offset : access.offsets) found |= hold_pattern({first + offset, 1});
+    }
+  }
+  return found;
+}
+
+bool UnsetBytes::is_word_untouched(const Region& region, Address first, Address address) {
+  const std::size_t start = (address - first) / 8 * 8;
+  return hold_pattern({first + start, std::min<std::size_t>(8, region.usable.bytes - start)});
+}
+
+bool UnsetBytes::are_unset(const Region& region, Address first, Span span) const {
+  const bool starts_unset = region.origin == Origin::allocated || region.origin == Origin::kernel_heap || region.space == Space::shared;
+  if (!starts_unset || !hold_pattern(span)) return false;
+  if (const auto next = stored_.lower_bound(span.first); next != stored_.end() && span.holds(*next)) return false;
+  // A part of a value that was stored whole, or what a copy or the host has written, may equal the
+  // pattern by chance. Then the whole word must equal it.
+  const bool is_copied_into = copied_into_.count(&region) > 0;
+  const std::size_t word_bytes = region.usable.bytes - (span.first - first) / 8 * 8;
+  if (region.is_on_device() && !is_copied_into) return span.bytes >= 4 || hold_pattern({span.first / 4 * 4, 4}) || word_bytes < 4;
+  return word_bytes >= (is_copied_into ? 8 : 4) && is_word_untouched(region, first, span.first);
+}
+
+}  // namespace emulator

@@ -1,0 +1,140 @@
+// Says whether something orders an earlier access before what runs now: a wait of the host, a
+// stream, an event, a barrier, __syncwarp, or a fence with an atomic. That one of them happened to
+// run first counts for nothing.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <vector>
+
+#include "fence_order.hpp"
+#include "task_order.hpp"
+
+namespace emulator {
+
+// How far the maker of an earlier access is from what runs now, if nothing orders the two.
+enum class Distance { ordered, warp, block, grid, stream, host };
+
+struct Actor {
+  const TaskNode* task = nullptr;  // none for the host
+  std::int64_t block = 0;
+};
+
+// What can be told from a stamp alone, by a thread of the running block.
+struct QuickOrder {
+  Stamp past;  // all before it is ordered
+  Stamp other_blocks_start, turn_start, barrier;
+  Stamp warp_synchronized;  // a __syncwarp may have ordered what its own warp did before this
+
+  MYTOY_INLINE bool is_past(Stamp stamp, Stamp own) const {
+    return stamp < past || (stamp >= turn_start && stamp < barrier) || is_same_moment(stamp, own);
+  }
+  // For a stamp that is not past. It says `host`, which is the furthest, where it cannot tell.
+  MYTOY_INLINE Distance distance(Stamp stamp, Stamp own) const {
+    if (stamp < turn_start) return stamp >= other_blocks_start ? Distance::grid : Distance::host;
+    if (thread_of(stamp ^ own) >= warp_size) return Distance::block;
+    return stamp >= warp_synchronized ? Distance::warp : Distance::host;
+  }
+};
+
+class Timeline {
+ public:
+  void task_queued(TaskId id, const std::vector<TaskId>& after, const Operation& operation);
+  void task_starts(TaskId id);
+  void host_resumes(bool nothing_is_queued);
+  void block_enters(int slot, std::int64_t number, bool is_new);
+  // What follows is done or asked by this thread of the running block.
+  void run_as(int thread) { thread_ = thread; }
+  void block_synchronized();
+  void warp_synchronized(int warp, Lanes lanes, Lanes alive);
+  void fenced(bool whole_device);
+  void acquire(Address address, bool is_shared);
+  void release(Address address, bool is_shared);
+  void host_accessed() { last_host_access_ = now_; }
+
+  bool is_in_task() const { return actor().task != nullptr; }
+  bool is_in_kernel() const { return block_ != nullptr; }
+  bool has_fences() const { return !fences_.empty(); }
+  Tick now() const { return now_; }
+  Tick task_start() const { return task_start_; }
+  Tick block_start() const { return block_->start; }
+  bool has_queued_tasks() const { return !turns_.empty(); }
+  bool thread_has_fenced() const { return !fences_.empty() && own(&Pasts::fenced, thread_) != 0; }
+  bool block_has_used_atomics() const { return block_->has_used_atomics; }
+  void note_atomic() { block_->has_used_atomics = true; }
+
+  // The quick test that most stamps pass. Shared memory holds no stamp of another live block.
+  bool is_long_past(Stamp stamp, bool is_shared) const {
+    return stamp < horizon_ || (stamp < barrier_ && (is_shared || stamp >= turn_start_));
+  }
+  // No task that is queued, now or later, can race with it.
+  bool is_before_all_tasks(Stamp stamp) const { return tick_of(stamp) < turns_.front().start; }
+  // Leaves fences out, which are slow to ask.
+  Distance distance(Stamp stamp) {
+    return stamp >= turn_start_ ? distance_in_block(stamp) : distance_from_earlier_turn(stamp);
+  }
+  QuickOrder quick_order(int warp, bool is_shared) const;
+  bool is_fenced_off(Stamp stamp);
+
+  Actor actor_of(Stamp stamp) const;
+  Actor actor() const { return turns_.empty() ? Actor{} : turns_.back().actor; }
+
+ private:
+  // A stretch of ticks in which one block, one copy or the host ran.
+  struct Turn {
+    Tick start;
+    Actor actor;
+  };
+  struct Pasts {
+    FenceOrder::Past seen = 0, fenced = 0;
+  };
+  // Ticks only grow, so what an earlier block left in here orders nothing.
+  struct BlockOrder {
+    std::int64_t number = 0;
+    Tick start = 0;
+    Tick barrier = 0;
+    std::array<Tick, 32> warps = {};          // the last __syncwarp of all lanes
+    std::array<Tick, 32> any_lanes = {};      // the last __syncwarp of any lanes
+    std::vector<std::array<Tick, 32>> lanes;  // for each thread, after one of some lanes
+    Pasts common;
+    std::vector<Pasts> own = std::vector<Pasts>(1024);  // where they are more than the common ones
+    std::vector<int> owners;
+    bool has_used_atomics = false;
+    bool has_paused = false;
+  };
+
+  Distance distance_in_block(Stamp stamp) const {
+    if (block_ == nullptr || stamp < barrier_) return Distance::ordered;
+    const unsigned mine = thread_;
+    const unsigned other = thread_of(stamp);
+    if (other / 32 != mine / 32) return Distance::block;
+    const bool synchronized =
+        other == mine || tick_of(stamp) < block_->warps[mine / 32] ||
+        (!block_->lanes.empty() && tick_of(stamp) < block_->lanes[mine][other % 32]);
+    return synchronized ? Distance::ordered : Distance::warp;
+  }
+  Distance distance_from_earlier_turn(Stamp stamp);
+  void begin_turn(Actor actor);
+  FenceOrder::Past own(FenceOrder::Past Pasts::*which, int thread) const {
+    return block_->own[thread].*which != 0 ? block_->own[thread].*which : block_->common.*which;
+  }
+  void add_to_own(FenceOrder::Past Pasts::*which, int thread, FenceOrder::Past past);
+
+  Tick now_ = 1;
+  Stamp horizon_ = ~Stamp{0};  // all before it is ordered before the running task
+  Stamp turn_start_ = 0;
+  Stamp barrier_ = 0;
+  Stamp other_blocks_start_ = 0;  // from here to this turn, only they ran
+  Tick task_start_ = 0;
+  Tick last_host_access_ = 0;
+  const TaskNode* follows_all_ = nullptr;  // the last task, if it followed all that ran before it
+
+  std::vector<Turn> turns_;  // since nothing was queued
+  TaskOrder tasks_;
+  FenceOrder fences_;
+  std::deque<BlockOrder> blocks_;  // by slot
+  BlockOrder* block_ = nullptr;
+  int thread_ = 0;
+};
+
+}  // namespace emulator
