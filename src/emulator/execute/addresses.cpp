@@ -58,24 +58,35 @@ void find_first(Worker& worker, Address address, WarpAccess& access) {
   throw Stop(stop);
 }
 
-// Sets the offsets, and returns the lanes that are inside the region and aligned. The other lanes get
-// the offset of the first lane, so that a load need not tell them apart.
-MYTOY_INLINE Lanes find_inside(const PerLane<Address>& addresses, Lanes lanes, WarpAccess& access) {
+// Sets the offsets, and the lanes that are inside the region and aligned. The other lanes get an
+// offset within the region too, so that a load need not tell them apart.
+MYTOY_INLINE void find_inside(const PerLane<Address>& addresses, Lanes lanes, WarpAccess& access) {
   const Span usable = access.region->usable;
-  const u64 last = usable.bytes - access.op->bytes;
-  const u64 low_bits = access.op->bytes - 1;
-  const u64 first_offset = addresses[first_lane(lanes)] - usable.first;
-  PerLane<u64> offsets;
-  u64 inside = 0;
-  for (int lane = 0; lane < warp_size; ++lane) {
-    const u64 offset = addresses[lane] - usable.first;
-    const u64 own_bit = wide_lane_bits[lane];
-    const u64 faults = (offset | (last - offset)) >> 63 | (addresses[lane] & low_bits) | (own_bit & ~u64{lanes});
-    offsets[lane] = faults == 0 ? offset : first_offset;
-    inside |= faults == 0 ? own_bit : 0;
-  }
+  const u64 bytes = access.op->bytes;
+  const u64 last = usable.bytes - bytes;
+  const auto faults_of = [&](Address address) { return ((address - usable.first) | (last - (address - usable.first))) >> 63 | (address & (bytes - 1)); };
+  u64 faults = 0;
+  for (const Address address : addresses) faults |= faults_of(address);
+  for (int lane = 0; faults != 0 && lane < warp_size; ++lane) lanes &= faults_of(addresses[lane]) == 0 ? all_lanes : ~lane_bits[lane];
+
+  alignas(32) PerLane<u64> offsets;
+  for (int lane = 0; lane < warp_size; ++lane) offsets[lane] = addresses[lane] - usable.first;
+  for (const int lane : EachLane{faults != 0 ? ~lanes : 0}) offsets[lane] = offsets[first_lane(lanes)];
   access.offsets = offsets;
-  return static_cast<Lanes>(inside);
+  access.lanes = lanes;
+
+  u64 patterns = 0;
+  const auto compare_lanes = [&](int first, int count) {
+    for (int lane = first; lane < first + count; ++lane) {
+      const u64 step = addresses[lane] - addresses[lane - 1];
+      patterns |= (-u64{step == bytes} & wide_lane_bits[lane]) | (-u64{step == 0} & wide_lane_bits[lane] << warp_size);
+    }
+  };
+  // Two loops, whose lengths suit the vectors.
+  compare_lanes(1, 28);
+  compare_lanes(28, 4);
+  access.neighbours = static_cast<Lanes>(patterns) & lanes & lanes << 1;
+  access.repeats = static_cast<Lanes>(patterns >> warp_size) & lanes & lanes << 1;
 }
 
 }  // namespace
@@ -85,13 +96,14 @@ bool find_region(Worker& worker, const PerLane<Address>& addresses, Lanes lanes,
   const Address address = addresses[lane];
   const unsigned bytes = access.op->bytes;
   access.lanes = lane_bits[lane];
+  access.neighbours = access.repeats = 0;
   find_first(worker, address, access);
   const Region* region = access.region;
   if ((address & (bytes - 1)) != 0) stop_access(worker, Stop::misaligned, access, address);
   if (region == nullptr || region->is_freed() || region->origin == Origin::host_twin || !region->mapped.holds(address, bytes))
     stop_access(worker, Stop::stray_address, access, address);
   if (region->usable.holds(address, bytes)) {
-    access.lanes = with_best_vectors<find_inside>()(addresses, lanes, access);
+    with_best_vectors<find_inside>()(addresses, lanes, access);
     return true;
   }
   access.offsets.fill(address - region->usable.first);

@@ -36,7 +36,10 @@ struct WarpAccess {
   Address first;            // where the host holds the start of the region
   std::size_t lane_stride;  // 0, except in local memory, of which each lane has its own
   Lanes lanes;
+  Lanes neighbours;  // those whose bytes come right after the bytes of the lane before
+  Lanes repeats;     // those that have the address of the lane before
 
+  bool is_one_run() const { return neighbours == all_lanes - 1; }
   char* bytes_of(int lane) const { return pointer_to(first + offsets[lane] + lane * lane_stride); }
   Address address_of_lane(int lane) const { return region->usable.first + offsets[lane]; }
   // What the lane is about to store.
@@ -86,7 +89,7 @@ class Tool {
 
   // Only in a warp that a tool has marked as followed. `lanes` are those that the guard lets pass.
   virtual void executes(Worker& /*worker*/, const Op& /*op*/, Lanes /*lanes*/) {}
-  // Before the access happens. Accesses to local memory and to parameters are left out.
+  // After a load, and before any other access. Accesses to local memory and to parameters are left out.
   virtual void accesses(Worker& /*worker*/, const WarpAccess& /*access*/) {}
   // In place of that, for one lane that is just outside its region.
   virtual void strays(Worker& /*worker*/, const WarpAccess& /*access*/) {}

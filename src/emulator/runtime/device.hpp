@@ -194,7 +194,11 @@ void catch_crashes();
 void report_host_stray(Device& device, const Region& near, Span span, const char* verb);
 
 // host_hooks.cpp
-void note_host_access(const volatile void* address, std::size_t bytes, AccessKind kind, const void* code);
+void check_host_access(Device& device, Span span, AccessKind kind, const void* code);
+MYTOY_INLINE void note_host_access(const volatile void* address, std::size_t bytes, AccessKind kind, const void* code) {
+  Device* device = device_of_this_thread;
+  if (device != nullptr && device->regions.may_hold(address_of(address))) check_host_access(*device, {address_of(address), bytes}, kind, code);
+}
 
 // progress.cpp
 Tool* new_progress_notes();

@@ -35,7 +35,9 @@ void poll_from_host(Device& device, Address address) {
   if (watch.polls > 100 && region_around(device, address) != nullptr) run_everything(device);
 }
 
-__attribute__((noinline)) void check_host_access(Device& device, Span span, AccessKind kind, const void* code) {
+}  // namespace
+
+void check_host_access(Device& device, Span span, AccessKind kind, const void* code) {
   if (kind == AccessKind::volatile_read) poll_from_host(device, span.first);
   const Region* region = device.checks.empty() || span.bytes == 0 ? nullptr : region_around(device, span.first);
   if (region == nullptr) return;
@@ -46,13 +48,6 @@ __attribute__((noinline)) void check_host_access(Device& device, Span span, Acce
   } else if (region->origin != Origin::registered) {
     report_host_stray(device, *region, span, changes_memory(kind) ? "writes" : "reads");
   }
-}
-
-}  // namespace
-
-void note_host_access(const volatile void* address, std::size_t bytes, AccessKind kind, const void* code) {
-  Device* device = device_of_this_thread;
-  if (device != nullptr && device->regions.may_hold(address_of(address))) check_host_access(*device, {address_of(address), bytes}, kind, code);
 }
 
 }  // namespace emulator

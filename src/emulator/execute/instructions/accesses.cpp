@@ -24,9 +24,12 @@ MYTOY_INLINE void load_lanes(const WarpAccess& access, char* registers) {
   const Op& op = *access.op;
   for (int i = 0; i < op.result_count; ++i) {
     alignas(32) PerLane<BitsOf<T>> values;
-    const char* first = pointer_to(access.first + i * sizeof(T));
-    if (access.lane_stride == 0) {
-      for (int lane = 0; lane < warp_size; ++lane) values[lane] = read_as<T>(pointer_to(address_of(first) + access.offsets[lane]));
+    const Address first = access.first + i * sizeof(T);
+    if (access.lane_stride == 0 && access.is_one_run() && op.result_count == 1) {
+      const char* run = access.bytes_of(0);
+      for (int lane = 0; lane < warp_size; ++lane) values[lane] = read_as<T>(run + lane * sizeof(T));
+    } else if (access.lane_stride == 0) {
+      for (int lane = 0; lane < warp_size; ++lane) values[lane] = read_as<T>(pointer_to(first + access.offsets[lane]));
     } else {
       for (int lane = 0; lane < warp_size; ++lane) values[lane] = read_as<T>(access.bytes_of(lane) + i * sizeof(T));
     }
@@ -45,7 +48,9 @@ void load(const Op& op, char* registers, Lanes lanes, Worker& worker) {
 template <typename T>
 void store(const Op& op, char* registers, Lanes lanes, Worker& worker) {
   for_each_region(op, registers, lanes, worker, [&](const WarpAccess& access, bool is_told) {
-    for (int i = 1; i < op.source_count; ++i) {
+    const bool is_one_piece = sizeof(T) >= 4 && op.source_count == 2 && access.lane_stride == 0 && access.is_one_run();
+    if (is_one_piece) std::memcpy(access.bytes_of(0), registers + op.sources[1].offset, warp_size * sizeof(T));
+    for (int i = 1; i < op.source_count && !is_one_piece; ++i) {
       const char* values = registers + op.sources[i].offset;
       const Address first = access.first + (i - 1) * sizeof(T);
       const std::size_t stride = access.lane_stride;

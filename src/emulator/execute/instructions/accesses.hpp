@@ -26,7 +26,7 @@ void emit_fence(Decoder& decoder, Scope scope);
 // Sets the addresses that the lanes give.
 void find_addresses(const Op& op, const char* registers, PerLane<Address>& addresses);
 
-// Calls `move` for each group of lanes that access one region, after the tools have been told.
+// Calls `move` for each group of lanes that access one region, and tells the tools.
 template <typename Move>
 MYTOY_INLINE void for_each_region(const Op& op, const char* registers, Lanes lanes, Worker& worker, const Move& move) {
   alignas(32) PerLane<Address> addresses;
@@ -38,8 +38,10 @@ MYTOY_INLINE void for_each_region(const Op& op, const char* registers, Lanes lan
   for (; lanes != 0; lanes &= ~access.lanes) {
     const bool is_inside = find_region(worker, addresses, lanes, access);
     if (!is_inside) worker.tell_tools(&Tool::strays, access);
-    if (is_inside && access.region->space < Space::local) worker.tell_tools(&Tool::accesses, access);
-    move(access, is_inside && access.region->space < Space::local);
+    const bool is_told = is_inside && access.region->space < Space::local;
+    if (is_told && changes_memory(op.access)) worker.tell_tools(&Tool::accesses, access);
+    move(access, is_told);
+    if (is_told && !changes_memory(op.access)) worker.tell_tools(&Tool::accesses, access);
   }
 }
 

@@ -14,13 +14,15 @@ bool equal_pattern(const char* bytes, Span span) {
 
 bool hold_pattern(Span span) { return equal_pattern(pointer_to(span.first), span); }
 
-MYTOY_INLINE bool is_half_of_pattern(u32 word) {
-  return (word == static_cast<u32>(unset_pattern)) | (word == static_cast<u32>(unset_pattern >> 32));
-}
-
+// In the lanes of a register.
 MYTOY_INLINE bool has_half_of_pattern(const char* values, std::size_t lane_bytes) {
   u32 found = 0;
-  for (std::size_t i = 0; i < lane_bytes * warp_size; i += 4) found |= is_half_of_pattern(read_as<u32>(values + i));
+  for (const char* part = values; part != values + lane_bytes * warp_size; part += sizeof(PerLane<u32>)) {
+    for (int i = 0; i < warp_size; ++i) {
+      const u32 word = read_as<u32>(part + 4L * i);
+      found |= u32{word == static_cast<u32>(unset_pattern)} | u32{word == static_cast<u32>(unset_pattern >> 32)};
+    }
+  }
   return found != 0;
 }
 
@@ -62,15 +64,16 @@ void UnsetBytes::note_atomic(const WarpAccess& access) {
 }
 
 bool UnsetBytes::may_be_unset(const WarpAccess& access) {
-  const std::size_t each = access.op->bytes / std::max<int>(access.op->result_count, 1);
+  const Op& op = *access.op;
+  const std::size_t each = op.bytes >> op.result_count / 2;
   bool found = false;
-  for (std::size_t at = 0; at < access.op->bytes; at += each) {
-    const Address first = access.first + at;
-    if (each >= 4) {
-      for (const u64 offset : access.offsets) found |= is_half_of_pattern(read_as<u32>(pointer_to(first + offset)));
-    } else {
-      for (const u64 offset : access.offsets) found |= hold_pattern({first + offset, 1});
+  for (int i = 0; i < op.result_count; ++i) {
+    if (each >= 4 && !changes_memory(op.access)) {
+      found |= with_best_vectors<has_half_of_pattern>()(access.registers + op.results[i].offset, each);
+      continue;
     }
+    for (const int lane : EachLane{access.lanes & ~access.repeats})
+      found |= hold_pattern({address_of(access.bytes_of(lane)) + i * each, std::min<std::size_t>(each, 2)});
   }
   return found;
 }

@@ -59,9 +59,10 @@ class RaceCheck final : public Tool {
     const QuickOrder order = timeline_.quick_order(worker.warp->number, shadow.is_shared());
     const Stamp first_stamp = stamp_of(timeline_.now(), worker.warp->thread(0), site.number);
     if (site.is_atomic()) timeline_.note_atomic();
-    for (Lanes lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
-      if (op.access == AccessKind::read) lanes = read_quickly(access, lanes, shadow, order, first_stamp);
-      if (op.access == AccessKind::write) lanes = write_quickly(access, lanes, shadow, order, first_stamp);
+    // Of many lanes that read one value, the first and the last are remembered.
+    const Lanes needless = op.access == AccessKind::read ? access.repeats & access.repeats >> 1 : 0;
+    for (Lanes lanes = access.lanes & ~needless; lanes != 0; lanes &= lanes - 1) {
+      if (op.access == AccessKind::read || op.access == AccessKind::write) lanes = check_quickly(access, lanes, shadow, order, first_stamp);
       if (lanes == 0) return;
       const int lane = first_lane(lanes);
       timeline_.run_as(worker.warp->thread(lane));
@@ -89,11 +90,13 @@ class RaceCheck final : public Tool {
   // Checks those of the bytes that lie in the first page, and returns how many they are.
   std::size_t visit(Site& site, Shadow& shadow, Span span, int thread, const WarpAccess* warp) {
     const auto offset = static_cast<std::size_t>(shadow.region.usable.offset_of(span.first));
-    const auto first = static_cast<unsigned>(offset % shadow_page_bytes);
-    const auto page_bytes = static_cast<unsigned>(std::min<std::size_t>(shadow.region.usable.bytes - (offset - first), shadow_page_bytes));
-    const Piece piece{first, static_cast<unsigned>(std::min<std::size_t>(span.bytes, page_bytes - first)), page_bytes};
-    MYTOY_ASSERT(piece.bytes > 0 && offset < shadow.region.usable.bytes);
-    const Visit visit{site, stamp_of(timeline_.now(), thread, site.number), shadow, shadow.pages[offset / shadow_page_bytes], piece, span.first, warp};
+    MYTOY_ASSERT(span.bytes > 0 && offset < shadow.region.usable.bytes);
+    const Piece piece = shadow.piece_at(offset, span.bytes);
+    ShadowPage& page = shadow.pages[offset / shadow_page_bytes];
+    if (warp != nullptr) {
+      for (Plane* plane : {&page.writes, &page.reads.oldest, &page.reads.recent}) plane->split_warps(piece.page_bytes);
+    }
+    const Visit visit{site, stamp_of(timeline_.now(), thread, site.number), shadow, page, piece, span.first, warp};
     if (site.is_atomic()) {
       races_.change_atomically(visit);
     } else if (changes_memory(site.kind)) {

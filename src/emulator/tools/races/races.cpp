@@ -99,6 +99,7 @@ void RaceFinder::read(const Visit& visit) {
   compare(visit, visit.page.writes, Role::reads);
   if (!visit.site.is_volatile()) compare(visit, visit.page.atomics, Role::reads);
   remember(visit, visit.page.reads);
+  visit.page.newest_read = visit.stamp;
 }
 
 void RaceFinder::write(const Visit& visit) {
@@ -159,7 +160,7 @@ void RaceFinder::compare_slowly(const Visit& visit, const Plane& plane, Stamp& c
   if (role == Role::stores && &plane == &visit.page.writes) repeats_store_ = true;
   const bool may_be_harmless = role == Role::stores && repeats_store_;
   if (may_be_harmless && visit.warp != nullptr && keeps_value(visit, common.first - visit.piece.first, common.bytes)) return;
-  const Race race = race_with(visit, before, distance, common);
+  const Race race = race_with(visit, plane.at_byte(before, common.first), distance, common);
   if (!may_be_harmless || visit.warp != nullptr) {
     report_race(faults_, race);
   } else if (unsettled_.size() < most_unsettled) {

@@ -59,9 +59,8 @@ class RaceFinder {
 };
 
 // quick.cpp. Nearly all accesses are a kernel's plain loads and stores, which surely do not race.
-// These two deal with such lanes, up to the first other lane, and return the lanes that are left.
-// `own` is the stamp of the warp's lane 0.
-Lanes read_quickly(const WarpAccess& access, Lanes lanes, Shadow& shadow, QuickOrder order, Stamp own);
-Lanes write_quickly(const WarpAccess& access, Lanes lanes, Shadow& shadow, QuickOrder order, Stamp own);
+// This deals with such lanes, up to the first other lane, and returns the lanes that are left.
+// `first_stamp` is the stamp of the warp's lane 0.
+Lanes check_quickly(const WarpAccess& access, Lanes lanes, Shadow& shadow, const QuickOrder& order, Stamp first_stamp);
 
 }  // namespace emulator

@@ -12,10 +12,10 @@
 namespace emulator {
 
 // Advances at every event that orders accesses.
-using Tick = std::uint64_t;
+using Tick = std::int64_t;
 
 // One access: its tick, its thread within the block, and its place in the code. 0 is none.
-using Stamp = std::uint64_t;
+using Stamp = std::int64_t;
 constexpr Stamp first_stamp_of(Tick tick) { return tick << 26; }
 constexpr Stamp stamp_of(Tick tick, int thread, unsigned site) {
   return first_stamp_of(tick) | static_cast<Stamp>(thread) << 16 | site;
@@ -43,7 +43,8 @@ struct Cells {
 };
 
 // A page's stamps of one kind. Its cells are as large as the accesses have allowed: a copy leaves
-// one for the whole page, doubles one for each 8 bytes, and characters one for each byte.
+// one for the whole page, doubles one for each 8 bytes, and characters one for each byte. Where
+// whole warps take runs of neighbouring values, one cell has the stamp of lane 0 for each run.
 class Plane {
  public:
   bool empty() const { return cells_ == nullptr; }
@@ -53,12 +54,24 @@ class Plane {
     return {&cells_[piece.first >> shift_], &cells_[(piece.first + piece.bytes - 1) >> shift_] + 1};
   }
 
-  // None unless each cell has this many bytes.
-  Stamp* cells_of_size(unsigned bytes) const { return bytes == 1U << shift_ ? cells_.get() : nullptr; }
-  // For an access that lies within one cell: its stamp. Otherwise a stamp that is newer than any.
-  Stamp stamp_at(unsigned first, unsigned bytes) const {
-    if (empty()) return 0;
-    return bytes <= 1U << shift_ ? cells_[first >> shift_] : ~Stamp{0};
+  // None unless each cell has this many bytes, all of which one thread has accessed.
+  Stamp* cells_of_size(unsigned bytes) const { return bytes == 1U << shift_ && !holds_warps_ ? cells_.get() : nullptr; }
+  // None unless each cell is the run of a whole warp, and has this many bytes.
+  Stamp* warp_cell(Piece run) const { return run.bytes == 1U << shift_ && holds_warps_ ? &cells_[run.first >> shift_] : nullptr; }
+  // The same, but it makes such cells if no single thread has left a stamp.
+  Stamp* make_warp_cell(Piece run) {
+    if (!holds_warps_ && run.bytes <= 1U << shift_) {
+      split_to(__builtin_ctz(run.bytes), run.page_bytes);
+      holds_warps_ = true;
+    }
+    return warp_cell(run);
+  }
+  void split_warps(unsigned page_bytes) {
+    if (holds_warps_) split_to(shift_ - 5, page_bytes);
+  }
+  // The stamp of the thread that has accessed this byte of the cell.
+  Stamp at_byte(Stamp cell, unsigned byte) const {
+    return holds_warps_ && cell != 0 ? cell + stamp_of(0, static_cast<int>((byte >> (shift_ - 5)) % warp_size), 0) : cell;
   }
 
   bool fits(Piece piece) const { return ((piece.first | piece.bytes) & ((1U << shift_) - 1)) == 0; }
@@ -76,20 +89,25 @@ class Plane {
   }
 
  private:
-  __attribute__((noinline)) void split_for(Piece piece) {
-    const unsigned ends =
-        piece.first + piece.bytes == piece.page_bytes ? piece.first : piece.first | piece.bytes;
+  void split_for(Piece piece) {
+    const unsigned ends = piece.first + piece.bytes == piece.page_bytes ? piece.first : piece.first | piece.bytes;
     const auto shift = static_cast<unsigned>(__builtin_ctz(ends | 1U << shift_));
+    split_to(holds_warps_ && shift < shift_ ? std::min(shift, shift_ - 5) : shift, piece.page_bytes);
+  }
+
+  __attribute__((noinline)) void split_to(unsigned shift, unsigned page_bytes) {
     if (!empty() && shift == shift_) return;
-    const unsigned count = ((piece.page_bytes - 1) >> shift) + 1;
+    const unsigned count = ((page_bytes - 1) >> shift) + 1;
     auto cells = std::make_unique<Stamp[]>(count);
-    for (unsigned i = 0; i < count && !empty(); ++i) cells[i] = cells_[i >> (shift_ - shift)];
+    for (unsigned i = 0; i < count && !empty(); ++i) cells[i] = at_byte(cells_[i >> (shift_ - shift)], i << shift);
     cells_ = std::move(cells);
     shift_ = shift;
+    holds_warps_ = false;
   }
 
   std::unique_ptr<Stamp[]> cells_;
   unsigned shift_ = 12;
+  bool holds_warps_ = false;
 };
 
 // The bytes of a page that one kernel or copy used, with one of its stamps.
@@ -109,14 +127,20 @@ struct PlanePair {
 
 struct ShadowPage {
   Plane writes;
-  Stamp newest_write = 0;
   PlanePair reads, atomics;
+  Stamp newest_write = 0, newest_read = 0;  // only their ticks count
 };
 
 struct Shadow {
   explicit Shadow(const Region& region)
       : region(region), pages(region.usable.bytes / shadow_page_bytes + 1) {}
 
+  // Those of the bytes from this offset on that lie in one page.
+  Piece piece_at(std::size_t offset, std::size_t bytes) const {
+    const auto first = static_cast<unsigned>(offset % shadow_page_bytes);
+    const auto page_bytes = static_cast<unsigned>(std::min<std::size_t>(region.usable.bytes - (offset - first), shadow_page_bytes));
+    return {first, static_cast<unsigned>(std::min<std::size_t>(bytes, page_bytes - first)), page_bytes};
+  }
   bool is_shared() const { return region.space == Space::shared; }
 
   const Region& region;

@@ -29,7 +29,7 @@ void Timeline::task_starts(TaskId id) {
 
 void Timeline::host_resumes(bool nothing_is_queued) {
   begin_turn({});
-  horizon_ = ~Stamp{0};
+  horizon_ = INT64_MAX;
   block_ = nullptr;
   if (!nothing_is_queued) return;
   turns_.clear();

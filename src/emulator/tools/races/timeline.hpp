@@ -20,20 +20,30 @@ struct Actor {
   std::int64_t block = 0;
 };
 
-// What can be told from a stamp alone, by a thread of the running block.
+// What a thread of the running block can tell from a stamp alone. It uses no branches, so that
+// a compiler can vectorise it.
 struct QuickOrder {
-  Stamp past;  // all before it is ordered
-  Stamp other_blocks_start, turn_start, barrier;
-  Stamp warp_synchronized;  // a __syncwarp may have ordered what its own warp did before this
+  s64 past;  // all before it is ordered
+  s64 other_blocks_start, turn_start, barrier;
+  s64 warp_synchronized;  // a __syncwarp may have ordered what its own warp did before this
 
-  MYTOY_INLINE bool is_past(Stamp stamp, Stamp own) const {
-    return stamp < past || (stamp >= turn_start && stamp < barrier) || is_same_moment(stamp, own);
+  static constexpr s64 unknown = 7;  // as a distance
+
+  // All bits are set for yes, and none for no.
+  MYTOY_INLINE static s64 answer(bool is_yes) { return -s64{is_yes}; }
+
+  bool is_past_for_all(Stamp stamp) const { return stamp < past || (stamp >= turn_start && stamp < barrier); }
+  MYTOY_INLINE s64 is_past(Stamp stamp, Stamp own) const {
+    const s64 is_own = answer(((stamp ^ own) & stamp_of(0, 1023, 0)) == 0);
+    return answer(stamp < past) | (~answer(stamp < turn_start) & (answer(stamp < barrier) | is_own));
   }
-  // For a stamp that is not past. It says `host`, which is the furthest, where it cannot tell.
-  MYTOY_INLINE Distance distance(Stamp stamp, Stamp own) const {
-    if (stamp < turn_start) return stamp >= other_blocks_start ? Distance::grid : Distance::host;
-    if (thread_of(stamp ^ own) >= warp_size) return Distance::block;
-    return stamp >= warp_synchronized ? Distance::warp : Distance::host;
+  // The larger the number, the further away. It is 0 for what is past.
+  MYTOY_INLINE s64 distance(Stamp stamp, Stamp own) const {
+    const s64 is_earlier_turn = answer(stamp < turn_start);
+    const s64 is_own_warp = answer(((stamp ^ own) & stamp_of(0, 1024 - warp_size, 0)) == 0);
+    const s64 in_block = (is_own_warp & (1 | answer(stamp < warp_synchronized))) | (~is_own_warp & 2);
+    const s64 in_grid = 3 | answer(stamp < other_blocks_start);
+    return ~is_past(stamp, own) & unknown & ((is_earlier_turn & in_grid) | (~is_earlier_turn & in_block));
   }
 };
 
@@ -121,7 +131,7 @@ class Timeline {
   void add_to_own(FenceOrder::Past Pasts::*which, int thread, FenceOrder::Past past);
 
   Tick now_ = 1;
-  Stamp horizon_ = ~Stamp{0};  // all before it is ordered before the running task
+  Stamp horizon_ = INT64_MAX;  // all before it is ordered before the running task
   Stamp turn_start_ = 0;
   Stamp barrier_ = 0;
   Stamp other_blocks_start_ = 0;  // from here to this turn, only they ran
