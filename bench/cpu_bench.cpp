@@ -32,8 +32,8 @@ std::string built(const mylab::Variant& variant) {
   return variant.program;
 }
 
-int run(const std::string& compiler) {
-  const mylab::BuildConfig config{false, "", compiler, ""};
+int run(const std::string& compiler, const std::string& nvcc) {
+  const mylab::BuildConfig config{false, "", compiler, nvcc};
   const mylab::VariantBuilder builder(fs::current_path(), config);
   const mylab::Source source{"bench/cpu_kernels.cu", read_text("bench/cpu_kernels.cu")};
   const ScratchFolder scratch = builder.scratch_folder();

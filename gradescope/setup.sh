@@ -4,13 +4,12 @@ set -eu
 umask 022
 cd "${AUTOGRADER:-/autograder}/source"
 
-if ! command -v g++ >/dev/null || ! command -v make >/dev/null || ! python3 -m pip --version; then
+if ! command -v g++ >/dev/null || ! command -v make >/dev/null || ! command -v curl >/dev/null ||
+  ! command -v unzip >/dev/null; then
   apt-get update
-  apt-get install -y g++ make python3-pip
+  apt-get install -y g++ make curl ca-certificates unzip
 fi
 tar -xzf mytoy-lab.tar.gz
-# Without nvcc, code that builds for no GPU could get full marks.
-command -v nvcc || make -C mytoy-lab nvcc
 make -C mytoy-lab BACKEND=cpu all harness
 # One secret seed for every student of the assignment. Only root can read it.
 umask 077

@@ -1,10 +1,16 @@
-# Chooses the back end: BACKEND, and for a GPU CUDA_ARCH.
+# Finds nvcc, and chooses the back end: BACKEND, and for a GPU CUDA_ARCH.
 
-# Where `make nvcc` puts it.
+BUILDS := $(filter-out clean help nvcc site format,$(or $(MAKECMDGOALS),all))
+# Where fetch_nvcc.sh puts it.
 OWN_NVCC := .deps/cuda/nvidia/cu13/bin/nvcc
-NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc) \
-                    $(if $(word 2,$(CURDIR)),$(wildcard $(OWN_NVCC)),$(abspath $(wildcard $(OWN_NVCC)))))
-NVCC := $(NVCC)
+ifeq ($(origin NVCC),undefined)
+  NVCC := $(firstword $(shell for nvcc in $$(command -v nvcc) /usr/local/cuda/bin/nvcc; do \
+            $$nvcc --version 2>/dev/null | grep -q 'release 1[23]\.' && echo $$nvcc; done) $(OWN_NVCC))
+endif
+$(if $(NVCC),,$(error NVCC= is empty, and every build needs nvcc. Leave NVCC out, and make finds or fetches it))
+ifeq ($(NVCC)$(wildcard $(OWN_NVCC))$(if $(BUILDS),,nothing),$(OWN_NVCC))
+  $(if $(shell sh mk/fetch_nvcc.sh $(firstword $(CXX)) && echo fetched),,$(error Every build needs nvcc))
+endif
 SANITIZED := $(filter 1,$(SANITIZE))
 LIST_GPUS := build/tools/list-gpus
 
@@ -20,23 +26,23 @@ define use_visible_gpus
   LEFT_OUT := $$(filter-out $$(CUDA_ARCH),$$(VISIBLE))
 endef
 
+# Nobody has chosen the nvcc that make has fetched, so it may not suit the card or its driver.
+why_not_with_own_nvcc = $(if $(and $(filter $(known_archs),$(CUDA_ARCH)),$(shell $(LIST_GPUS) | grep '^driver 1[3-9]...')),,$\
+                          because this GPU or its driver needs CUDA 12. To use the GPU, see environment.yml.)
+
 ELSEWHERE := To build for a GPU elsewhere, as on a cluster's login node, name it: make CUDA_ARCH=sm_80
 ifeq ($(BACKEND),cpu)
   WHY_CPU := as asked.
-else ifeq ($(filter-out clean help nvcc,$(or $(MAKECMDGOALS),all)),)
+else ifeq ($(BUILDS),)
   WHY_CPU := because nothing is built.
 else ifneq ($(BACKEND)$(CUDA_ARCH),)
-  $(if $(NVCC),,$(error A GPU build needs nvcc: install the CUDA toolkit, load its module, \
-    run make nvcc, or give NVCC=/path/to/nvcc))
   $(if $(CUDA_ARCH),,$(eval $(use_visible_gpus)))
   $(if $(CUDA_ARCH),,$(error No GPU is visible. $(ELSEWHERE)))
 else ifneq ($(SANITIZED),)
   WHY_CPU := because the sanitizers run there.
-else ifeq ($(NVCC),)
-  WHY_CPU := because nvcc was not found. For a GPU, install the CUDA toolkit or load its module. $(ELSEWHERE)
 else
   $(eval $(use_visible_gpus))
-  WHY_CPU := $(if $(CUDA_ARCH),,because no GPU is visible. $(ELSEWHERE))
+  WHY_CPU := $(if $(CUDA_ARCH),$(if $(filter $(OWN_NVCC),$(NVCC)),$(why_not_with_own_nvcc)),because no GPU is visible. $(ELSEWHERE))
 endif
 
 ifeq ($(WHY_CPU),)

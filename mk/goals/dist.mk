@@ -41,5 +41,5 @@ install: all kit
 	@[ $(BACKEND) = cpu ] || { $(make_again) -s kit BACKEND=cpu CUDA_ARCH= && cp build/config "$$KIT_DIR/build"; }
 	@mkdir -p "$$BIN_DIR" && for program in mytoy mylab; do \
 	  cp $$program "$$BIN_DIR/.draft-$$$$" && mv -f "$$BIN_DIR/.draft-$$$$" "$$BIN_DIR/$$program" || exit; done
-	@$(call copy_into,"$$KIT_DIR",mytoy.cu $(STARTERS) charts/draw.py $(FOR_GRADING) sparsematrices handouts)
+	@$(call copy_into,"$$KIT_DIR",$(if $(filter $(OWN_NVCC),$(NVCC)),.deps/cuda) mytoy.cu $(STARTERS) charts/draw.py $(FOR_GRADING) sparsematrices handouts)
 	@echo "Installed mytoy and mylab in $$BIN_DIR."

@@ -23,11 +23,14 @@ class CountingTool : public emulator::Tool {
 
   void requested(const emulator::Operation& operation) override {
     const auto bytes = static_cast<Index>(operation.bytes_copied);
-    counter().note({static_cast<cudaStream_t>(const_cast<void*>(operation.stream)), size_of(operation),
+    counter().note({static_cast<cudaStream_t>(const_cast<void*>(operation.stream)),
+                    size_of(operation),
                     operation.direction == emulator::Operation::to_device ? bytes : 0,
                     operation.direction == emulator::Operation::to_host ? bytes : 0});
   }
-  void launch_rejected(const emulator::Operation& operation) override { counter().note_rejected(size_of(operation)); }
+  void launch_rejected(const emulator::Operation& operation) override {
+    counter().note_rejected(size_of(operation));
+  }
   void graph_launched() override { counter().note_graph_launch(); }
   void host_waits() override { counter().note_wait(); }
 };

@@ -141,7 +141,6 @@ TEST_F(Profiles, SayHowMuchTheStreamsLetOverlap) {
 class MarkedPrograms : public Profiles, public testing::WithParamInterface<const char*> {};
 
 TEST_P(MarkedPrograms, StillGiveRightResultsWithoutAnAlarm) {
-  if (sanitized) GTEST_SKIP() << "a profile is never built with the sanitizers";
   ASSERT_NO_FATAL_FAILURE(build(GetParam()));
   Count steps = 0;
   for (const std::string& name : split(run_process({{program}}).out, '\n'))

@@ -28,14 +28,25 @@ Bundle on_the_cpu;
 Version version_with(const Edits& edits) { return on_the_cpu.add(plain_toy, edits); }
 const Version unedited = version_with({});
 
-TEST(CpuBackend, SaysWhatNeedsAGpu) {
-  for (const char* code : {"v = tex1Dfetch<float>(0, 1);", "asm volatile(\"exit;\");",
-                           "\n#include <cub/cub.cuh>\n", "\n#include <curand_absent.h>\n"}) {
+TEST(CpuBackend, SaysWhichFunctionOrLibraryNeedsAGpu) {
+  for (const auto& [code, name] :
+       {std::pair{"} void f() { cudaDestroyTextureObject(0);", "cudaDestroyTextureObject"},
+        {"\n#include <curand_absent.h>\n", "curand"}}) {
     const mylab::Variant variant = cpu_builder().build(kernel_with(code), {});
-    EXPECT_TRUE(variant.program.empty());
-    EXPECT_TRUE(contains(variant.log, "needs a GPU"));
-    EXPECT_TRUE(contains(variant.log, code[0] == '\n' ? "short.cu:3" : "short.cu:2"));
+    EXPECT_TRUE(variant.program.empty() && variant.needs_gpu);
+    EXPECT_TRUE(contains(variant.log, std::string(name) + " needs a GPU"));
   }
+}
+
+const Version with_a_rare_instruction =
+    version_with({{"values[i] = v;", "values[i] = v; if (i == 500) asm(\"pmevent 1;\");"}});
+const Version never_reaching_it =
+    version_with({{"values[i] = v;", "values[i] = v; if (i == 5000) asm(\"pmevent 1;\");"}});
+TEST(CpuBackend, NamesAnInstructionThatItLacksOnceThatIsReached) {
+  const Finished result = run_small(with_a_rare_instruction.program());
+  EXPECT_EQ(result.status, 3);
+  EXPECT_TRUE(contains(result.err, "plain.cu:20: the PTX instruction pmevent needs a GPU"));
+  EXPECT_TRUE(contains(run_small(never_reaching_it.program()).out, "PASS"));
 }
 
 const Version with_a_thread =
@@ -46,26 +57,12 @@ TEST(CpuBackend, SaysThatASecondHostThreadNeedsAGpu) {
   EXPECT_TRUE(contains(run_small(with_a_thread.program()).err, "several host threads needs a GPU"));
 }
 
-TEST(CpuBackend, CountsTheErrorsOfNvccOrSaysThatThereIsNone) {
-  EXPECT_TRUE(contains(run_small(unedited.program()).out, "has not read this file"));
-  EXPECT_TRUE(contains(cpu_builder().build(kernel_with("v = min(long{i}, 1 << 30);"), {}).log,
-                       "ambiguous"));
-
-  const ScratchFolder scratch;
-  mylab::BuildConfig config = mylab::last_build_config(".");
-  const auto builder_with = [&](const std::string& nvcc) {
-    return mylab::VariantBuilder(fs::current_path(), {false, "", config.cxx, nvcc});
-  };
-  EXPECT_TRUE(contains(run_edited({}, builder_with(save_script(scratch / "broken", "exit 1"))).out,
-                       "has not read this file"));
-
-  if (config.nvcc.empty()) GTEST_SKIP() << "no nvcc";
-  const mylab::VariantBuilder builder = builder_with(config.nvcc);
-  EXPECT_FALSE(contains(run_edited({}, builder).out, "nvcc"));
-  // The grading tests have another such error: std::min in a kernel.
-  const mylab::Variant variant = builder.build(kernel_with("v = on_the_host();"), {});
-  EXPECT_TRUE(variant.program.empty());
+TEST(CpuBackend, ShowsTheErrorsAndWarningsOfNvcc) {
+  const mylab::Variant variant =
+      cpu_builder().build(kernel_with("int unused; v = on_the_host();"), {});
+  EXPECT_TRUE(variant.program.empty() && !variant.needs_gpu);
   EXPECT_TRUE(contains(variant.log, "short.cu(2): error"));
+  EXPECT_TRUE(contains(variant.log, "short.cu(2): warning"));
 }
 
 const Version printing =
@@ -76,15 +73,10 @@ TEST(CpuBackend, AKernelPrintsOnceForAllRepetitions) {
   EXPECT_EQ(out.find("[42]"), out.rfind("[42]"));
 }
 
-TEST(CpuBackend, TranslatesLaunchesHoweverTheyAreTypedAndKeepsLineNumbers) {
+TEST(CpuBackend, TakesAFileAsWindowsSavesItAndKeepsLineNumbers) {
   const Edits edits{
-      {"// A right", "\xEF\xBB\xBF/* not<<<a, launch>>>() */ // A right"},
-      {"if (count > 0) operate<<<blocks,", "if(count>0)::operate\n  <<< dim3(blocks) /* >>> */,\n"},
-      {"using Plan",
-       "const char* text = \"k<<<1, 1>>>('\";\nstatic_assert(1'000 > 0);\nusing Plan"},
-      {"Toy mytoy", "static_assert(__LINE__ == 48);\nToy mytoy"},
-      {"\n", "\r\n"}};
-  EXPECT_TRUE(contains(run_edited(edits).out, "PASS"));
+      {"// A right", "\xEF\xBB\xBF// A right"}, {"if (i >= count) return;", ""}, {"\n", "\r\n"}};
+  EXPECT_TRUE(contains(run_edited(edits).out, "plain.cu:16: thread"));
 }
 
 const Version on_the_host =
@@ -112,10 +104,12 @@ TEST(CpuBackend, CatchesEachUsualMissingWaitEveryTime) {
   }
 }
 
-TEST(CpuBackend, TheSanitizerShowsTheStudentsLine) {
+const Version past_a_host_array =
+    version_with({{"const Index half", "(new int[1])[job.operations] = 1;\nconst Index half"}});
+TEST(CpuBackend, TheSanitizerShowsTheStudentsLineInHostCode) {
   if (!sanitized) GTEST_SKIP() << "make SANITIZE=1 test runs it";
-  EXPECT_TRUE(contains(run_edited({{"if (i >= count) return;", ""}}, cpu_builder(true)).err,
-                       "mytoy.cu:16"));
+  const std::string report = run_small(past_a_host_array.program(cpu_builder(true))).err;
+  EXPECT_TRUE(contains(report, "heap-buffer-overflow") && contains(report, "plain.cu:"));
 }
 
 TEST(CpuBackend, SaysToRebuildBesideAGpu) {

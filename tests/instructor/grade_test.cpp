@@ -81,7 +81,7 @@ TEST_F(Grading, EveryKindOfSubmissionGetsItsVerdict) {
       {{"counts", level["counts"].with({{"matrix", "skewed:columns=200,nonzeros=40k"}})}}));
   for (const auto& [name, version] : every_kind) hand_in(name, version);
   save(scratch / "class/Zoë Honest.md", "my note");
-  hand_in("ptx", edited_toy({{"values[i] = v;", "values[i] = v; asm(\"exit;\");"}}).text);
+  hand_in("ptx", edited_toy({{"values[i] = v;", "values[i] = v; asm(\"pmevent 1;\");"}}).text);
   hand_in("typo",
           "int x = ;  // needs a GPU? No space left on device. 'half' was not declared\nint half;");
   hand_in("borrows", "#include \"../solutions/advanced.cu\"\n");

@@ -12,7 +12,6 @@ class Grading : public testing::Test {
  protected:
   void SetUp() override {
     if (gpu && !has_gpu()) GTEST_SKIP() << "built for a GPU that is elsewhere";
-    if (!has_nvcc()) GTEST_SKIP() << "grading a class needs nvcc";
     fs::create_directory(scratch / "class");
   }
 

@@ -62,13 +62,12 @@ grep -q '^ "score": 100' "$AUTOGRADER/results/results.json" || fail "Gradescope'
 [ "$(stat -c %a "$AUTOGRADER/source/seed")" = 600 ] || fail "other users can read Gradescope's seed"
 sed -i 's/values\[i\] = v;/values[std::min(i, count)] = v;/' "$AUTOGRADER/submission/ana/basic.cu"
 "$AUTOGRADER/source/run_autograder"
-grep -q 'nvcc rejects' "$AUTOGRADER/results/results.json" || fail "nvcc has no say on Gradescope"
+grep -q '__host__ function' "$AUTOGRADER/results/results.json" || fail "nvcc has no say on Gradescope"
 
 # Gradescope's set-up has unpacked and built the archive, as a student would.
 cd "$AUTOGRADER/source/mytoy-lab"
 make run
-bash tests/course/run_handouts.sh handouts/0-primer.md
-NVCC= bash tests/course/run_handouts.sh # as on a laptop without the toolkit
+bash tests/course/run_handouts.sh
 make site # which fails if a link leads to what was held back
 python3 tests/course/site_in_browser.py
 echo "handing out works"

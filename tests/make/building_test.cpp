@@ -10,7 +10,7 @@ class Building : public Checkout {
   void SetUp() override { cpu_builder(); }
 
   Finished make_mytoy(std::vector<std::string> words = {}) const {
-    words.insert(words.begin(), {"mytoy", "BACKEND=cpu", "NVCC="});
+    words.insert(words.begin(), {"mytoy", "BACKEND=cpu"});
     return make(words);
   }
   std::string first_line() const {
@@ -36,6 +36,7 @@ TEST_F(Building, AnInvalidSwitchStopsItWithTheChoices) {
                                                         {"UNROLL=-1", "automatic or a count"},
                                                         {"MU6=1", "is not a switch"},
                                                         {"mu3=32", "is not a switch"},
+                                                        {"NVCC=", "every build needs nvcc"},
                                                         {"TOY=lost.cu", "there is no such file"}}) {
     const Finished result = make_mytoy({setting});
     EXPECT_FALSE(result.ok());
@@ -59,7 +60,7 @@ TEST_F(Building, AFileForAnotherProgramIsNamed) {
            {{"reduce", "TOY=exercises/spmv.cu"}, "is no file for reduce"},
            {{"reduce", "spmv"}, "by itself"},
            {{"spmv", "MU4=8"}, "exercises/spmv.cu does not use MU4"}})
-    EXPECT_TRUE(contains(make(words, {"BACKEND=cpu", "NVCC="}).err, message));
+    EXPECT_TRUE(contains(make(words, {"BACKEND=cpu"}).err, message));
 }
 
 TEST_F(Building, AChangedSwitchOrFileRebuildsAndNothingElseDoes) {

@@ -46,9 +46,8 @@ TEST(Layers, NoFolderUsesOneThatUsesIt) {
 
 TEST(Layers, AStudentsFileIncludesNoLibrary) {
   for (const char* header : {"src/gpu/toy.cuh", "src/gpu/demo.hpp"}) {
-    const Finished listed =
-        run_process({{mylab::last_build_config(".").cxx, "-std=c++17", "-M", "-MG", "-Isrc",
-                      "-Isrc/emulator/include", "-x", "c++", header}});
+    const Finished listed = run_process({{mylab::last_build_config(".").cxx, "-std=c++17", "-M",
+                                          "-MG", "-Isrc", "-x", "c++", header}});
     EXPECT_TRUE(contains(listed.out, "src/device/handles.hpp"));
     for (const char* library : {"Eigen/", "CLI/", "nlohmann/", "fmt/"})
       EXPECT_FALSE(contains(listed.out, library));

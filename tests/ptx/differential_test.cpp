@@ -20,7 +20,8 @@ void expect_recorded_digests(const Run& run) {
   const std::vector<Form> forms = exact_forms();
   ASSERT_EQ(forms.size(), recorded.size());
   ASSERT_GT(forms.size(), 800U);
-  for (std::size_t i = 0; i < forms.size(); ++i) EXPECT_EQ(line_for(forms[i], run(forms[i])), recorded[i]);
+  for (std::size_t i = 0; i < forms.size(); ++i)
+    EXPECT_EQ(line_for(forms[i], run(forms[i])), recorded[i]);
 }
 
 // The PTX ISA gives each error, for operands whose magnitudes lie between `least` and `most`.
@@ -39,7 +40,9 @@ void expect_within_error(const Approximation& approximation, const Run& run) {
     const auto a = emulator::read_as<Real>(&row.operands[0]);
     const auto b = emulator::read_as<Real>(&row.operands[1]);
     const long double exact = approximation.exact(a, b);
-    const auto is_covered = [&](Real x) { return std::abs(x) >= approximation.least && std::abs(x) <= approximation.most; };
+    const auto is_covered = [&](Real x) {
+      return std::abs(x) >= approximation.least && std::abs(x) <= approximation.most;
+    };
     if (!is_covered(a) || !is_covered(b) || !std::isnormal(static_cast<Real>(exact))) continue;
     ++checked;
     EXPECT_LE(std::abs(emulator::read_as<Real>(&row.result) - exact),
@@ -60,23 +63,33 @@ void expect_documented_errors(const Run& run) {
            {"div.approx.f32 r, a, b", quotient, tiny, huge, 2 * ulp, 0},
            {"div.full.f32 r, a, b", quotient, tiny, huge, 2 * ulp, 0},
            {"rcp.approx.ftz.f32 r, a", reciprocal, tiny, huge, ulp, 0},
-           {"sqrt.approx.f32 r, a", [](Exact a, Exact) { return std::sqrt(a); }, tiny, huge, ulp, 0},
+           {"sqrt.approx.f32 r, a", [](Exact a, Exact) { return std::sqrt(a); }, tiny, huge, ulp,
+            0},
            {"rsqrt.approx.f32 r, a", reciprocal_root, tiny, huge, std::exp2(-22.9), 0},
-           {"sin.approx.f32 r, a", [](Exact a, Exact) { return std::sin(a); }, 0, 6.28, 0, std::exp2(-20.5)},
-           {"cos.approx.f32 r, a", [](Exact a, Exact) { return std::cos(a); }, 0, 6.28, 0, std::exp2(-20.5)},
-           {"lg2.approx.f32 r, a", [](Exact a, Exact) { return std::log2(a); }, tiny, huge, 0x1p-22, 0x1p-22},
-           {"ex2.approx.ftz.f32 r, a", [](Exact a, Exact) { return std::exp2(a); }, 0, 120, 2 * ulp, 0},
-           {"tanh.approx.f32 r, a", [](Exact a, Exact) { return std::tanh(a); }, tiny, huge, 0x1p-11, 0}})
+           {"sin.approx.f32 r, a", [](Exact a, Exact) { return std::sin(a); }, 0, 6.28, 0,
+            std::exp2(-20.5)},
+           {"cos.approx.f32 r, a", [](Exact a, Exact) { return std::cos(a); }, 0, 6.28, 0,
+            std::exp2(-20.5)},
+           {"lg2.approx.f32 r, a", [](Exact a, Exact) { return std::log2(a); }, tiny, huge, 0x1p-22,
+            0x1p-22},
+           {"ex2.approx.ftz.f32 r, a", [](Exact a, Exact) { return std::exp2(a); }, 0, 120, 2 * ulp,
+            0},
+           {"tanh.approx.f32 r, a", [](Exact a, Exact) { return std::tanh(a); }, tiny, huge,
+            0x1p-11, 0}})
     expect_within_error<float>(one, run);
   // The ISA gives no error for these two. They have 20 bits of fraction, and the last may be wrong.
-  expect_within_error<double>({"rcp.approx.ftz.f64 r, a", reciprocal, 1e-300, 1e300, 0x1p-19, 0}, run);
-  expect_within_error<double>({"rsqrt.approx.ftz.f64 r, a", reciprocal_root, 1e-300, 1e300, 0x1p-19, 0}, run);
+  expect_within_error<double>({"rcp.approx.ftz.f64 r, a", reciprocal, 1e-300, 1e300, 0x1p-19, 0},
+                              run);
+  expect_within_error<double>(
+      {"rsqrt.approx.ftz.f64 r, a", reciprocal_root, 1e-300, 1e300, 0x1p-19, 0}, run);
 }
 
 std::vector<Row> run_here(const Form& form) { return Machine().run(form); }
 
 TEST(Instructions, GiveTheBitsThatWereRecordedOnAGpu) { expect_recorded_digests(run_here); }
-TEST(Instructions, ThatApproximateStayWithinTheirDocumentedError) { expect_documented_errors(run_here); }
+TEST(Instructions, ThatApproximateStayWithinTheirDocumentedError) {
+  expect_documented_errors(run_here);
+}
 
 TEST(Instructions, OnThisMachinesGpuAgreeWithTheRecord) {
   if (!has_gpu() || !RealGpu().is_new_enough()) GTEST_SKIP() << "no GPU of sm_90 or later";

@@ -26,7 +26,8 @@ void expand(const std::string& pattern, int choices_made, std::vector<Form>& for
   const std::string repeat = '$' + std::to_string(choices_made + 1);
   for (const std::string& choice : pieces_of(pattern.substr(open + 1, length - 2), '/')) {
     std::string chosen = std::string(pattern).replace(open, length, choice);
-    for (std::size_t at = 0; (at = chosen.find(repeat)) != chosen.npos;) chosen.replace(at, 2, choice);
+    for (std::size_t at = 0; (at = chosen.find(repeat)) != chosen.npos;)
+      chosen.replace(at, 2, choice);
     expand(chosen, choices_made + 1, forms);
   }
 }

@@ -14,7 +14,8 @@ class Machine final : public emulator::KernelServices {
                                     unsigned blocks, unsigned threads, std::vector<T>& data) {
     using namespace emulator;
     const std::size_t bytes = data.size() * sizeof(T);
-    const Address first = regions_.allocate(bytes, Space::global, Origin::allocated, nullptr)->usable.first;
+    const Address first =
+        regions_.allocate(bytes, Space::global, Origin::allocated, nullptr)->usable.first;
     std::memcpy(pointer_to(first), data.data(), bytes);
     Launch launch{modules_.emplace_back(text, regions_, sources_).kernel_named(kernel),
                   {{blocks, 1, 1}, {threads, 1, 1}},
@@ -27,7 +28,8 @@ class Machine final : public emulator::KernelServices {
 
   std::vector<Row> run(const Form& form) {
     std::vector<Row> rows = rows_for(form);
-    if (run(module_for(form), "form", threads_of_a_form / block_size_of_a_form, block_size_of_a_form, rows))
+    if (run(module_for(form), "form", threads_of_a_form / block_size_of_a_form,
+            block_size_of_a_form, rows))
       throw std::runtime_error("the kernel was stopped: " + form.code);
     return rows;
   }

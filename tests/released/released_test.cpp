@@ -62,7 +62,6 @@ TEST(Released, AGradeOpensWhole) {
 
 TEST(Released, TheRubricGradesALateSubmissionBesideTheStoredGrade) {
   if (mylab_uses_gpu() && !has_gpu()) GTEST_SKIP() << "built for a GPU that is elsewhere";
-  if (!has_nvcc()) GTEST_SKIP() << "grading a class needs nvcc";
   const ScratchFolder scratch;
   fs::copy(released + "grades", scratch / "grades", fs::copy_options::recursive);
   fs::create_directory(scratch / "class");

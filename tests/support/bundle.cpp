@@ -59,7 +59,7 @@ std::string Bundle::stand_in_for_make(const ScratchFolder& folder, const std::st
     )" + first + R"(
     asked=$(printf '%s\n' "$@" | grep -E '^(BACKEND|MU.)=' | xargs)
     offer() {
-      [ "$asked" = "$1" ] && cmp -s "$TOY" "$2" && cp "$3" "$VARIANT_DIR/mytoy" && echo nvcc accepted it && exit
+      [ "$asked" = "$1" ] && cmp -s "$TOY" "$2" && cp "$3" "$VARIANT_DIR/mytoy" && exit
     }
   )";
   for (const Version& version : versions_) {

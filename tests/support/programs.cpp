@@ -7,19 +7,17 @@ namespace {
 
 mylab::VariantBuilder builder_for(bool gpu, const std::string& cuda_arch, bool sanitize) {
   const mylab::BuildConfig last = mylab::last_build_config(".");
-  return {fs::current_path(), {gpu, cuda_arch, last.cxx, gpu ? last.nvcc : "", sanitize}};
+  return {fs::current_path(), {gpu, cuda_arch, last.cxx, last.nvcc, sanitize}};
 }
 
 }  // namespace
 
 bool has_gpu() {
   static const bool listed = contains(run_process({{"build/tools/list-gpus"}}).out, "gpu sm_");
-  return listed && has_nvcc();
+  return listed;
 }
 
 bool mylab_uses_gpu() { return mylab::last_build_config(".").gpu; }
-
-bool has_nvcc() { return !mylab::last_build_config(".").nvcc.empty(); }
 
 // Asks the kernel, so that a fault in mylab cannot make the tests of containment skip themselves.
 bool can_contain() {

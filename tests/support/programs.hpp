@@ -19,9 +19,7 @@ inline const std::string sample_matrix = "sparsematrices/samplematrix.rua";
 
 bool has_gpu();
 bool mylab_uses_gpu();
-bool has_nvcc();
 bool can_contain();
-// It leaves nvcc out, which would take most of the time.
 const mylab::VariantBuilder& cpu_builder(bool sanitize = false);
 // Where no GPU is visible, it builds for sm_90.
 const mylab::VariantBuilder& gpu_builder();

@@ -43,7 +43,8 @@ std::string literal_of(const std::string& text) {
     if (byte >= ' ' && byte < 127 && byte != '"' && byte != '\\' && byte != '?') {
       literal += static_cast<char>(byte);
     } else {
-      literal += {'\\', static_cast<char>('0' + byte / 64), static_cast<char>('0' + byte / 8 % 8), static_cast<char>('0' + byte % 8)};
+      literal += {'\\', static_cast<char>('0' + byte / 64), static_cast<char>('0' + byte / 8 % 8),
+                  static_cast<char>('0' + byte % 8)};
     }
   }
   return literal + '"';
@@ -55,7 +56,8 @@ std::string text_and_size(const std::string& path) {
 }
 
 bool is_in_toolkit(const fs::path& path) {
-  for (fs::path folder = path.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+  for (fs::path folder = path.parent_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
     std::error_code unreadable;
     if (fs::exists(folder / "crt/host_defines.h", unreadable)) return true;
   }
@@ -79,7 +81,8 @@ std::set<std::string> user_headers_in(const std::string& code, const std::string
   std::set<std::string> headers;
   for (const std::string& path : named) {
     std::error_code unreadable;
-    const bool is_own = path.rfind(work, 0) != 0 && fs::is_regular_file(path, unreadable) && !is_in_toolkit(path);
+    const bool is_own =
+        path.rfind(work, 0) != 0 && fs::is_regular_file(path, unreadable) && !is_in_toolkit(path);
     if (is_own && (of_system.count(path) == 0 || path.rfind("/usr/", 0) != 0)) headers.insert(path);
   }
   return headers;
@@ -92,7 +95,8 @@ std::string additions(const std::vector<UserFile>& files, const std::string& ptx
   for (std::size_t at = 0; (at = code.find("ROOM")) != code.npos;) code.replace(at, 4, room);
   code += "__attribute__((constructor(101))) static void mytoy_add_texts() {\n";
   for (const UserFile& file : files)
-    code += "  emulator_add_source(" + literal_of(fs::absolute(file.path)) + ", " + literal_of(file.name) + ", " + text_and_size(file.path) + ");\n";
+    code += "  emulator_add_source(" + literal_of(fs::absolute(file.path)) + ", " +
+            literal_of(file.name) + ", " + text_and_size(file.path) + ");\n";
   return code + "  emulator_add_ptx(&__fatDeviceText, " + text_and_size(ptx_path) + ");\n}\n";
 }
 
@@ -105,7 +109,8 @@ std::string read_file(const std::string& path) {
 }
 
 void write_file(const std::string& path, const std::string& text) {
-  if (!(std::ofstream(path, std::ios::binary) << text << std::flush)) throw std::runtime_error("cannot write " + path + ": " + std::strerror(errno));
+  if (!(std::ofstream(path, std::ios::binary) << text << std::flush))
+    throw std::runtime_error("cannot write " + path + ": " + std::strerror(errno));
 }
 
 }  // namespace emulator::driver

@@ -27,7 +27,8 @@ struct MissingLibrary : std::runtime_error {
 };
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != text.npos; at += to.size()) text.replace(at, from.size(), to);
+  for (std::size_t at = 0; (at = text.find(from, at)) != text.npos; at += to.size())
+    text.replace(at, from.size(), to);
   return text;
 }
 
@@ -45,7 +46,9 @@ std::string take_value(Words& words, const std::string& option) {
 class Compilation {
  public:
   Compilation(std::string input, std::string output)
-      : input_(std::move(input)), output_(std::move(output)), name_(std::getenv("SHOWN_AS") != nullptr ? std::getenv("SHOWN_AS") : input_) {
+      : input_(std::move(input)),
+        output_(std::move(output)),
+        name_(std::getenv("SHOWN_AS") != nullptr ? std::getenv("SHOWN_AS") : input_) {
     fs::create_directory(work_);
   }
   Compilation(const Compilation&) = delete;
@@ -57,25 +60,33 @@ class Compilation {
   void run(Words nvcc, Words compiler) {
     const std::string target = take_value(nvcc, "-MT");
     const std::string rule = take_value(nvcc, "-MF");
-    const std::string folder = fs::path(input_).has_parent_path() ? fs::path(input_).parent_path() : ".";
+    const std::string folder =
+        fs::path(input_).has_parent_path() ? fs::path(input_).parent_path() : ".";
     write_file(copy_, read_file(input_));
-    write_file(work_ + "/options", "-iquote " + quoted(folder) + ' ' + quoted("-fmacro-prefix-map=" + copy_ + '=' + name_));
+    write_file(work_ + "/options", "-iquote " + quoted(folder) + ' ' +
+                                       quoted("-fmacro-prefix-map=" + copy_ + '=' + name_));
     nvcc.insert(nvcc.begin() + 1, {"-Xcompiler", '@' + work_ + "/options"});
     execute(nvcc, {"--cuda", "--keep", "--keep-dir", work_, copy_, "-o", host_code_});
 
     const std::string host_code = read_file(host_code_);
     std::vector<UserFile> files{{copy_, name_}};
-    for (const std::string& path : user_headers_in(host_code, work_)) files.push_back({path, fs::path(path).filename()});
+    for (const std::string& path : user_headers_in(host_code, work_))
+      files.push_back({path, fs::path(path).filename()});
     write_file(host_code_, host_code + additions(files, work_ + "/source.ptx"));
     execute(compiler, {"-x", "c++-cpp-output", "-c", host_code_, "-o", output_});
 
     std::string headers;
-    for (std::size_t i = 1; i < files.size(); ++i) headers += ' ' + replaced(replaced(replaced(files[i].path, "$", "$$"), "#", "\\#"), " ", "\\ ");
-    if (!rule.empty()) write_file(rule, target + ':' + headers + '\n' + (headers.empty() ? "" : headers + ":\n"));
+    for (std::size_t i = 1; i < files.size(); ++i)
+      headers +=
+          ' ' + replaced(replaced(replaced(files[i].path, "$", "$$"), "#", "\\#"), " ", "\\ ");
+    if (!rule.empty())
+      write_file(rule, target + ':' + headers + '\n' + (headers.empty() ? "" : headers + ":\n"));
   }
 
  private:
-  static std::string quoted(const std::string& text) { return '"' + replaced(replaced(text, "\\", "\\\\"), "\"", "\\\"") + '"'; }
+  static std::string quoted(const std::string& text) {
+    return '"' + replaced(replaced(text, "\\", "\\\\"), "\"", "\\\"") + '"';
+  }
 
   // Prints the command's messages, with the user's name for the file. Throws if the command fails.
   void execute(Words command, const Words& more) const {
@@ -86,18 +97,21 @@ class Compilation {
     const std::string log = work_ + "/log";
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0666);
     posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
     pid_t child = 0;
     const int error = posix_spawnp(&child, words[0], &files, nullptr, words.data(), environ);
     posix_spawn_file_actions_destroy(&files);
-    if (error != 0) throw std::runtime_error("cannot run " + command[0] + ": " + std::strerror(error));
+    if (error != 0)
+      throw std::runtime_error("cannot run " + command[0] + ": " + std::strerror(error));
     int status = -1;
     waitpid(child, &status, 0);
     const std::string messages = replaced(read_file(log), copy_, name_);
     std::cerr << messages;
     if (status == 0) return;
-    for (const std::string library : {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl", "npp"}) {
+    for (const std::string library :
+         {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl", "npp"}) {
       if (replaced(messages, "'", "").find("fatal error: " + library) != std::string::npos)
         throw MissingLibrary("error: " + library + " needs a GPU, and a CUDA Toolkit that has it");
     }
@@ -119,7 +133,8 @@ int main(int argc, char** argv) {
     const Words words(argv + 1, argv + argc);
     const auto dashes = std::find(words.begin(), words.end(), "--");
     if (dashes - words.begin() < 3 || words.end() - dashes < 2)
-      throw std::runtime_error("usage: compile-cu INPUT.cu OUTPUT.o NVCC [OPTION]... -- COMPILER [OPTION]...");
+      throw std::runtime_error(
+          "usage: compile-cu INPUT.cu OUTPUT.o NVCC [OPTION]... -- COMPILER [OPTION]...");
     Compilation(words[0], words[1]).run({words.begin() + 2, dashes}, {dashes + 1, words.end()});
     return 0;
   } catch (const std::exception& error) {

@@ -8,7 +8,8 @@ namespace {
 void find_shared(Worker& worker, u32 slot, WarpAccess& access) {
   const Kernel& kernel = *worker.launch->kernel;
   if (slot >= kernel.shared_offsets.size() || kernel.shared_offsets[slot] < 0) return;
-  access.region = slot == dynamic_shared_slot ? &worker.dynamic_shared : &kernel.module->shared_variable(slot);
+  access.region =
+      slot == dynamic_shared_slot ? &worker.dynamic_shared : &kernel.module->shared_variable(slot);
   access.first = address_of(worker.block->shared_memory.data()) + kernel.shared_offsets[slot];
 }
 
@@ -31,7 +32,8 @@ void find_global(Worker& worker, Address address, WarpAccess& access) {
     worker.recent_regions = {};
   }
   const Region*& recent = worker.recent_regions[(address >> 24) % worker.recent_regions.size()];
-  if (recent == nullptr || !recent->reserved.holds(address)) recent = worker.regions.around(address);
+  if (recent == nullptr || !recent->reserved.holds(address))
+    recent = worker.regions.around(address);
   access.region = recent;
   if (recent != nullptr) access.first = recent->usable.first;
 }
@@ -51,7 +53,8 @@ void find_first(Worker& worker, Address address, WarpAccess& access) {
   }
 }
 
-[[noreturn]] void stop_access(const Worker& worker, Stop::Cause cause, const WarpAccess& access, Address address) {
+[[noreturn]] void stop_access(const Worker& worker, Stop::Cause cause, const WarpAccess& access,
+                              Address address) {
   Stop stop = worker.stop_at(cause, *access.op, access.lanes);
   stop.address = address;
   if (access.region != nullptr) stop.near = *access.region;
@@ -64,14 +67,19 @@ MYTOY_INLINE void find_inside(const PerLane<Address>& addresses, Lanes lanes, Wa
   const Span usable = access.region->usable;
   const u64 bytes = access.op->bytes;
   const u64 last = usable.bytes - bytes;
-  const auto faults_of = [&](Address address) { return ((address - usable.first) | (last - (address - usable.first))) >> 63 | (address & (bytes - 1)); };
+  const auto faults_of = [&](Address address) {
+    return ((address - usable.first) | (last - (address - usable.first))) >> 63 |
+           (address & (bytes - 1));
+  };
   u64 faults = 0;
   for (const Address address : addresses) faults |= faults_of(address);
-  for (int lane = 0; faults != 0 && lane < warp_size; ++lane) lanes &= faults_of(addresses[lane]) == 0 ? all_lanes : ~lane_bits[lane];
+  for (int lane = 0; faults != 0 && lane < warp_size; ++lane)
+    lanes &= faults_of(addresses[lane]) == 0 ? all_lanes : ~lane_bits[lane];
 
   alignas(32) PerLane<u64> offsets;
   for (int lane = 0; lane < warp_size; ++lane) offsets[lane] = addresses[lane] - usable.first;
-  for (const int lane : EachLane{faults != 0 ? ~lanes : 0}) offsets[lane] = offsets[first_lane(lanes)];
+  for (const int lane : EachLane{faults != 0 ? ~lanes : 0})
+    offsets[lane] = offsets[first_lane(lanes)];
   access.offsets = offsets;
   access.lanes = lanes;
 
@@ -79,7 +87,8 @@ MYTOY_INLINE void find_inside(const PerLane<Address>& addresses, Lanes lanes, Wa
   const auto compare_lanes = [&](int first, int count) {
     for (int lane = first; lane < first + count; ++lane) {
       const u64 step = addresses[lane] - addresses[lane - 1];
-      patterns |= (-u64{step == bytes} & wide_lane_bits[lane]) | (-u64{step == 0} & wide_lane_bits[lane] << warp_size);
+      patterns |= (-u64{step == bytes} & wide_lane_bits[lane]) |
+                  (-u64{step == 0} & wide_lane_bits[lane] << warp_size);
     }
   };
   // Two loops, whose lengths suit the vectors.
@@ -91,7 +100,8 @@ MYTOY_INLINE void find_inside(const PerLane<Address>& addresses, Lanes lanes, Wa
 
 }  // namespace
 
-bool find_region(Worker& worker, const PerLane<Address>& addresses, Lanes lanes, WarpAccess& access) {
+bool find_region(Worker& worker, const PerLane<Address>& addresses, Lanes lanes,
+                 WarpAccess& access) {
   const int lane = first_lane(lanes);
   const Address address = addresses[lane];
   const unsigned bytes = access.op->bytes;
@@ -100,7 +110,8 @@ bool find_region(Worker& worker, const PerLane<Address>& addresses, Lanes lanes,
   find_first(worker, address, access);
   const Region* region = access.region;
   if ((address & (bytes - 1)) != 0) stop_access(worker, Stop::misaligned, access, address);
-  if (region == nullptr || region->is_freed() || region->origin == Origin::host_twin || !region->mapped.holds(address, bytes))
+  if (region == nullptr || region->is_freed() || region->origin == Origin::host_twin ||
+      !region->mapped.holds(address, bytes))
     stop_access(worker, Stop::stray_address, access, address);
   if (region->usable.holds(address, bytes)) {
     with_best_vectors<find_inside>()(addresses, lanes, access);

@@ -21,7 +21,8 @@ void deliver_votes(const Path& path, const Barrier& barrier) {
   const int outcome = mode == BarrierMode::count_votes ? barrier.votes
                       : mode == BarrierMode::all_vote  ? barrier.votes == barrier.arrived
                                                        : barrier.votes > 0;
-  for (const int lane : EachLane{path.lanes}) set_lane(path.frame->registers, op.results[0], lane, outcome);
+  for (const int lane : EachLane{path.lanes})
+    set_lane(path.frame->registers, op.results[0], lane, outcome);
 }
 
 void open_barrier(Worker& worker, u32 number) {
@@ -35,7 +36,8 @@ void open_barrier(Worker& worker, u32 number) {
       &warp == worker.warp ? warp.released.push_back(path) : make_ready(warp, path);
       return true;
     };
-    warp.at_barrier.erase(std::remove_if(warp.at_barrier.begin(), warp.at_barrier.end(), goes_on), warp.at_barrier.end());
+    warp.at_barrier.erase(std::remove_if(warp.at_barrier.begin(), warp.at_barrier.end(), goes_on),
+                          warp.at_barrier.end());
   }
   block.barriers[number] = {};
   block.busy_barriers &= ~(1U << number);
@@ -51,7 +53,8 @@ void arrive_at_barrier(Worker& worker, const Op& op, Lanes lanes) {
   worker.block->busy_barriers |= 1U << number;
   barrier.arrived += count_of(lanes);
   barrier.expected = static_cast<int>(uniform_source(op, arriving, 1));
-  barrier.votes += count_of(lanes & read_as<Lanes>(arriving.frame->registers + op.sources[2].offset));
+  barrier.votes +=
+      count_of(lanes & read_as<Lanes>(arriving.frame->registers + op.sources[2].offset));
   if (static_cast<BarrierMode>(op.value) != BarrierMode::arrive) {
     worker.path.lanes &= ~lanes;
     worker.warp->at_barrier.push_back(arriving);
@@ -63,7 +66,8 @@ void open_full_barriers(Worker& worker) {
   const Block& block = *worker.block;
   for (const int number : EachLane{block.busy_barriers}) {
     const Barrier& barrier = block.barriers[number];
-    if (barrier.arrived >= (barrier.expected > 0 ? std::min(barrier.expected, block.alive) : block.alive))
+    if (barrier.arrived >=
+        (barrier.expected > 0 ? std::min(barrier.expected, block.alive) : block.alive))
       open_barrier(worker, number);
   }
 }

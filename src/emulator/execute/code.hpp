@@ -14,8 +14,8 @@ struct Op;
 // A register holds its 32 lanes side by side, so that the host's compiler can vectorise an Op.
 // Values narrower than 32 bits have lanes of 4 bytes too, whose upper bits mean nothing.
 struct Register {
-  u32 offset = 0;           // in the frame's registers
-  std::uint8_t width = 0;   // of a lane: 4 or 8 bytes. A predicate has 0, and is a set of Lanes
+  u32 offset = 0;          // in the frame's registers
+  std::uint8_t width = 0;  // of a lane: 4 or 8 bytes. A predicate has 0, and is a set of Lanes
 
   bool operator==(Register other) const { return offset == other.offset; }
 };
@@ -50,8 +50,8 @@ struct Op {
     select,  // copies source 0 where source 2 is true, and source 1 elsewhere
     memory,  // source 0 is the address, and the other sources are what it stores
     // The following kinds decide where their lanes go next, and have no handler.
-    branch,         // to the Op numbered `value`
-    call,           // `value` counts the code's calls, and source 0 may hold the function
+    branch,  // to the Op numbered `value`
+    call,    // `value` counts the code's calls, and source 0 may hold the function
     ret,
     exit,
     barrier,        // `value` is a BarrierMode
@@ -75,9 +75,9 @@ struct Op {
   Address window = 0;      // to which an address of 32 bits is added
 
   bool starts_instruction = false;
-  bool is_idle_loop = false;  // a branch back to code that only looks at memory
-  bool is_in_library = false;  // such as CUB or cooperative groups
-  bool has_own_line = false;  // the compiler has not merged it from several lines
+  bool is_idle_loop = false;         // a branch back to code that only looks at memory
+  bool is_in_library = false;        // such as CUB or cooperative groups
+  bool has_own_line = false;         // the compiler has not merged it from several lines
   const CodePlace* place = nullptr;  // in the user's code, from which the library was inlined
   const ptx::Instruction* instruction = nullptr;
 };
@@ -86,10 +86,25 @@ enum class BarrierMode : std::uint8_t { wait, arrive, count_votes, all_vote, any
 
 enum class WarpFunction : std::uint8_t {
   sync,
-  shuffle_up, shuffle_down, shuffle_xor, shuffle_index,
-  vote_all, vote_any, vote_same, ballot,
-  match_any, match_all, elect,
-  add, and_bits, or_bits, xor_bits, least_unsigned, most_unsigned, least_signed, most_signed,
+  shuffle_up,
+  shuffle_down,
+  shuffle_xor,
+  shuffle_index,
+  vote_all,
+  vote_any,
+  vote_same,
+  ballot,
+  match_any,
+  match_all,
+  elect,
+  add,
+  and_bits,
+  or_bits,
+  xor_bits,
+  least_unsigned,
+  most_unsigned,
+  least_signed,
+  most_signed,
 };
 constexpr bool is_shuffle(WarpFunction function) {
   return function >= WarpFunction::shuffle_up && function <= WarpFunction::shuffle_index;
@@ -109,14 +124,14 @@ struct Call {
 
 struct Code {
   const ptx::Function* function = nullptr;
-  const CodePlace* place = nullptr;    // of its head, if the function is the user's
-  std::vector<Op> ops;                 // empty until the function is decoded
+  const CodePlace* place = nullptr;  // of its head, if the function is the user's
+  std::vector<Op> ops;               // empty until the function is decoded
   std::vector<Call> calls;
-  std::vector<char> first_registers;   // what a new frame's registers hold: its constants
+  std::vector<char> first_registers;           // what a new frame's registers hold: its constants
   std::vector<LocalPart> parameters, results;  // a kernel's parameters are in its Launch
   std::size_t local_bytes = 0;
-  std::vector<u32> shared_slots;       // of the shared variables that it names
-  bool reads_grid_workspace = false;   // as the barrier for a whole grid does
+  std::vector<u32> shared_slots;      // of the shared variables that it names
+  bool reads_grid_workspace = false;  // as the barrier for a whole grid does
 };
 
 }  // namespace emulator

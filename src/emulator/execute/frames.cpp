@@ -38,7 +38,9 @@ void enter_function(Worker& worker, const Op& op, const Code& callee, Lanes lane
 }  // namespace
 
 Frame::Frame(const Code& code)
-    : code(code), storage_((code.first_registers.size() + warp_size * code.local_bytes) / sizeof(CacheLine) + 1) {
+    : code(code),
+      storage_((code.first_registers.size() + warp_size * code.local_bytes) / sizeof(CacheLine) +
+               1) {
   registers = reinterpret_cast<char*>(storage_.data());
   locals = std::copy(code.first_registers.begin(), code.first_registers.end(), registers);
 }
@@ -46,7 +48,8 @@ Frame::Frame(const Code& code)
 // A frame is used again as it is, because no Op writes to a constant.
 Frame& new_frame(Worker& worker, const Code& code, Lanes lanes) {
   std::vector<Frame*>& spare = worker.spare_frames[&code];
-  if (spare.empty()) spare.push_back(worker.frames.emplace_back(std::make_unique<Frame>(code)).get());
+  if (spare.empty())
+    spare.push_back(worker.frames.emplace_back(std::make_unique<Frame>(code)).get());
   Frame& frame = *spare.back();
   spare.pop_back();
   frame.lanes = lanes;
@@ -56,7 +59,8 @@ Frame& new_frame(Worker& worker, const Code& code, Lanes lanes) {
 
 void call_function(Worker& worker, const Op& op, Lanes lanes) {
   const Frame& caller = *worker.path.frame;
-  if (const Code* callee = caller.code.calls[op.value].callee) return enter_function(worker, op, *callee, lanes);
+  if (const Code* callee = caller.code.calls[op.value].callee)
+    return enter_function(worker, op, *callee, lanes);
   const auto targets = read_as<PerLane<Address>>(caller.registers + op.sources[0].offset);
   while (lanes != 0) {
     const Address target = targets[first_lane(lanes)];
@@ -72,7 +76,8 @@ void call_function(Worker& worker, const Op& op, Lanes lanes) {
 void return_from_function(Worker& worker, Lanes lanes) {
   Frame& frame = *worker.path.frame;
   if (frame.caller == nullptr) return exit_lanes(worker, lanes);
-  copy_parts(*frame.caller, frame.caller->code.calls[frame.call->value].results, frame, frame.code.results, lanes);
+  copy_parts(*frame.caller, frame.caller->code.calls[frame.call->value].results, frame,
+             frame.code.results, lanes);
   worker.path.lanes &= ~lanes;
   make_ready(*worker.warp, {frame.call + 1, frame.caller, lanes});
   leave_frame(worker, frame, lanes);
@@ -81,7 +86,8 @@ void return_from_function(Worker& worker, Lanes lanes) {
 // Neither a warp function nor a barrier waits for a thread that has ended.
 void exit_lanes(Worker& worker, Lanes lanes) {
   worker.tell_tools(&Tool::lanes_exit, lanes);
-  for (Frame* frame = worker.path.frame; frame != nullptr; frame = frame->caller) leave_frame(worker, *frame, lanes);
+  for (Frame* frame = worker.path.frame; frame != nullptr; frame = frame->caller)
+    leave_frame(worker, *frame, lanes);
   worker.path.lanes &= ~lanes;
   worker.warp->alive &= ~lanes;
   worker.block->alive -= count_of(lanes);

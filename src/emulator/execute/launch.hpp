@@ -77,7 +77,8 @@ class KernelServices {
   virtual ~KernelServices() = default;
 
   virtual void print(const Launch& launch, const std::string& text) = 0;
-  virtual void assertion_failed(const Worker& worker, ThreadAt who, const std::string& condition) = 0;
+  virtual void assertion_failed(const Worker& worker, ThreadAt who,
+                                const std::string& condition) = 0;
   // Returns 0 if the heap is full.
   virtual Address allocate(std::size_t bytes, const CodePlace* place) = 0;
   // Returns false if no kernel has allocated that address.

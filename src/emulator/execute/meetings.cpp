@@ -1,5 +1,5 @@
-// Shuffles, votes and the other functions in which the lanes of a warp meet. Lanes meet if they call
-// the same function with the same mask, even from different lines.
+// Shuffles, votes and the other functions in which the lanes of a warp meet. Lanes meet if they
+// call the same function with the same mask, even from different lines.
 #include <algorithm>
 
 #include "instructions/lanewise.hpp"
@@ -8,7 +8,9 @@
 namespace emulator {
 namespace {
 
-Source<u32> masks_of(const Path& path) { return {path.frame->registers, path.last_op().sources[0]}; }
+Source<u32> masks_of(const Path& path) {
+  return {path.frame->registers, path.last_op().sources[0]};
+}
 Lanes mask_of(const Path& path) { return masks_of(path)[first_lane(path.lanes)]; }
 
 bool belong_together(const Path& a, const Path& b) {
@@ -33,9 +35,11 @@ Answer shuffle(Meeting& meeting, const PerLane<u64>& values, int lane) {
   const int bound = (lane & segment) | (static_cast<int>(control & 31) & ~segment);
   const int source = meeting.function == WarpFunction::shuffle_up     ? lane - operand
                      : meeting.function == WarpFunction::shuffle_down ? lane + operand
-                     : meeting.function == WarpFunction::shuffle_xor  ? lane ^ operand
-                                                                      : (lane & segment) | (operand & ~segment);
-  const bool is_valid = meeting.function == WarpFunction::shuffle_up ? source >= bound : source <= bound;
+                     : meeting.function == WarpFunction::shuffle_xor
+                         ? lane ^ operand
+                         : (lane & segment) | (operand & ~segment);
+  const bool is_valid =
+      meeting.function == WarpFunction::shuffle_up ? source >= bound : source <= bound;
   meeting.segment_masks[lane] = control >> 8;
   meeting.source_lanes[lane] = is_valid ? source : lane;
   return {static_cast<u32>(values[meeting.source_lanes[lane]]), is_valid};
@@ -43,20 +47,29 @@ Answer shuffle(Meeting& meeting, const PerLane<u64>& values, int lane) {
 
 u32 combine(WarpFunction function, u32 a, u32 b) {
   switch (function) {
-    case WarpFunction::add: return a + b;
-    case WarpFunction::and_bits: return a & b;
-    case WarpFunction::or_bits: return a | b;
-    case WarpFunction::xor_bits: return a ^ b;
-    case WarpFunction::least_unsigned: return std::min(a, b);
-    case WarpFunction::most_unsigned: return std::max(a, b);
-    case WarpFunction::least_signed: return std::min(static_cast<s32>(a), static_cast<s32>(b));
-    default: return std::max(static_cast<s32>(a), static_cast<s32>(b));
+    case WarpFunction::add:
+      return a + b;
+    case WarpFunction::and_bits:
+      return a & b;
+    case WarpFunction::or_bits:
+      return a | b;
+    case WarpFunction::xor_bits:
+      return a ^ b;
+    case WarpFunction::least_unsigned:
+      return std::min(a, b);
+    case WarpFunction::most_unsigned:
+      return std::max(a, b);
+    case WarpFunction::least_signed:
+      return std::min(static_cast<s32>(a), static_cast<s32>(b));
+    default:
+      return std::max(static_cast<s32>(a), static_cast<s32>(b));
   }
 }
 
 Lanes lanes_with(u64 sought, const PerLane<u64>& values, Lanes lanes) {
   Lanes equal = 0;
-  for (int lane = 0; lane < warp_size; ++lane) equal |= values[lane] == sought ? lane_bits[lane] : 0;
+  for (int lane = 0; lane < warp_size; ++lane)
+    equal |= values[lane] == sought ? lane_bits[lane] : 0;
   return equal & lanes;
 }
 
@@ -66,15 +79,22 @@ Answer common_answer(const Meeting& meeting, const PerLane<u64>& values) {
   const u64 first = values[first_lane(lanes)];
   const bool are_equal = lanes_with(first, values, lanes) == lanes;
   switch (meeting.function) {
-    case WarpFunction::vote_all: return {are_equal && first != 0};
-    case WarpFunction::vote_any: return {!are_equal || first != 0};
-    case WarpFunction::vote_same: return {are_equal};
-    case WarpFunction::ballot: return {lanes_with(1, values, lanes)};
-    case WarpFunction::elect: return {static_cast<u32>(first_lane(lanes))};
-    case WarpFunction::match_all: return {are_equal ? lanes : 0, are_equal};
+    case WarpFunction::vote_all:
+      return {are_equal && first != 0};
+    case WarpFunction::vote_any:
+      return {!are_equal || first != 0};
+    case WarpFunction::vote_same:
+      return {are_equal};
+    case WarpFunction::ballot:
+      return {lanes_with(1, values, lanes)};
+    case WarpFunction::elect:
+      return {static_cast<u32>(first_lane(lanes))};
+    case WarpFunction::match_all:
+      return {are_equal ? lanes : 0, are_equal};
     default:
       auto total = static_cast<u32>(first);
-      for (const int lane : EachLane{lanes & (lanes - 1)}) total = combine(meeting.function, total, static_cast<u32>(values[lane]));
+      for (const int lane : EachLane{lanes & (lanes - 1)})
+        total = combine(meeting.function, total, static_cast<u32>(values[lane]));
       return {total};
   }
 }
@@ -83,14 +103,16 @@ void exchange_values(Meeting& meeting) {
   PerLane<u64> values{};
   for (const int lane : EachLane{meeting.lanes}) values[lane] = brought(meeting, lane, 1);
   const bool is_match = meeting.function == WarpFunction::match_any;
-  Answer answer = is_shuffle(meeting.function) || is_match ? Answer{} : common_answer(meeting, values);
+  Answer answer =
+      is_shuffle(meeting.function) || is_match ? Answer{} : common_answer(meeting, values);
   for (const int lane : EachLane{meeting.lanes}) {
     if (is_shuffle(meeting.function)) answer = shuffle(meeting, values, lane);
     if (is_match) answer = {lanes_with(values[lane], values, meeting.lanes)};
     if (meeting.function == WarpFunction::elect) answer.flag = lane == first_lane(meeting.lanes);
     const Op& op = *meeting.ops[lane];
     set_lane(meeting.frames[lane]->registers, op.results[0], lane, answer.value);
-    if (op.result_count > 1) set_lane(meeting.frames[lane]->registers, op.results[1], lane, answer.flag);
+    if (op.result_count > 1)
+      set_lane(meeting.frames[lane]->registers, op.results[1], lane, answer.flag);
   }
 }
 
@@ -130,7 +152,8 @@ Stop absent_lane_in(const Warp& warp) {
   Stop stop{Stop::mask_names_absent_lane, waiting_at(warp, first, first.lanes), &first.last_op()};
   stop.mask = mask_of(first);
   for (const Path& other : warp.at_barrier) {
-    if ((other.lanes & stop.mask) != 0) stop.absent = waiting_at(warp, other, other.lanes & stop.mask);
+    if ((other.lanes & stop.mask) != 0)
+      stop.absent = waiting_at(warp, other, other.lanes & stop.mask);
   }
   for (const Path& other : warp.in_warp_function) {
     if ((other.lanes & stop.mask) == 0 || belong_together(other, first)) continue;
@@ -149,7 +172,8 @@ void join_meeting(Worker& worker, const Op& op, Lanes lanes) {
     Path alike{&op + 1, worker.path.frame, lanes};
     const Lanes mask = mask_of(alike);
     const Source<u32> masks = masks_of(alike);
-    for (int lane = 0; lane < warp_size; ++lane) alike.lanes &= masks[lane] == mask ? all_lanes : ~lane_bits[lane];
+    for (int lane = 0; lane < warp_size; ++lane)
+      alike.lanes &= masks[lane] == mask ? all_lanes : ~lane_bits[lane];
     if ((alike.lanes & ~mask) != 0) {
       Stop stop = worker.stop_at(Stop::mask_omits_own_lane, op, alike.lanes & ~mask);
       stop.mask = mask;
@@ -170,7 +194,8 @@ Stop why_stuck(const Block& block) {
   for (const Warp& warp : block.warps) {
     if (!warp.in_warp_function.empty()) return absent_lane_in(warp);
   }
-  const auto warp = std::find_if(block.warps.begin(), block.warps.end(), [](const Warp& one) { return one.alive != 0; });
+  const auto warp = std::find_if(block.warps.begin(), block.warps.end(),
+                                 [](const Warp& one) { return one.alive != 0; });
   MYTOY_ASSERT(warp != block.warps.end() && !warp->at_barrier.empty());
   const Path& path = warp->at_barrier.front();
   return {Stop::barrier_never_fills, waiting_at(*warp, path, path.lanes), &path.last_op()};

@@ -11,7 +11,8 @@ namespace {
 // Such headers have __shfl_sync and atomicAdd, which do just what the user's own line says.
 bool has_intrinsics(const std::string& path) {
   const std::string name = path.substr(path.rfind('/') + 1);
-  return name.rfind("sm_", 0) == 0 || name.rfind("device_atomic_functions.", 0) == 0 || name.rfind("device_functions.", 0) == 0;
+  return name.rfind("sm_", 0) == 0 || name.rfind("device_atomic_functions.", 0) == 0 ||
+         name.rfind("device_functions.", 0) == 0;
 }
 
 }  // namespace
@@ -22,13 +23,16 @@ Module::Module(std::string_view text, Regions& regions, Sources& sources)
       codes_(program_.functions.size()),
       variables_(program_.variables.size()),
       shared_variables_(dynamic_shared_slot + 1) {
-  for (const auto& [number, path] : program_.files) user_files_[number] = sources.line_in(path, 1).file;
+  for (const auto& [number, path] : program_.files)
+    user_files_[number] = sources.line_in(path, 1).file;
   for (std::size_t i = 0; i < codes_.size(); ++i) codes_[i].function = &program_.functions[i];
   for (std::size_t i = 0; i < variables_.size(); ++i) {
     const ptx::Variable& variable = program_.variables[i];
     const bool is_constant = variable.space == ptx::StateSpace::constant;
     if (variable.is_extern || (variable.space != ptx::StateSpace::global && !is_constant)) continue;
-    const Space space = is_constant ? Space::constant : variable.is_managed ? Space::managed : Space::global;
+    const Space space = is_constant           ? Space::constant
+                        : variable.is_managed ? Space::managed
+                                              : Space::global;
     variables_[i] = regions.allocate(variable.bytes, space, Origin::variable, nullptr);
     if (variables_[i] == nullptr) throw std::bad_alloc();
     describe(*variables_[i], variable, {});
@@ -71,7 +75,8 @@ Address Module::address_of_symbol(const ptx::Operand& symbol) const {
 const Code* Module::function_at(Address address) const {
   const Address offset = address - address_of(codes_.data());
   const std::size_t index = offset / sizeof(Code);
-  const bool is_function = index < codes_.size() && offset % sizeof(Code) == 0 && !codes_[index].function->is_kernel;
+  const bool is_function =
+      index < codes_.size() && offset % sizeof(Code) == 0 && !codes_[index].function->is_kernel;
   return is_function && !codes_[index].ops.empty() ? &codes_[index] : nullptr;
 }
 
@@ -84,8 +89,9 @@ u32 Module::slot_of_shared(std::size_t index, const ptx::Function& user) {
     const Span span{shared_window + start_in_slot(entry->second), variable.bytes};
     Op start;
     locate(start, user.location);
-    describe(shared_variables_.emplace_back(region_at(span, margin_bytes, Space::shared, Origin::variable)), variable,
-             line_of(start.place));
+    describe(shared_variables_.emplace_back(
+                 region_at(span, margin_bytes, Space::shared, Origin::variable)),
+             variable, line_of(start.place));
   }
   return entry->second;
 }

@@ -38,12 +38,14 @@ void fill_as_unset(char* first, std::size_t bytes) {
 
 void ask_for_huge_pages(Span span) {
   const Address first = (span.first + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
-  if (span.holds(first, huge_page_bytes)) madvise(pointer_to(first), span.bytes - (first - span.first), MADV_HUGEPAGE);
+  if (span.holds(first, huge_page_bytes))
+    madvise(pointer_to(first), span.bytes - (first - span.first), MADV_HUGEPAGE);
 }
 
 Regions::~Regions() {
   for (const auto& [start, region] : by_start_) {
-    if (region.origin != Origin::registered && region.origin != Origin::host_twin) give_back(region.reserved);
+    if (region.origin != Origin::registered && region.origin != Origin::host_twin)
+      give_back(region.reserved);
   }
 }
 
@@ -58,7 +60,8 @@ Region* Regions::allocate(std::size_t bytes, Space space, Origin origin, const C
 
   const Span whole{start + gap, pages};
   const Span usable{whole.first, bytes};
-  const Region region{space, origin, usable, usable, whole.widened(slack), whole.widened(gap), made_at};
+  const Region region{space,  origin, usable, usable, whole.widened(slack), whole.widened(gap),
+                      made_at};
   if (mprotect(pointer_to(region.mapped.first), region.mapped.bytes, PROT_READ | PROT_WRITE) != 0) {
     give_back(region.reserved);
     return nullptr;
@@ -99,7 +102,8 @@ void Regions::remove(const Region& region) {
 
 Region* Regions::around(Address address) {
   auto next = by_start_.upper_bound(address);
-  return next != by_start_.begin() && (--next)->second.reserved.holds(address) ? &next->second : nullptr;
+  return next != by_start_.begin() && (--next)->second.reserved.holds(address) ? &next->second
+                                                                               : nullptr;
 }
 
 Span Regions::gap_around(Address address) const {

@@ -13,7 +13,9 @@ namespace emulator {
 
 // An address as a kernel sees it. In global memory it is the host's address too.
 using Address = u64;
-inline Address address_of(const volatile void* pointer) { return reinterpret_cast<Address>(pointer); }
+inline Address address_of(const volatile void* pointer) {
+  return reinterpret_cast<Address>(pointer);
+}
 // NOLINTNEXTLINE(performance-no-int-to-ptr): kernels compute with addresses
 inline char* pointer_to(Address address) { return reinterpret_cast<char*>(address); }
 
@@ -110,7 +112,9 @@ class Regions {
   u64 generation() const { return generation_; }
 
  private:
-  static std::uint16_t megabyte_of(Address address) { return static_cast<std::uint16_t>(address >> 20); }
+  static std::uint16_t megabyte_of(Address address) {
+    return static_cast<std::uint16_t>(address >> 20);
+  }
 
   std::map<Address, Region> by_start_;  // of what is reserved
   std::array<bool, 1 << 16> megabytes_{};

@@ -11,9 +11,9 @@ using TaskId = u64;
 struct Operation {
   enum Direction : std::uint8_t { within_host, to_device, to_host, within_device };
 
-  std::string name = {};              // the kernel's, or a word such as "copy"
-  const CodePlace* place = nullptr;   // none for a task that only joins others
-  const void* stream = nullptr;       // none for the default stream
+  std::string name = {};             // the kernel's, or a word such as "copy"
+  const CodePlace* place = nullptr;  // none for a task that only joins others
+  const void* stream = nullptr;      // none for the default stream
   std::optional<Configuration> launch = {};
   std::size_t bytes_copied = 0;
   Direction direction = within_host;  // of a copy, as its pointers show it
@@ -53,7 +53,7 @@ struct Meeting {
   Lanes lanes;
   PerLane<const Op*> ops;
   PerLane<const struct Frame*> frames;
-  PerLane<int> source_lanes;  // of a shuffle
+  PerLane<int> source_lanes;   // of a shuffle
   PerLane<u32> segment_masks;  // of a shuffle: 32 minus its width
 };
 
@@ -75,7 +75,8 @@ class Tool {
   // In a call whose purpose is to wait, and in a copy that is not called Async.
   virtual void host_waits() {}
 
-  virtual void task_queued(TaskId /*id*/, const std::vector<TaskId>& /*after*/, const Operation& /*operation*/) {}
+  virtual void task_queued(TaskId /*id*/, const std::vector<TaskId>& /*after*/,
+                           const Operation& /*operation*/) {}
   virtual void task_starts(TaskId /*id*/) {}
   virtual void task_ends() {}
   // A task runs only when the host waits for it, so all that ran is now in the host's past.
@@ -89,7 +90,8 @@ class Tool {
 
   // Only in a warp that a tool has marked as followed. `lanes` are those that the guard lets pass.
   virtual void executes(Worker& /*worker*/, const Op& /*op*/, Lanes /*lanes*/) {}
-  // After a load, and before any other access. Accesses to local memory and to parameters are left out.
+  // After a load, and before any other access. Accesses to local memory and to parameters are left
+  // out.
   virtual void accesses(Worker& /*worker*/, const WarpAccess& /*access*/) {}
   // In place of that, for one lane that is just outside its region.
   virtual void strays(Worker& /*worker*/, const WarpAccess& /*access*/) {}

@@ -67,7 +67,8 @@ void give_block_a_turn(Worker& worker) {
       any_waits |= !warp.yielded.empty();
     }
     if (!any_ran) throw why_stuck(block);
-    if (any_waits && (worker.spin_watch.is_spinning() || ++waiting_rounds == most_waiting_rounds)) return;
+    if (any_waits && (worker.spin_watch.is_spinning() || ++waiting_rounds == most_waiting_rounds))
+      return;
   }
 }
 
@@ -77,9 +78,11 @@ void run_blocks(Worker& worker) {
   std::vector<Block*> spare;
   std::size_t slots_used = 0;
   for (s64 started = 0; started < volume(launch.shape.grid) || !paused.empty();) {
-    const bool is_new = started < volume(launch.shape.grid) && static_cast<s64>(paused.size()) < launch.resident_blocks;
+    const bool is_new = started < volume(launch.shape.grid) &&
+                        static_cast<s64>(paused.size()) < launch.resident_blocks;
     if (is_new && spare.empty()) {
-      if (slots_used == worker.blocks.size()) worker.blocks.emplace_back().slot = static_cast<int>(slots_used);
+      if (slots_used == worker.blocks.size())
+        worker.blocks.emplace_back().slot = static_cast<int>(slots_used);
       shape_block(*spare.emplace_back(&worker.blocks[slots_used++]), launch);
     }
     worker.block = is_new ? spare.back() : paused.front();
@@ -101,19 +104,24 @@ void run_blocks(Worker& worker) {
 }  // namespace
 
 void invariant_failed(const char* condition, const char* file, int line) {
-  std::fprintf(stderr, "%s:%d: the CPU back end has a bug, and your program may be right: %s does not hold\n", file, line, condition);
+  std::fprintf(
+      stderr,
+      "%s:%d: the CPU back end has a bug, and your program may be right: %s does not hold\n", file,
+      line, condition);
   std::abort();
 }
 
 std::optional<Stop> Worker::run(const Launch& next_launch) {
-  MYTOY_ASSERT(next_launch.resident_blocks > 0 && next_launch.parameters.size() == next_launch.kernel->parameter_bytes);
+  MYTOY_ASSERT(next_launch.resident_blocks > 0 &&
+               next_launch.parameters.size() == next_launch.kernel->parameter_bytes);
   launch = &next_launch;
   has_failed_assertion = false;
-  dynamic_shared = region_at({shared_window + start_in_slot(dynamic_shared_slot), launch->shape.shared_bytes},
-                             margin_bytes, Space::shared, Origin::dynamic_shared);
+  dynamic_shared =
+      region_at({shared_window + start_in_slot(dynamic_shared_slot), launch->shape.shared_bytes},
+                margin_bytes, Space::shared, Origin::dynamic_shared);
   dynamic_shared.made_at = launch->place;
-  parameters = region_at({parameter_window + start_in_slot(0), launch->parameters.size()}, margin_bytes,
-                         Space::parameter, Origin::variable);
+  parameters = region_at({parameter_window + start_in_slot(0), launch->parameters.size()},
+                         margin_bytes, Space::parameter, Origin::variable);
 
   std::optional<Stop> stop;
   tell_tools(&Tool::grid_starts);

@@ -51,7 +51,7 @@ struct Warp {
   bool is_followed = false;  // a tool sets this, to be told of each Op
   std::array<PerLane<u32>, 3> thread_index{};
   // Each lane that is alive is in the running path, or in one path of these.
-  std::vector<Path> ready;  // the last runs first
+  std::vector<Path> ready;     // the last runs first
   std::vector<Path> yielded;   // in a loop that may wait for other threads
   std::vector<Path> released;  // by a barrier, during the warp's own turn
   std::vector<Path> in_warp_function;
@@ -84,7 +84,9 @@ struct Worker {
   // Returns why the kernel was stopped, if it was.
   std::optional<Stop> run(const Launch& launch);
 
-  ThreadAt thread_at(const Op& op, int lane) const { return {warp->thread(lane), place_of(op, *path.frame)}; }
+  ThreadAt thread_at(const Op& op, int lane) const {
+    return {warp->thread(lane), place_of(op, *path.frame)};
+  }
   // Describes a stop at the first of these lanes.
   Stop stop_at(Stop::Cause cause, const Op& op, Lanes lanes) const {
     return {cause, thread_at(op, first_lane(lanes)), &op};
@@ -144,6 +146,7 @@ Stop why_stuck(const Block& block);
 // addresses.cpp
 // Finds the region of the first of `lanes`, and all other lanes that are inside it. It throws a
 // Stop if that lane has no memory at its address. It returns false if the lane is just outside.
-bool find_region(Worker& worker, const PerLane<Address>& addresses, Lanes lanes, WarpAccess& access);
+bool find_region(Worker& worker, const PerLane<Address>& addresses, Lanes lanes,
+                 WarpAccess& access);
 
 }  // namespace emulator

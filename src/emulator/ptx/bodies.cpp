@@ -32,7 +32,8 @@ void Parser::parse_body(Function& function) {
       parse_instruction(function, {std::string(scanner_.take_name()), guard});
     } else if (!scanner_.accept(";")) {
       const std::string_view name = scanner_.take_name();
-      scanner_.accept(":") ? parse_label(function, name) : parse_instruction(function, {std::string(name)});
+      scanner_.accept(":") ? parse_label(function, name)
+                           : parse_instruction(function, {std::string(name)});
     }
   }
   // A name that no line defined is no label after all.
@@ -88,7 +89,8 @@ void Parser::parse_registers(Function& function) {
 void Parser::parse_location() {
   const auto take_three = [&] {
     std::array<int, 3> numbers{};
-    for (int& number : numbers) number = static_cast<int>(scanner_.take_count(std::numeric_limits<int>::max()));
+    for (int& number : numbers)
+      number = static_cast<int>(scanner_.take_count(std::numeric_limits<int>::max()));
     return numbers;
   };
   const std::array<int, 3> own = take_three();
@@ -111,7 +113,8 @@ void Parser::parse_location() {
 void Parser::parse_label(Function& function, std::string_view name) {
   Label label{function.instructions.size()};
   if (scanner_.accept(".branchtargets")) {
-    do label.targets.push_back(parse_operand(function, 0)); while (scanner_.accept(","));
+    do label.targets.push_back(parse_operand(function, 0));
+    while (scanner_.accept(","));
   }
   Scope& scope = scopes_.back();
   const auto [first, end] = scope.awaited.equal_range(name);
@@ -128,7 +131,8 @@ void Parser::parse_instruction(Function& function, Instruction instruction) {
     while (scanner_.peek() != ";") {
       if (!instruction.operands.empty()) scanner_.expect(",");
       Operand operand = parse_operand(function, 0);
-      if (scanner_.accept("|")) operand = {Operand::list, false, 0, 0, {}, {operand, parse_operand(function, 0)}};
+      if (scanner_.accept("|"))
+        operand = {Operand::list, false, 0, 0, {}, {operand, parse_operand(function, 0)}};
       instruction.operands.push_back(std::move(operand));
     }
   } catch (const SyntaxError&) {
@@ -156,7 +160,8 @@ Operand Parser::parse_operand(Function& function, int depth) {
     return address;
   }
   const bool is_negated = scanner_.accept("!");
-  Operand operand = scanner_.sees_name() ? resolve(function, scanner_.take()) : scanner_.take_number();
+  Operand operand =
+      scanner_.sees_name() ? resolve(function, scanner_.take()) : scanner_.take_number();
   operand.is_negated = is_negated;
   if (operand.kind == Operand::variable) operand.value = parse_offset();
   return operand;
@@ -175,7 +180,8 @@ Operand Parser::resolve(Function& function, std::string_view name) {
   std::uint64_t number = ~std::uint64_t{0};
   std::from_chars(name.begin() + stem.size(), name.end(), number);
   for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const auto found = scope->names.find(name); found != scope->names.end()) return found->second;
+    if (const auto found = scope->names.find(name); found != scope->names.end())
+      return found->second;
     const auto range = scope->ranges.find(stem);
     if (range != scope->ranges.end() && number < range->second.count)
       return scope->names[name] = new_register(function, range->second.type);

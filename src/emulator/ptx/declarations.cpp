@@ -28,10 +28,12 @@ Program Parser::parse_module() && {
     } else if (directive == "section") {
       scanner_.skip_past("}");
     } else if (directive == "version" || directive == "target" || directive == "address_size") {
-      do scanner_.take(); while (scanner_.accept(","));
+      do scanner_.take();
+      while (scanner_.accept(","));
     } else if (directive == "pragma" || directive == "alias") {
       scanner_.skip_past(";");
-    } else if (directive != "extern" && directive != "visible" && directive != "weak" && directive != "common") {
+    } else if (directive != "extern" && directive != "visible" && directive != "weak" &&
+               directive != "common") {
       scanner_.fail("a known directive in place of ." + std::string(directive));
     }
     is_extern = directive == "extern";
@@ -64,7 +66,8 @@ void Parser::parse_function(bool is_kernel) {
     if (directive == ".pragma") scanner_.skip_past(";");
     int product = 1;
     while (scanner_.sees_number()) {
-      product = static_cast<int>(std::min<std::uint64_t>(product * scanner_.take_count(1 << 20), 1 << 20));
+      product = static_cast<int>(
+          std::min<std::uint64_t>(product * scanner_.take_count(1 << 20), 1 << 20));
       scanner_.accept(",");
     }
     if (directive == ".maxntid" || directive == ".reqntid") function.most_threads = product;
@@ -87,12 +90,14 @@ std::vector<std::size_t> Parser::parse_parameters() {
   return parameters;
 }
 
-std::vector<std::size_t> Parser::parse_variables(StateSpace space, bool is_extern, bool allows_several) {
+std::vector<std::size_t> Parser::parse_variables(StateSpace space, bool is_extern,
+                                                 bool allows_several) {
   Variable common{"", space};
   common.is_extern = is_extern;
   std::optional<Type> type;
   std::size_t elements = 1;
-  bool describes_target = false;  // after .ptr, an alignment is that of what the parameter points to
+  bool describes_target =
+      false;  // after .ptr, an alignment is that of what the parameter points to
   while (scanner_.sees_directive()) {
     const std::string_view word = scanner_.take().substr(1);
     if (word == "align") {
@@ -119,7 +124,9 @@ std::vector<std::size_t> Parser::parse_variables(StateSpace space, bool is_exter
     const std::string_view name = scanner_.take_name();
     variable.name = name;
     for (; scanner_.accept("["); scanner_.expect("]"))
-      variable.bytes *= scanner_.sees_number() ? scanner_.take_count(most_variable_bytes / (variable.bytes + 1)) : 0;
+      variable.bytes *= scanner_.sees_number()
+                            ? scanner_.take_count(most_variable_bytes / (variable.bytes + 1))
+                            : 0;
     // A variable that was declared before, so that an initial value could name it, is defined now.
     Operand& known = scopes_.back().names[name];
     if (known.kind != Operand::variable || scopes_.size() > 1) {

@@ -31,9 +31,9 @@ std::optional<StateSpace> state_space_named(std::string_view name);
 
 struct Operand {
   enum Kind : std::uint8_t {
-    sink,      // the underscore
-    reg,       // `index` counts the function's registers
-    integer,   // `value` has its bits, as it has for a real
+    sink,     // the underscore
+    reg,      // `index` counts the function's registers
+    integer,  // `value` has its bits, as it has for a real
     real32,
     real64,
     variable,  // `index` counts the module's variables, and `value` is an offset
@@ -52,10 +52,10 @@ struct Operand {
 };
 
 struct Instruction {
-  std::string name;                    // in full, as in "ld.global.f32"
+  std::string name;  // in full, as in "ld.global.f32"
   std::optional<Operand> guard = {};
   std::vector<Operand> operands = {};
-  int location = -1;                   // among the module's locations
+  int location = -1;  // among the module's locations
   bool has_unknown_operand = false;
 };
 

@@ -24,7 +24,8 @@ bool read_whole(std::string_view text, Number& number, Base... base) {
 
 std::optional<Operand> number_in(std::string_view text) {
   Operand number{Operand::integer};
-  const int prefix = text.size() > 2 && text[0] == '0' ? std::tolower(static_cast<unsigned char>(text[1])) : 0;
+  const int prefix =
+      text.size() > 2 && text[0] == '0' ? std::tolower(static_cast<unsigned char>(text[1])) : 0;
   if (prefix == 'f' || prefix == 'd') {
     number.kind = prefix == 'f' ? Operand::real32 : Operand::real64;
     return read_whole(text.substr(2), number.value, 16) ? std::optional(number) : std::nullopt;
@@ -73,7 +74,8 @@ std::size_t Scanner::length_of_token() const {
       ++length;  // as in shared::cta
     } else if (next == '+' || next == '-') {
       if (!is_decimal || (at(length - 1) != 'e' && at(length - 1) != 'E')) return length;
-    } else if (next == '.' ? first == '.' : next == '%' || (!starts_name(next) && !is_digit(next))) {
+    } else if (next == '.' ? first == '.'
+                           : next == '%' || (!starts_name(next) && !is_digit(next))) {
       return length;
     }
   }
@@ -146,8 +148,8 @@ std::string Scanner::take_string() {
 }
 
 void Scanner::fail(const std::string& expected) const {
-  throw SyntaxError("line " + std::to_string(line_) + " of the PTX needs " + expected + " before \"" +
-                    std::string(token_) + '"');
+  throw SyntaxError("line " + std::to_string(line_) + " of the PTX needs " + expected +
+                    " before \"" + std::string(token_) + '"');
 }
 
 }  // namespace emulator::ptx

@@ -12,7 +12,11 @@ std::optional<Type> type_named(std::string_view name) {
   if (name.empty()) return {};
   const std::size_t kind = std::string_view("bus").find(name[0]);
   const std::string_view digits = name.substr(1);
-  const int bits = digits == "8" ? 8 : digits == "16" ? 16 : digits == "32" ? 32 : digits == "64" ? 64 : 0;
+  const int bits = digits == "8"    ? 8
+                   : digits == "16" ? 16
+                   : digits == "32" ? 32
+                   : digits == "64" ? 64
+                                    : 0;
   if (kind == name.npos || bits == 0) return {};
   return Type{static_cast<Type::Kind>(kind), bits};
 }

@@ -67,7 +67,8 @@ bool FaultLog::has_cause_elsewhere(const Fault& fault) const {
   return std::any_of(known_.begin(), known_.end(), [&](const auto& other) {
     const std::vector<Place>& places = other.second->fault.places;
     return other.first.topic == fault.gives_way_to &&
-           std::any_of(places.begin(), places.end(), [&](const Place& place) { return place.line == fault.places[0].line; });
+           std::any_of(places.begin(), places.end(),
+                       [&](const Place& place) { return place.line == fault.places[0].line; });
   });
 }
 
@@ -87,15 +88,19 @@ void FaultLog::print() {
   while (!waiting_.empty()) {
     Entry& entry = waiting_.front();
     const auto same = [&](const Entry& other) { return entry.is_same_as(other); };
-    const auto has_title = [&](const Entry& other) { return other.fault.title == entry.fault.title; };
-    const bool repeats = std::count_if(printed_.begin(), printed_.end(), has_title) >= most_with_one_title ||
-                         std::any_of(printed_.begin(), printed_.end(), same) || has_cause_elsewhere(entry.fault);
+    const auto has_title = [&](const Entry& other) {
+      return other.fault.title == entry.fault.title;
+    };
+    const bool repeats =
+        std::count_if(printed_.begin(), printed_.end(), has_title) >= most_with_one_title ||
+        std::any_of(printed_.begin(), printed_.end(), same) || has_cause_elsewhere(entry.fault);
     for (const Entry& other : waiting_) {
       if (&other != &entry && same(other)) entry.count += other.count;
     }
     std::list<Entry>& done = repeats ? left_out_ : printed_;
     if (!repeats && done.size() < most_printed) publish(entry.text());
-    if (!repeats && done.size() == most_printed) publish("More faults are left out. Start with the first.\n");
+    if (!repeats && done.size() == most_printed)
+      publish("More faults are left out. Start with the first.\n");
     done.splice(done.end(), waiting_, waiting_.begin());
   }
 }

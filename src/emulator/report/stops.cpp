@@ -26,7 +26,8 @@ const Region* region_before_wrapping(Span& access, Regions& regions) {
   for (const std::size_t element : std::array<std::size_t, 5>{access.bytes, 4, 8, 12, 16}) {
     const Address meant = access.first - (element << 32);
     const Region* region = regions.around(meant);
-    if (region == nullptr || !region->mapped.holds(meant) || region->usable.offset_of(meant) >= 0) continue;
+    if (region == nullptr || !region->mapped.holds(meant) || region->usable.offset_of(meant) >= 0)
+      continue;
     access.first = meant;
     return region;
   }
@@ -38,19 +39,24 @@ Report stray_address(const Stop& stop, const Launch& launch, Regions& regions) {
   const Region* wrapped = region_before_wrapping(stray.span, regions);
   const Region* near = wrapped != nullptr ? wrapped : stop.near ? &*stop.near : nullptr;
   if (near != nullptr) {
-    return {topic_of_stray(*near, true),
-            near->origin == Origin::host_twin ? address_of_variable(line_of(launch.place), *near) : describe_stray(stray, *near)};
+    return {topic_of_stray(*near, true), near->origin == Origin::host_twin
+                                             ? address_of_variable(line_of(launch.place), *near)
+                                             : describe_stray(stray, *near)};
   }
-  const auto uses = [&](const char* object) { return std::vector<Place>{{line_of(stray.place), stray.deed + object}}; };
+  const auto uses = [&](const char* object) {
+    return std::vector<Place>{{line_of(stray.place), stray.deed + object}};
+  };
   if (stop.address < 1 << 22) {
     return {"host-memory-in-a-kernel",
-            {"kernel used a null pointer" + stray.where, uses("through it"), "Was cudaMalloc called for this pointer, and did it succeed?"}};
+            {"kernel used a null pointer" + stray.where, uses("through it"),
+             "Was cudaMalloc called for this pointer, and did it succeed?"}};
   }
   if (is_mapped(stop.address)) {
-    return {"host-memory-in-a-kernel",
-            {"kernel used host memory" + stray.where, uses("an address that is not the device's"),
-             "Look for a pointer to host memory, also inside a struct or as a reference. A kernel may "
-             "use only memory from cudaMalloc and its like."}};
+    return {
+        "host-memory-in-a-kernel",
+        {"kernel used host memory" + stray.where, uses("an address that is not the device's"),
+         "Look for a pointer to host memory, also inside a struct or as a reference. A kernel may "
+         "use only memory from cudaMalloc and its like."}};
   }
   return {"out-of-bounds",
           {"out of bounds" + stray.where, uses("an address that is far from every array"),
@@ -60,71 +66,96 @@ Report stray_address(const Stop& stop, const Launch& launch, Regions& regions) {
 std::string misaligned_use(const Stop& stop) {
   const std::string size = std::to_string(stop.op->bytes);
   return "uses " + size + " bytes at " +
-         (stop.near ? "byte " + with_commas(stop.near->usable.offset_of(stop.address)) + " of " + title_of(*stop.near)
+         (stop.near ? "byte " + with_commas(stop.near->usable.offset_of(stop.address)) + " of " +
+                          title_of(*stop.near)
                     : "an address that is no multiple of " + size);
 }
 
 Fault absent_lane(const Stop& stop, const Launch& launch) {
-  Fault fault = wrong_mask(launch, stop.block, stop.who, stop.mask, "which names lane " + std::to_string(stop.absent.thread % warp_size));
-  fault.places.push_back({line_of(stop.absent.place),
-                          "that lane waits here" + (stop.mask_of_absent == 0 ? "" : ", with the mask " + mask_text(stop.mask_of_absent))});
+  Fault fault = wrong_mask(launch, stop.block, stop.who, stop.mask,
+                           "which names lane " + std::to_string(stop.absent.thread % warp_size));
+  fault.places.push_back(
+      {line_of(stop.absent.place),
+       "that lane waits here" +
+           (stop.mask_of_absent == 0 ? "" : ", with the mask " + mask_text(stop.mask_of_absent))});
   return fault;
 }
 
 Report describe(const Stop& stop, const Launch& launch, Regions& regions) {
-  const auto simple = [&](const char* topic, const char* title, const std::string& deed, const char* cure) {
-    return Report{topic, {title + in_kernel(launch, stop.block), {thread_does(launch, stop.who, deed)}, cure}};
+  const auto simple = [&](const char* topic, const char* title, const std::string& deed,
+                          const char* cure) {
+    return Report{
+        topic,
+        {title + in_kernel(launch, stop.block), {thread_does(launch, stop.who, deed)}, cure}};
   };
   switch (stop.cause) {
     case Stop::stray_address:
       return stray_address(stop, launch, regions);
     case Stop::misaligned:
-      return simple("alignment", "misaligned access", misaligned_use(stop),
-                    "A value, or a vector such as float4, must start at a multiple of its size. Cast the "
-                    "array's start and index the result, and take the elements at the ends one by one.");
+      return simple(
+          "alignment", "misaligned access", misaligned_use(stop),
+          "A value, or a vector such as float4, must start at a multiple of its size. Cast the "
+          "array's start and index the result, and take the elements at the ends one by one.");
     case Stop::division_by_zero:
-      return simple("arithmetic", "integer division by zero", "divides by zero", "A GPU gives some number, and no error. Test the divisor first.");
+      return simple("arithmetic", "integer division by zero", "divides by zero",
+                    "A GPU gives some number, and no error. Test the divisor first.");
     case Stop::grid_barrier_in_ordinary_launch:
-      return simple("barriers", "barrier for the grid, in an ordinary launch", "waits for all blocks",
+      return simple("barriers", "barrier for the grid, in an ordinary launch",
+                    "waits for all blocks",
                     "Launch the kernel with cudaLaunchCooperativeKernel, or split it in two.");
     case Stop::stack_overflow:
-      return simple("out-of-bounds", "out of bounds: the stack", "is " + with_commas(slots_in_a_window) + " calls deep", "Look for endless recursion.");
+      return simple("out-of-bounds", "out of bounds: the stack",
+                    "is " + with_commas(slots_in_a_window) + " calls deep",
+                    "Look for endless recursion.");
     case Stop::no_function:
-      return simple("host-memory-in-a-kernel", "call of something that is no device function", "calls through a pointer",
-                    "A pointer to a function, or an object with virtual functions, must be made in device code.");
+      return simple("host-memory-in-a-kernel", "call of something that is no device function",
+                    "calls through a pointer",
+                    "A pointer to a function, or an object with virtual functions, must be made in "
+                    "device code.");
     case Stop::wrong_free:
-      return simple("freed-memory", "wrong free", "frees what no kernel allocated, or what is free already", "Let one thread free each allocation, once.");
+      return simple("freed-memory", "wrong free",
+                    "frees what no kernel allocated, or what is free already",
+                    "Let one thread free each allocation, once.");
     case Stop::mask_omits_own_lane:
-      return {"masks", wrong_mask(launch, stop.block, stop.who, stop.mask, "which leaves out its own lane, " + std::to_string(stop.who.thread % warp_size))};
+      return {"masks", wrong_mask(launch, stop.block, stop.who, stop.mask,
+                                  "which leaves out its own lane, " +
+                                      std::to_string(stop.who.thread % warp_size))};
     case Stop::mask_names_absent_lane:
       return {"masks", absent_lane(stop, launch)};
     case Stop::barrier_never_fills:
       return simple("barriers", "barrier that only some threads reach", "waits here for ever",
-                    "The other threads wait at a barrier with another number. Check each barrier's number and its count of threads.");
+                    "The other threads wait at a barrier with another number. Check each barrier's "
+                    "number and its count of threads.");
     default:
       return simple("deadlocks", "deadlock", "waits for a change that no thread makes",
-                    "Every thread under way waits. Is a lock never released, or a flag set only after a barrier? Is the flag "
-                    "volatile? A kernel must not wait for a block that has not started, or for another kernel.");
+                    "Every thread under way waits. Is a lock never released, or a flag set only "
+                    "after a barrier? Is the flag "
+                    "volatile? A kernel must not wait for a block that has not started, or for "
+                    "another kernel.");
   }
 }
 
 }  // namespace
 
 // `problem` ends the sentence "Thread 3 gives the mask 0x000000ff, ...".
-Fault wrong_mask(const Launch& launch, s64 block, ThreadAt who, Lanes mask, const std::string& problem) {
-  return {"wrong mask" + in_kernel(launch, block),
-          {thread_does(launch, who, "gives the mask " + mask_text(mask) + ", " + problem)},
-          "A mask must name exactly the lanes that make the call. Let every lane call, with the full "
-          "mask and a neutral value, or get the mask from __ballot_sync before the branch."};
+Fault wrong_mask(const Launch& launch, s64 block, ThreadAt who, Lanes mask,
+                 const std::string& problem) {
+  return {
+      "wrong mask" + in_kernel(launch, block),
+      {thread_does(launch, who, "gives the mask " + mask_text(mask) + ", " + problem)},
+      "A mask must name exactly the lanes that make the call. Let every lane call, with the full "
+      "mask and a neutral value, or get the mask from __ballot_sync before the branch."};
 }
 
 void report_stop(FaultLog& faults, const Stop& stop, const Launch& launch, Regions& regions) {
   if (stop.cause == Stop::reported) return;
   const std::string line = line_of(stop.who.place).name();
   if (stop.cause == Stop::trap)
-    return print_note(line + ": trap" + in_kernel(launch, stop.block) + ", " + thread_name(stop.who.thread, launch.shape.block) + '\n');
+    return print_note(line + ": trap" + in_kernel(launch, stop.block) + ", " +
+                      thread_name(stop.who.thread, launch.shape.block) + '\n');
   if (stop.cause == Stop::lacking_instruction) {
-    print_note(line + ": the PTX instruction " + stop.op->instruction->name + " needs a GPU: the CPU back end lacks it\n");
+    print_note(line + ": the PTX instruction " + stop.op->instruction->name +
+               " needs a GPU: the CPU back end lacks it\n");
     leave_outcome("needs-gpu");
     faults.end_program();
   }

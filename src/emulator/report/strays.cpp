@@ -3,33 +3,44 @@
 
 namespace emulator {
 
-Stray stray_of_thread(const Launch& launch, s64 block, ThreadAt who, const Op& op, Address address) {
-  return {who.place, thread_name(who.thread, launch.shape.block) + (changes_memory(op.access) ? " writes " : " reads "),
-          in_kernel(launch, block), {address, std::max<std::size_t>(op.bytes, 1)}};
+Stray stray_of_thread(const Launch& launch, s64 block, ThreadAt who, const Op& op,
+                      Address address) {
+  return {who.place,
+          thread_name(who.thread, launch.shape.block) +
+              (changes_memory(op.access) ? " writes " : " reads "),
+          in_kernel(launch, block),
+          {address, std::max<std::size_t>(op.bytes, 1)}};
 }
 
 const char* topic_of_stray(const Region& near, bool is_in_kernel) {
-  if (near.origin == Origin::host_twin || (!is_in_kernel && near.is_on_device())) return "device-memory-on-the-host";
+  if (near.origin == Origin::host_twin || (!is_in_kernel && near.is_on_device()))
+    return "device-memory-on-the-host";
   return near.is_freed() ? "freed-memory" : "out-of-bounds";
 }
 
 Fault describe_stray(const Stray& stray, const Region& near) {
   const Place own{line_of(stray.place), stray.deed + element_at(near, stray.span)};
   if (stray.where.empty() && near.is_on_device()) {
-    return {"host code used device memory",
-            {own, birthplace_of(near)},
-            near.origin == Origin::allocated
-                ? "Only kernels may. Copy it with cudaMemcpy, or allocate it with cudaMallocManaged."
-                : "Only kernels may. Use cudaMemcpyToSymbol and cudaMemcpyFromSymbol."};
+    return {
+        "host code used device memory",
+        {own, birthplace_of(near)},
+        near.origin == Origin::allocated
+            ? "Only kernels may. Copy it with cudaMemcpy, or allocate it with cudaMallocManaged."
+            : "Only kernels may. Use cudaMemcpyToSymbol and cudaMemcpyFromSymbol."};
   }
   if (near.is_freed())
-    return {"use after free" + stray.where, {own, {line_of(near.freed_at), "freed it"}}, "Free memory after its last use."};
-  const char* side = near.usable.offset_of(stray.span.first) < 0 ? ", before the start of " : ", past the end of ";
+    return {"use after free" + stray.where,
+            {own, {line_of(near.freed_at), "freed it"}},
+            "Free memory after its last use."};
+  const char* side =
+      near.usable.offset_of(stray.span.first) < 0 ? ", before the start of " : ", past the end of ";
   return {"out of bounds" + stray.where,
           {{own.line, own.note + side + title_of(near)}, birthplace_of(near)},
           near.origin == Origin::dynamic_shared
-              ? "The third value in <<<>>> gives this array's size, in bytes. Check that, and the index."
-              : "Test the index before using it, as in if (i < n), and check that the array's size counts bytes."};
+              ? "The third value in <<<>>> gives this array's size, in bytes. Check that, and the "
+                "index."
+              : "Test the index before using it, as in if (i < n), and check that the array's size "
+                "counts bytes."};
 }
 
 Fault address_of_variable(Line call, const Region& variable) {

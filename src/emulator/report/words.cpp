@@ -70,9 +70,11 @@ std::string element_at(const Region& region, Span access) {
   const s64 offset = region.usable.offset_of(access.first);
   const auto size = static_cast<s64>(access.bytes);
   if (offset == 0 && access.bytes == region.usable.bytes) return title_of(region);
-  if (size > 16 || offset % size != 0) return "byte " + with_commas(offset) + " of " + title_of(region);
+  if (size > 16 || offset % size != 0)
+    return "byte " + with_commas(offset) + " of " + title_of(region);
   const std::string index = std::to_string(offset / size);
-  return name_of(region).empty() ? "element " + index + " of " + title_of(region) : title_of(region) + '[' + index + ']';
+  return name_of(region).empty() ? "element " + index + " of " + title_of(region)
+                                 : title_of(region) + '[' + index + ']';
 }
 
 Place birthplace_of(const Region& region) {

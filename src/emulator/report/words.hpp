@@ -36,7 +36,8 @@ const char* topic_of_stray(const Region& near, bool is_in_kernel);
 Fault describe_stray(const Stray& stray, const Region& near);
 Fault address_of_variable(Line call, const Region& variable);
 
-Fault wrong_mask(const Launch& launch, s64 block, ThreadAt who, Lanes mask, const std::string& problem);
+Fault wrong_mask(const Launch& launch, s64 block, ThreadAt who, Lanes mask,
+                 const std::string& problem);
 
 // Notes the fault for which a kernel was stopped.
 void report_stop(FaultLog& faults, const Stop& stop, const Launch& launch, Regions& regions);

@@ -25,7 +25,8 @@ struct Timing {
   bool async = false;
 };
 
-cudaError_t copy(const Rows& to, const Rows& from, cudaExtent extent, cudaMemcpyKind kind, Timing timing);
+cudaError_t copy(const Rows& to, const Rows& from, cudaExtent extent, cudaMemcpyKind kind,
+                 Timing timing);
 cudaError_t fill(const Rows& to, Filler filler, cudaExtent extent, Timing timing);
 
 }  // namespace emulator

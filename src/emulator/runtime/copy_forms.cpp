@@ -13,57 +13,74 @@ Rows symbol_at(const void* symbol, size_t offset) { return {symbol, 0, 0, offset
 Filler byte_of(int value) { return {static_cast<unsigned>(value)}; }
 
 cudaError_t copy_box(const cudaMemcpy3DParms& box, Timing timing) {
-  return copy(rows_of(box.dstPtr, box.dstPos), rows_of(box.srcPtr, box.srcPos), box.extent, box.kind, timing);
+  return copy(rows_of(box.dstPtr, box.dstPos), rows_of(box.srcPtr, box.srcPos), box.extent,
+              box.kind, timing);
 }
 
 }  // namespace
 
 // ../driver sends a .cu file's calls of cudaMemcpy here, with the sizes that the compiler can see.
-extern "C" cudaError_t emulator_copy(void* to, size_t room_at_to, const void* from, size_t room_at_from, size_t bytes, cudaMemcpyKind kind,
+extern "C" cudaError_t emulator_copy(void* to, size_t room_at_to, const void* from,
+                                     size_t room_at_from, size_t bytes, cudaMemcpyKind kind,
                                      cudaStream_t stream, bool is_async) {
-  return copy({to, 0, 0, 0, false, room_at_to}, {from, 0, 0, 0, false, room_at_from}, {bytes, 1, 1}, kind, {stream, is_async});
+  return copy({to, 0, 0, 0, false, room_at_to}, {from, 0, 0, 0, false, room_at_from}, {bytes, 1, 1},
+              kind, {stream, is_async});
 }
 
-cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) { return copy({to}, {from}, {bytes, 1, 1}, kind, {}); }
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return copy({to}, {from}, {bytes, 1, 1}, kind, {});
+}
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
   return copy({to}, {from}, {bytes, 1, 1}, kind, {stream, true});
 }
 
-cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                         size_t width, size_t height, cudaMemcpyKind kind) {
   return copy({to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind, {});
 }
 
-cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind,
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                              size_t width, size_t height, cudaMemcpyKind kind,
                               cudaStream_t stream) {
   return copy({to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind, {stream, true});
 }
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* box) { return copy_box(*box, {}); }
-cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* box, cudaStream_t stream) { return copy_box(*box, {stream, true}); }
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* box, cudaStream_t stream) {
+  return copy_box(*box, {stream, true});
+}
 
-cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes) {
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                           size_t bytes) {
   if (const auto error = cudaSetDevice(to_device | from_device)) return error;
   return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, nullptr);
 }
 
-cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+                               cudaMemcpyKind kind) {
   return copy(symbol_at(symbol, offset), {from}, {bytes, 1, 1}, kind, {});
 }
 
-cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes,
+                                    size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
   return copy(symbol_at(symbol, offset), {from}, {bytes, 1, 1}, kind, {stream, true});
 }
 
-cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
+                                 cudaMemcpyKind kind) {
   return copy({to}, symbol_at(symbol, offset), {bytes, 1, 1}, kind, {});
 }
 
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream) {
   return copy({to}, symbol_at(symbol, offset), {bytes, 1, 1}, kind, {stream, true});
 }
 
-cudaError_t cudaMemset(void* to, int byte, size_t bytes) { return fill({to}, byte_of(byte), {bytes, 1, 1}, {}); }
+cudaError_t cudaMemset(void* to, int byte, size_t bytes) {
+  return fill({to}, byte_of(byte), {bytes, 1, 1}, {});
+}
 
 cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t stream) {
   return fill({to}, byte_of(byte), {bytes, 1, 1}, {stream, true});
@@ -73,8 +90,11 @@ cudaError_t cudaMemset2D(void* to, size_t pitch, int byte, size_t width, size_t 
   return fill({to, pitch}, byte_of(byte), {width, height, 1}, {});
 }
 
-cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height, cudaStream_t stream) {
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height,
+                              cudaStream_t stream) {
   return fill({to, pitch}, byte_of(byte), {width, height, 1}, {stream, true});
 }
 
-cudaError_t cudaMemset3D(cudaPitchedPtr box, int byte, cudaExtent extent) { return fill(rows_of(box), byte_of(byte), extent, {}); }
+cudaError_t cudaMemset3D(cudaPitchedPtr box, int byte, cudaExtent extent) {
+  return fill(rows_of(box), byte_of(byte), extent, {});
+}

@@ -11,8 +11,10 @@
 using namespace emulator;
 
 // mylab run --no-check sets the variable.
-Device::Device() : memory_bytes(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)) {
-  if (std::getenv("MYTOY_NO_CHECK") == nullptr) checks = {new_race_check(faults), new_memory_check(faults)};
+Device::Device()
+    : memory_bytes(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)) {
+  if (std::getenv("MYTOY_NO_CHECK") == nullptr)
+    checks = {new_race_check(faults), new_memory_check(faults)};
   tools = checks;
   tools.insert(tools.end(), {new_barrier_check(faults), new_progress_notes()});
   device_of_this_thread = this;
@@ -20,7 +22,8 @@ Device::Device() : memory_bytes(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)
   std::atexit(finish_at_exit);
 }
 
-void Device::report(const char* topic, const CodePlace* call, const std::function<Fault(Line)>& describe) {
+void Device::report(const char* topic, const CodePlace* call,
+                    const std::function<Fault(Line)>& describe) {
   faults.note({topic, call}, [&] { return describe(line_of(call)); });
   faults.print();
 }
@@ -62,7 +65,8 @@ void emulator::print_note_once(Device& device, const std::string& text) {
 cudaError_t cudaDeviceSynchronize() {
   tell(the_device().tools, &Tool::host_waits);
   MYTOY_ENTER();
-  for (CUgraph_st* capture : device.captures) spoil(device, *capture, cudaErrorStreamCaptureUnsupported);
+  for (CUgraph_st* capture : device.captures)
+    spoil(device, *capture, cudaErrorStreamCaptureUnsupported);
   if (!device.captures.empty()) return cudaErrorStreamCaptureUnsupported;
   run_everything(device);
   return device.status();

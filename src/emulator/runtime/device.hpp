@@ -84,7 +84,8 @@ struct Device final : KernelServices {
   // The place in host code that has called the runtime.
   const CodePlace* here() { return sources.current_place(); }
   // A fault in a call of the runtime.
-  void report(const char* topic, const CodePlace* call, const std::function<Fault(Line call)>& describe);
+  void report(const char* topic, const CodePlace* call,
+              const std::function<Fault(Line call)>& describe);
 
   void print(const Launch& launch, const std::string& text) override;
   void assertion_failed(const Worker& worker, ThreadAt who, const std::string& condition) override;
@@ -102,8 +103,8 @@ struct Device final : KernelServices {
   std::map<const void*, std::string_view> texts;  // of the PTX, by the object's fat binary
   std::deque<Module> modules;
   std::map<const void*, HostKernel> kernels;
-  std::map<const void*, Region*> symbols;  // the device's variables, by their names' addresses
-  std::vector<LaunchRequest> requests;     // a launch's arguments may launch too
+  std::map<const void*, Region*> symbols;       // the device's variables, by their names' addresses
+  std::vector<LaunchRequest> requests;          // a launch's arguments may launch too
   const CodePlace* place_of_request = nullptr;  // that the next launch carries out
 
   std::thread::id host_thread;
@@ -141,9 +142,9 @@ Device& enter();
 inline thread_local Device* device_of_this_thread = nullptr;
 
 // Starts most functions of the runtime. A callback may not call them.
-#define MYTOY_ENTER()                                                        \
-  Device& device = enter();                                                  \
-  if (device.is_running_tasks) return device.fail(cudaErrorNotPermitted);    \
+#define MYTOY_ENTER()                                                     \
+  Device& device = enter();                                               \
+  if (device.is_running_tasks) return device.fail(cudaErrorNotPermitted); \
   if (const cudaError_t failure = device.status()) return failure
 
 // device.cpp
@@ -169,7 +170,9 @@ cudaError_t submit(Device& device, cudaStream_t handle, Task task);
 cudaError_t wait_for_stream(Device& device, cudaStream_t handle);
 void announce(Device& device, const Operation& operation);
 // What an Operation calls the stream.
-inline const void* identity_of(cudaStream_t handle) { return handle == cudaStreamLegacy ? nullptr : handle; }
+inline const void* identity_of(cudaStream_t handle) {
+  return handle == cudaStreamLegacy ? nullptr : handle;
+}
 
 // graphs.cpp
 cudaError_t spoil(Device& device, CUgraph_st& capture, cudaError_t error);
@@ -182,7 +185,8 @@ void end_capture(Device& device, std::shared_ptr<CUgraph_st> capture);
 
 // memory.cpp
 // None if there is too little memory. The bytes are unset.
-Region* allocate_region(Device& device, std::size_t bytes, Space space, Origin origin, const CodePlace* place);
+Region* allocate_region(Device& device, std::size_t bytes, Space space, Origin origin,
+                        const CodePlace* place);
 void free_region(Device& device, Region& region, const CodePlace* place);
 void reset_memory(Device& device);
 
@@ -195,9 +199,11 @@ void report_host_stray(Device& device, const Region& near, Span span, const char
 
 // host_hooks.cpp
 void check_host_access(Device& device, Span span, AccessKind kind, const void* code);
-MYTOY_INLINE void note_host_access(const volatile void* address, std::size_t bytes, AccessKind kind, const void* code) {
+MYTOY_INLINE void note_host_access(const volatile void* address, std::size_t bytes, AccessKind kind,
+                                   const void* code) {
   Device* device = device_of_this_thread;
-  if (device != nullptr && device->regions.may_hold(address_of(address))) check_host_access(*device, {address_of(address), bytes}, kind, code);
+  if (device != nullptr && device->regions.may_hold(address_of(address)))
+    check_host_access(*device, {address_of(address), bytes}, kind, code);
 }
 
 // progress.cpp

@@ -58,7 +58,8 @@ constexpr ErrorWords all_errors[] = {
     {MYTOY_NAMED(cudaErrorStreamCaptureUnmatched), "the capture did not begin on this stream"},
     {MYTOY_NAMED(cudaErrorStreamCaptureUnjoined), "a captured stream was not joined"},
     {MYTOY_NAMED(cudaErrorStreamCaptureIsolation), "captured work cannot wait for work outside it"},
-    {MYTOY_NAMED(cudaErrorStreamCaptureImplicit), "the default stream cannot be used during a capture"},
+    {MYTOY_NAMED(cudaErrorStreamCaptureImplicit),
+     "the default stream cannot be used during a capture"},
     {MYTOY_NAMED(cudaErrorCapturedEvent), "the event was recorded in a capture"},
     {MYTOY_NAMED(cudaErrorUnknown), "unknown error"},
 };

@@ -20,7 +20,8 @@ namespace {
 
 cudaError_t require_real(Device& device, cudaEvent_t event) {
   if (device.events.count(event) == 0) return device.fail(cudaErrorInvalidResourceHandle);
-  if (const auto capture = event->capture.lock()) return spoil(device, *capture, cudaErrorCapturedEvent);
+  if (const auto capture = event->capture.lock())
+    return spoil(device, *capture, cudaErrorCapturedEvent);
   return event->was_captured ? device.fail(cudaErrorInvalidValue) : cudaSuccess;
 }
 
@@ -28,7 +29,8 @@ cudaError_t require_real(Device& device, cudaEvent_t event) {
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   MYTOY_ENTER();
-  if (flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) return device.fail(cudaErrorInvalidValue);
+  if (flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess))
+    return device.fail(cudaErrorInvalidValue);
   *event = new CUevent_st{(flags & cudaEventDisableTiming) == 0};
   device.events.insert(*event);
   return cudaSuccess;
@@ -66,7 +68,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   if (stream == nullptr || device.events.count(event) == 0)
     return device.fail(cudaErrorInvalidResourceHandle);
   if (const std::shared_ptr<CUgraph_st> capture = event->capture.lock()) {
-    if (stream == &device.default_stream) return spoil(device, *capture, cudaErrorStreamCaptureImplicit);
+    if (stream == &device.default_stream)
+      return spoil(device, *capture, cudaErrorStreamCaptureImplicit);
     if (stream->capture && stream->capture != capture)
       return spoil(device, *capture, cudaErrorStreamCaptureMerge);
     if (!std::exchange(stream->capture, capture)) capture->streams.push_back(stream);
@@ -99,7 +102,9 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop)
       return device.fail(cudaErrorInvalidResourceHandle);
   }
   if (const auto error = ask_about(device, {start->task, stop->task})) return error;
-  print_note_once(device, "this runs on the CPU back end, so an event's time is no GPU time. Conclude nothing from it.");
+  print_note_once(device,
+                  "this runs on the CPU back end, so an event's time is no GPU time. Conclude "
+                  "nothing from it.");
   *ms = std::chrono::duration<float, std::milli>(**stop->reached - **start->reached).count();
   return cudaSuccess;
 }

@@ -1,13 +1,14 @@
 // Graphs that are built node by node. A node is what a stream of its own would have captured.
 #include <utility>
 
-#include "device.hpp"
 #include "copies.hpp"
+#include "device.hpp"
 
 using namespace emulator;
 
 // Each new node follows the `count` nodes in `after`.
-#define MYTOY_NEW_NODE cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, std::size_t count
+#define MYTOY_NEW_NODE \
+  cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, std::size_t count
 
 namespace {
 
@@ -70,8 +71,7 @@ cudaError_t cudaGraphAddMemcpyNode1D(MYTOY_NEW_NODE, void* to, const void* from,
 cudaError_t cudaGraphAddMemsetNode(MYTOY_NEW_NODE, const cudaMemsetParams* rows) {
   return add_node(node, graph, after, count, [&](cudaStream_t stream) {
     const cudaExtent extent{rows->width * rows->elementSize, rows->height, 1};
-    return fill({rows->dst, rows->pitch}, {rows->value, rows->elementSize}, extent,
-                {stream, true});
+    return fill({rows->dst, rows->pitch}, {rows->value, rows->elementSize}, extent, {stream, true});
   });
 }
 

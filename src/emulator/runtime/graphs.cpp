@@ -87,7 +87,8 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
   const CUstream_st* stream = find_stream(device, handle);
   if (stream == nullptr || !stream->capture) return device.fail(cudaErrorIllegalState);
   const std::shared_ptr<CUgraph_st> capture = stream->capture;
-  if (capture->streams.front() != stream) return spoil(device, *capture, cudaErrorStreamCaptureUnmatched);
+  if (capture->streams.front() != stream)
+    return spoil(device, *capture, cudaErrorStreamCaptureUnmatched);
   const bool joined = has_joined_all_work(*capture);
   end_capture(device, capture);
   if (capture->spoilt) return device.fail(cudaErrorStreamCaptureInvalidated);
@@ -113,7 +114,8 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
   return cudaSuccess;
 }
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                 unsigned long long flags) {
   return cudaGraphInstantiateWithFlags(executable, graph, flags);
 }
 

@@ -11,16 +11,19 @@ namespace {
 
 [[maybe_unused]] void explain_crash(int signal, siginfo_t* info, void* /*context*/) {
   if (Device* device = device_of_this_thread) {
-    const Region* near = signal == SIGFPE ? nullptr : device->regions.around(address_of(info->si_addr));
+    const Region* near =
+        signal == SIGFPE ? nullptr : device->regions.around(address_of(info->si_addr));
     if (near != nullptr) report_host_stray(*device, *near, {address_of(info->si_addr), 1}, "uses");
-    if (const Line line = line_of(device->here()); line.file != nullptr) print_note(line.name() + ": the host code crashed here\n");
+    if (const Line line = line_of(device->here()); line.file != nullptr)
+      print_note(line.name() + ": the host code crashed here\n");
     device->faults.print_even_if_held();
   }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
 
-[[noreturn]] void end_after(Device& device, const char* topic, const std::function<Fault(Line)>& describe) {
+[[noreturn]] void end_after(Device& device, const char* topic,
+                            const std::function<Fault(Line)>& describe) {
   device.report(topic, device.here(), describe);
   device.faults.end_program();
 }
@@ -37,7 +40,8 @@ void emulator::catch_crashes() {
   struct sigaction action {};
   action.sa_sigaction = explain_crash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP})
+    sigaction(signal, &action, nullptr);
 #endif
 }
 
@@ -47,7 +51,8 @@ void emulator::report_host_stray(Device& device, const Region& near, Span span, 
   device.report(topic_of_stray(near, false), place, [&](Line /*line*/) {
     return describe_stray({place, std::string("the host ") + verb + ' ', "", span}, near);
   });
-  const bool has_memory = !near.is_on_device() && !near.is_freed() && near.mapped.holds(span.first, span.bytes);
+  const bool has_memory =
+      !near.is_on_device() && !near.is_freed() && near.mapped.holds(span.first, span.bytes);
   if (!has_memory && near.origin != Origin::host_twin) device.faults.end_program();
 }
 
@@ -57,7 +62,9 @@ extern "C" {
 // ../driver sends a .cu file's calls of free and assert to these two.
 void emulator_free(void* pointer) {
   Device* device = device_of_this_thread;
-  const Region* region = device != nullptr && device->regions.may_hold(address_of(pointer)) ? device->regions.around(address_of(pointer)) : nullptr;
+  const Region* region = device != nullptr && device->regions.may_hold(address_of(pointer))
+                             ? device->regions.around(address_of(pointer))
+                             : nullptr;
   if (region == nullptr || region->origin == Origin::registered) return std::free(pointer);
   end_after(*device, "freed-memory", [&](Line call) -> Fault {
     return {"wrong free",
@@ -66,18 +73,23 @@ void emulator_free(void* pointer) {
   });
 }
 
-void emulator_assert_fail(const char* condition, const char* file, unsigned line, const char* function) {
-  print_note(file + (':' + std::to_string(line)) + ": " + function + ": Assertion `" + condition + "' failed.\n");
+void emulator_assert_fail(const char* condition, const char* file, unsigned line,
+                          const char* function) {
+  print_note(file + (':' + std::to_string(line)) + ": " + function + ": Assertion `" + condition +
+             "' failed.\n");
   if (device_of_this_thread != nullptr) finish_at_exit();
   the_device().faults.print_even_if_held();
   std::abort();
 }
 
 #ifndef MYTOY_SANITIZE
-void __ubsan_handle_divrem_overflow(const void* /*check*/, std::uintptr_t /*dividend*/, std::uintptr_t /*divisor*/) {
+void __ubsan_handle_divrem_overflow(const void* /*check*/, std::uintptr_t /*dividend*/,
+                                    std::uintptr_t /*divisor*/) {
   if (device_of_this_thread == nullptr) return;
   end_after(*device_of_this_thread, "arithmetic", [](Line line) -> Fault {
-    return {"integer division by zero", {{line, "the host divides by zero"}}, "Test the divisor first."};
+    return {"integer division by zero",
+            {{line, "the host divides by zero"}},
+            "Test the divisor first."};
   });
 }
 

@@ -1,5 +1,5 @@
-// The host code of a .cu file is compiled with -fsanitize=thread, so that it calls a hook before each
-// access to memory. These hooks take the place of that sanitizer's own.
+// The host code of a .cu file is compiled with -fsanitize=thread, so that it calls a hook before
+// each access to memory. These hooks take the place of that sanitizer's own.
 #include <cstring>
 
 #include "device.hpp"
@@ -8,7 +8,8 @@ namespace emulator {
 namespace {
 
 const CodePlace* place_of_hook(Device& device, const void* code) {
-  auto& [known, place] = device.host_watch.places[address_of(code) % device.host_watch.places.size()];
+  auto& [known, place] =
+      device.host_watch.places[address_of(code) % device.host_watch.places.size()];
   if (known != code) place = device.sources.place_of_calls({known = code});
   return place;
 }
@@ -22,7 +23,8 @@ const Region* region_around(Device& device, Address address) {
     watch.gap = {};
   }
   if (watch.gap.holds(address)) return nullptr;
-  if (watch.region == nullptr || !watch.region->reserved.holds(address)) watch.region = device.regions.around(address);
+  if (watch.region == nullptr || !watch.region->reserved.holds(address))
+    watch.region = device.regions.around(address);
   if (watch.region == nullptr) watch.gap = device.regions.gap_around(address);
   return watch.region;
 }
@@ -39,12 +41,16 @@ void poll_from_host(Device& device, Address address) {
 
 void check_host_access(Device& device, Span span, AccessKind kind, const void* code) {
   if (kind == AccessKind::volatile_read) poll_from_host(device, span.first);
-  const Region* region = device.checks.empty() || span.bytes == 0 ? nullptr : region_around(device, span.first);
+  const Region* region =
+      device.checks.empty() || span.bytes == 0 ? nullptr : region_around(device, span.first);
   if (region == nullptr) return;
-  if (!region->is_freed() && !region->is_on_device() && region->usable.holds(span.first, span.bytes)) {
-    tell(device.checks, &Tool::host_accesses, HostAccess{*region, span, kind, place_of_hook(device, code)});
+  if (!region->is_freed() && !region->is_on_device() &&
+      region->usable.holds(span.first, span.bytes)) {
+    tell(device.checks, &Tool::host_accesses,
+         HostAccess{*region, span, kind, place_of_hook(device, code)});
     // Queued work may yet show that the cause is a race.
-    if (device.faults.has_waiting() && device.pending.empty() && !device.is_running_tasks) device.faults.print();
+    if (device.faults.has_waiting() && device.pending.empty() && !device.is_running_tasks)
+      device.faults.print();
   } else if (region->origin != Origin::registered) {
     report_host_stray(device, *region, span, changes_memory(kind) ? "writes" : "reads");
   }
@@ -52,12 +58,17 @@ void check_host_access(Device& device, Span span, AccessKind kind, const void* c
 
 }  // namespace emulator
 
-// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the compilers set the names
-#define MYTOY_NOTE(address, bytes, kind) emulator::note_host_access(address, bytes, emulator::AccessKind::kind, __builtin_return_address(0))
-#define MYTOY_HOOK(kind, bytes)                                                      \
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the compilers set the
+// names
+#define MYTOY_NOTE(address, bytes, kind)                                 \
+  emulator::note_host_access(address, bytes, emulator::AccessKind::kind, \
+                             __builtin_return_address(0))
+#define MYTOY_HOOK(kind, bytes)                                                        \
   void __tsan_##kind##bytes(const void* address) { MYTOY_NOTE(address, bytes, kind); } \
   void __tsan_unaligned_##kind##bytes(const void* address) { MYTOY_NOTE(address, bytes, kind); }
-#define MYTOY_HOOKS(kind) MYTOY_HOOK(kind, 1) MYTOY_HOOK(kind, 2) MYTOY_HOOK(kind, 4) MYTOY_HOOK(kind, 8) MYTOY_HOOK(kind, 16)
+#define MYTOY_HOOKS(kind) \
+  MYTOY_HOOK(kind, 1)     \
+  MYTOY_HOOK(kind, 2) MYTOY_HOOK(kind, 4) MYTOY_HOOK(kind, 8) MYTOY_HOOK(kind, 16)
 
 extern "C" {
 
@@ -68,16 +79,21 @@ MYTOY_HOOKS(volatile_write)
 
 void __tsan_init() {}
 void __tsan_read_range(const void* address, std::size_t bytes) { MYTOY_NOTE(address, bytes, read); }
-void __tsan_write_range(const void* address, std::size_t bytes) { MYTOY_NOTE(address, bytes, write); }
+void __tsan_write_range(const void* address, std::size_t bytes) {
+  MYTOY_NOTE(address, bytes, write);
+}
 void __tsan_vptr_read(const void* address) { MYTOY_NOTE(address, sizeof(void*), read); }
-void __tsan_vptr_update(const void* address, const void* /*value*/) { MYTOY_NOTE(address, sizeof(void*), write); }
+void __tsan_vptr_update(const void* address, const void* /*value*/) {
+  MYTOY_NOTE(address, sizeof(void*), write);
+}
 
 void* __tsan_memmove(void* to, const void* from, std::size_t bytes) {
   MYTOY_NOTE(from, bytes, read);
   MYTOY_NOTE(to, bytes, write);
   return std::memmove(to, from, bytes);
 }
-__attribute__((alias("__tsan_memmove"))) void* __tsan_memcpy(void* to, const void* from, std::size_t bytes);
+__attribute__((alias("__tsan_memmove"))) void* __tsan_memcpy(void* to, const void* from,
+                                                             std::size_t bytes);
 
 void* __tsan_memset(void* to, int byte, std::size_t bytes) {
   MYTOY_NOTE(to, bytes, write);

@@ -14,7 +14,10 @@ std::size_t heap_cost(std::size_t bytes) { return std::max<std::size_t>(bytes, 8
 
 void run_kernel(Device& device, Launch launch) {
   // The Toolkit's cooperative_groups/details/driver_abi.h has two words there, which start as 0.
-  Region* workspace = launch.shape.is_cooperative ? device.regions.allocate(8, Space::global, Origin::allocated, launch.place) : nullptr;
+  Region* workspace =
+      launch.shape.is_cooperative
+          ? device.regions.allocate(8, Space::global, Origin::allocated, launch.place)
+          : nullptr;
   if (workspace != nullptr) launch.grid_workspace = workspace->usable.first;
   launch.swaps_starts = device.swaps_starts;
   const std::optional<Stop> stop = device.worker.run(launch);
@@ -29,16 +32,18 @@ void run_kernel(Device& device, Launch launch) {
 
 void Device::print(const Launch& launch, const std::string& text) {
   if (is_exiting) {
-    print_note_once(*this, "the program ended without waiting for kernel " + launch.kernel->name.name +
-                               ", so what that prints is lost. Call cudaDeviceSynchronize() first.");
+    print_note_once(*this,
+                    "the program ended without waiting for kernel " + launch.kernel->name.name +
+                        ", so what that prints is lost. Call cudaDeviceSynchronize() first.");
   } else if (!is_muted[launch.kernel]) {
     std::fwrite(text.data(), 1, text.size(), stdout);
   }
 }
 
 void Device::assertion_failed(const Worker& running, ThreadAt who, const std::string& condition) {
-  print_note(line_of(who.place).name() + ": assertion `" + condition + "` failed" + in_kernel(*running.launch, running.block->number) +
-             ", " + thread_name(who.thread, running.launch->shape.block) + '\n');
+  print_note(line_of(who.place).name() + ": assertion `" + condition + "` failed" +
+             in_kernel(*running.launch, running.block->number) + ", " +
+             thread_name(who.thread, running.launch->shape.block) + '\n');
 }
 
 Address Device::allocate(std::size_t bytes, const CodePlace* place) {
@@ -52,7 +57,9 @@ Address Device::allocate(std::size_t bytes, const CodePlace* place) {
 
 bool Device::release(Address address, const CodePlace* place) {
   Region* region = regions.around(address);
-  if (region == nullptr || region->origin != Origin::kernel_heap || region->usable.first != address || region->is_freed()) return false;
+  if (region == nullptr || region->origin != Origin::kernel_heap ||
+      region->usable.first != address || region->is_freed())
+    return false;
   heap_bytes -= heap_cost(region->usable.bytes);
   free_region(*this, *region, place);
   return true;

@@ -19,28 +19,35 @@ struct KernelFacts {
 // There is no kernel in the result if the address is not that of a kernel.
 KernelFacts facts_about(Device& device, const void* address) {
   const auto found = device.kernels.find(address);
-  const Kernel* kernel = found == device.kernels.end() ? nullptr : found->second.module->kernel_named(found->second.name);
+  const Kernel* kernel = found == device.kernels.end()
+                             ? nullptr
+                             : found->second.module->kernel_named(found->second.name);
   if (kernel == nullptr) return {};
   const int bound = kernel->code->function->most_threads;
   const std::size_t usual = h100().sharedMemPerBlock;
   const std::size_t limit = found->second.dynamic_shared_limit;
-  return {kernel, bound > 0 ? std::min(bound, 1024) : 1024, limit > 0 ? limit : usual - std::min(usual, kernel->static_shared_bytes)};
+  return {kernel, bound > 0 ? std::min(bound, 1024) : 1024,
+          limit > 0 ? limit : usual - std::min(usual, kernel->static_shared_bytes)};
 }
 
 Dim3 axes_of(dim3 size) { return {size.x, size.y, size.z}; }
 
 bool fits(Dim3 size, const int (&most)[3]) {
-  return std::equal(size.begin(), size.end(), most, [](s64 extent, int limit) { return extent >= 1 && extent <= limit; });
+  return std::equal(size.begin(), size.end(), most,
+                    [](s64 extent, int limit) { return extent >= 1 && extent <= limit; });
 }
 
 // Registers may allow fewer.
 int blocks_per_multiprocessor(const KernelFacts& facts, s64 threads, std::size_t shared_bytes) {
   const cudaDeviceProp card = h100();
-  if (threads < 1 || threads > facts.most_threads || shared_bytes > facts.most_dynamic_shared) return 0;
-  const std::size_t own_shared = shared_bytes + facts.kernel->static_shared_bytes + card.reservedSharedMemPerBlock;
+  if (threads < 1 || threads > facts.most_threads || shared_bytes > facts.most_dynamic_shared)
+    return 0;
+  const std::size_t own_shared =
+      shared_bytes + facts.kernel->static_shared_bytes + card.reservedSharedMemPerBlock;
   const std::size_t by_threads = card.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32);
   const std::size_t by_shared = card.sharedMemPerMultiprocessor / ((own_shared + 127) / 128 * 128);
-  return std::min(static_cast<int>(std::min(by_threads, by_shared)), card.maxBlocksPerMultiProcessor);
+  return std::min(static_cast<int>(std::min(by_threads, by_shared)),
+                  card.maxBlocksPerMultiProcessor);
 }
 
 // Empty if the launch is possible.
@@ -49,36 +56,49 @@ std::string objection_to(const Configuration& shape, const KernelFacts& facts) {
   if (!fits(shape.grid, card.maxGridSize))
     return "A grid needs at least 1 block along each axis, and at most 65,535 along y and z.";
   if (!fits(shape.block, card.maxThreadsDim) || volume(shape.block) > facts.most_threads)
-    return "A block of this kernel needs 1 to " + with_commas(facts.most_threads) + " threads, and at most 64 along z.";
+    return "A block of this kernel needs 1 to " + with_commas(facts.most_threads) +
+           " threads, and at most 64 along z.";
   if (shape.shared_bytes > facts.most_dynamic_shared)
-    return "This kernel may ask for " + counted(static_cast<s64>(facts.most_dynamic_shared), "byte") + " of shared memory.";
+    return "This kernel may ask for " +
+           counted(static_cast<s64>(facts.most_dynamic_shared), "byte") + " of shared memory.";
   return "";
 }
 
-cudaError_t reject(Device& device, const Operation& launch, cudaStream_t handle, const std::string& objection) {
+cudaError_t reject(Device& device, const Operation& launch, cudaStream_t handle,
+                   const std::string& objection) {
   tell(device.tools, &Tool::launch_rejected, launch);
   device.report_unseen_error = [&device, launch, objection] {
     device.report("rejected-launches", launch.place, [&](Line call) -> Fault {
       const Configuration shape = launch.launch.value_or(Configuration());
       return {"kernel " + launch.name + " never ran, and nothing asked why",
-              {{call, "launches " + counted(volume(shape.grid), "block") + " of " + counted(volume(shape.block), "thread")}},
+              {{call, "launches " + counted(volume(shape.grid), "block") + " of " +
+                          counted(volume(shape.block), "thread")}},
               objection + " Call cudaGetLastError() after each launch."};
     });
   };
   const CUstream_st* stream = find_stream(device, handle);
-  return stream != nullptr && stream->capture ? spoil(device, *stream->capture, cudaErrorInvalidValue) : device.fail(cudaErrorInvalidValue);
+  return stream != nullptr && stream->capture
+             ? spoil(device, *stream->capture, cudaErrorInvalidValue)
+             : device.fail(cudaErrorInvalidValue);
 }
 
-cudaError_t launch_kernel(const void* address, const Configuration& shape, void** arguments, cudaStream_t stream) {
+cudaError_t launch_kernel(const void* address, const Configuration& shape, void** arguments,
+                          cudaStream_t stream) {
   const CodePlace* requested_at = std::exchange(the_device().place_of_request, nullptr);
   MYTOY_ENTER();
   const KernelFacts facts = facts_about(device, address);
   if (facts.kernel == nullptr) return device.fail(cudaErrorInvalidDeviceFunction);
-  const Operation operation{facts.kernel->name.name, requested_at != nullptr ? requested_at : device.here(), identity_of(stream), shape};
-  if (const std::string objection = objection_to(shape, facts); !objection.empty()) return reject(device, operation, stream, objection);
+  const Operation operation{facts.kernel->name.name,
+                            requested_at != nullptr ? requested_at : device.here(),
+                            identity_of(stream), shape};
+  if (const std::string objection = objection_to(shape, facts); !objection.empty())
+    return reject(device, operation, stream, objection);
 
-  Launch launch{facts.kernel, shape, std::string(facts.kernel->parameter_bytes, '\0'), operation.place, h100().multiProcessorCount};
-  launch.resident_blocks = s64{launch.multiprocessors} * blocks_per_multiprocessor(facts, volume(shape.block), shape.shared_bytes);
+  Launch launch{facts.kernel, shape, std::string(facts.kernel->parameter_bytes, '\0'),
+                operation.place, h100().multiProcessorCount};
+  launch.resident_blocks =
+      s64{launch.multiprocessors} *
+      blocks_per_multiprocessor(facts, volume(shape.block), shape.shared_bytes);
   if (shape.is_cooperative && volume(shape.grid) > launch.resident_blocks) {
     tell(device.tools, &Tool::launch_rejected, operation);
     return device.fail(cudaErrorCooperativeLaunchTooLarge);
@@ -92,19 +112,25 @@ cudaError_t launch_kernel(const void* address, const Configuration& shape, void*
 
 }  // namespace
 
-cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes, cudaStream_t stream) {
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             std::size_t shared_bytes, cudaStream_t stream) {
   return launch_kernel(kernel, {axes_of(grid), axes_of(block), shared_bytes}, arguments, stream);
 }
 
-cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes, cudaStream_t stream) {
-  return launch_kernel(kernel, {axes_of(grid), axes_of(block), shared_bytes, true}, arguments, stream);
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        std::size_t shared_bytes, cudaStream_t stream) {
+  return launch_kernel(kernel, {axes_of(grid), axes_of(block), shared_bytes, true}, arguments,
+                       stream);
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
-  Configuration shape{axes_of(config->gridDim), axes_of(config->blockDim), config->dynamicSmemBytes};
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                void** arguments) {
+  Configuration shape{axes_of(config->gridDim), axes_of(config->blockDim),
+                      config->dynamicSmemBytes};
   for (unsigned i = 0; i < config->numAttrs; ++i) {
     const cudaLaunchAttribute& attribute = config->attrs[i];
-    shape.is_cooperative |= attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
+    shape.is_cooperative |=
+        attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
   }
   return launch_kernel(kernel, shape, arguments, config->stream);
 }
@@ -113,17 +139,21 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
 // NOLINTBEGIN(bugprone-reserved-identifier): nvcc sets the names
 extern "C" {
 
-unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream) {
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes,
+                                     cudaStream_t stream) {
   Device& device = enter();
   device.requests.push_back({{axes_of(grid), axes_of(block), shared_bytes}, stream, device.here()});
   return 0;
 }
 
-cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes, void* stream) {
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes,
+                                       void* stream) {
   Device& device = enter();
   if (device.requests.empty()) {
     device.report("rejected-launches", device.here(), [](Line kernel) -> Fault {
-      return {"a kernel was called like a function", {{kernel, "has no grid"}}, "Launch it with <<<blocks, threads>>>."};
+      return {"a kernel was called like a function",
+              {{kernel, "has no grid"}},
+              "Launch it with <<<blocks, threads>>>."};
     });
     return device.fail(cudaErrorMissingConfiguration);
   }
@@ -142,7 +172,8 @@ cudaError_t __cudaGetKernel(const void** handle, const void* kernel) {
   return cudaSuccess;
 }
 
-cudaError_t __cudaLaunchKernel(const void* handle, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes, cudaStream_t stream) {
+cudaError_t __cudaLaunchKernel(const void* handle, dim3 grid, dim3 block, void** arguments,
+                               std::size_t shared_bytes, cudaStream_t stream) {
   return cudaLaunchKernel(handle, grid, block, arguments, shared_bytes, stream);
 }
 }
@@ -166,12 +197,15 @@ cudaError_t cudaFuncSetAttribute(const void* address, cudaFuncAttribute attribut
   const Kernel* kernel = facts_about(device, address).kernel;
   if (kernel == nullptr) return device.fail(cudaErrorInvalidDeviceFunction);
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
-  if (value < 0 || value + kernel->static_shared_bytes > h100().sharedMemPerBlockOptin) return device.fail(cudaErrorInvalidValue);
+  if (value < 0 || value + kernel->static_shared_bytes > h100().sharedMemPerBlockOptin)
+    return device.fail(cudaErrorInvalidValue);
   device.kernels[address].dynamic_shared_limit = value;
   return cudaSuccess;
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* address, int block_size, std::size_t shared_bytes,
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* address,
+                                                                   int block_size,
+                                                                   std::size_t shared_bytes,
                                                                    unsigned /*flags*/) {
   MYTOY_ENTER();
   const KernelFacts facts = facts_about(device, address);
@@ -180,6 +214,9 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, 
   return cudaSuccess;
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* address, int block_size, std::size_t shared_bytes) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, address, block_size, shared_bytes, 0);
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* address,
+                                                          int block_size,
+                                                          std::size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, address, block_size,
+                                                                shared_bytes, 0);
 }

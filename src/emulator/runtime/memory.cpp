@@ -7,7 +7,9 @@ using namespace emulator;
 
 namespace {
 
-std::size_t free_bytes(const Device& device) { return device.memory_bytes - std::min(device.memory_bytes, device.regions.allocated_bytes()); }
+std::size_t free_bytes(const Device& device) {
+  return device.memory_bytes - std::min(device.memory_bytes, device.regions.allocated_bytes());
+}
 
 cudaError_t allocate_any_time(Device& device, void** pointer, std::size_t bytes, Space space) {
   if (pointer == nullptr) return device.fail(cudaErrorInvalidValue);
@@ -19,7 +21,8 @@ cudaError_t allocate_any_time(Device& device, void** pointer, std::size_t bytes,
   return cudaSuccess;
 }
 
-cudaError_t allocate_memory(void** pointer, std::size_t bytes, Space space, bool has_valid_flags = true) {
+cudaError_t allocate_memory(void** pointer, std::size_t bytes, Space space,
+                            bool has_valid_flags = true) {
   MYTOY_ENTER();
   if (!has_valid_flags) return device.fail(cudaErrorInvalidValue);
   if (const auto error = forbid_during_capture(device)) return error;
@@ -29,15 +32,18 @@ cudaError_t allocate_memory(void** pointer, std::size_t bytes, Space space, bool
 // None, after a fault, unless this is the start of a live allocation of the right kind.
 Region* to_be_freed(Device& device, const void* pointer, bool pinned, const CodePlace* place) {
   Region* region = device.regions.around(address_of(pointer));
-  const bool is_start = region != nullptr && region->origin == Origin::allocated && region->allocated.first == address_of(pointer);
+  const bool is_start = region != nullptr && region->origin == Origin::allocated &&
+                        region->allocated.first == address_of(pointer);
   if (is_start && !region->is_freed() && (region->space == Space::pinned) == pinned) return region;
   device.report("freed-memory", place, [&](Line call) -> Fault {
     if (is_start && region->is_freed())
-      return {"use after free: freed twice",
-              {{call, "frees " + title_of(*region)}, {line_of(region->freed_at), "freed it before"}},
-              "Free each allocation once."};
+      return {
+          "use after free: freed twice",
+          {{call, "frees " + title_of(*region)}, {line_of(region->freed_at), "freed it before"}},
+          "Free each allocation once."};
     return {"wrong free",
-            {{call, std::string("frees a pointer that did not come from ") + (pinned ? "cudaMallocHost" : "cudaMalloc")}},
+            {{call, std::string("frees a pointer that did not come from ") +
+                        (pinned ? "cudaMallocHost" : "cudaMalloc")}},
             "cudaFree undoes cudaMalloc, cudaFreeHost undoes cudaMallocHost, and free undoes "
             "malloc. Give each the pointer as it was returned."};
   });
@@ -62,19 +68,24 @@ void unregister(Device& device, const Region& region) {
   device.regions.remove(region);
 }
 
-cudaError_t prefetch(const void* pointer, std::size_t bytes, int device_number, cudaStream_t stream) {
+cudaError_t prefetch(const void* pointer, std::size_t bytes, int device_number,
+                     cudaStream_t stream) {
   MYTOY_ENTER();
   const Region* region = device.regions.around(address_of(pointer));
-  if (device_number != 0 && device_number != cudaCpuDeviceId) return device.fail(cudaErrorInvalidDevice);
-  if (region == nullptr || region->space != Space::managed || !region->usable.holds(address_of(pointer), bytes))
+  if (device_number != 0 && device_number != cudaCpuDeviceId)
+    return device.fail(cudaErrorInvalidDevice);
+  if (region == nullptr || region->space != Space::managed ||
+      !region->usable.holds(address_of(pointer), bytes))
     return device.fail(cudaErrorInvalidValue);
   return submit(device, stream, {});
 }
 
 }  // namespace
 
-Region* emulator::allocate_region(Device& device, std::size_t bytes, Space space, Origin origin, const CodePlace* place) {
-  Region* region = bytes > free_bytes(device) ? nullptr : device.regions.allocate(bytes, space, origin, place);
+Region* emulator::allocate_region(Device& device, std::size_t bytes, Space space, Origin origin,
+                                  const CodePlace* place) {
+  Region* region =
+      bytes > free_bytes(device) ? nullptr : device.regions.allocate(bytes, space, origin, place);
   if (region != nullptr) fill_as_unset(pointer_to(region->usable.first), bytes);
   return region;
 }
@@ -90,7 +101,9 @@ void emulator::reset_memory(Device& device) {
     if (!region.is_freed() && region.origin < Origin::variable) live.push_back(&region);
   }
   const CodePlace* place = device.here();
-  for (Region* region : live) region->origin == Origin::registered ? unregister(device, *region) : free_region(device, *region, place);
+  for (Region* region : live)
+    region->origin == Origin::registered ? unregister(device, *region)
+                                         : free_region(device, *region, place);
   for (Module& module : device.modules) module.reset_variables();
   device.heap_bytes = 0;
 }
@@ -101,10 +114,15 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return cudaSuccess;
 }
 
-cudaError_t cudaMalloc(void** pointer, std::size_t bytes) { return allocate_memory(pointer, bytes, Space::global); }
-cudaError_t cudaMallocHost(void** pointer, std::size_t bytes) { return allocate_memory(pointer, bytes, Space::pinned); }
+cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
+  return allocate_memory(pointer, bytes, Space::global);
+}
+cudaError_t cudaMallocHost(void** pointer, std::size_t bytes) {
+  return allocate_memory(pointer, bytes, Space::pinned);
+}
 
-cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width, std::size_t height) {
+cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width,
+                            std::size_t height) {
   *pitch = (width + 511) / 512 * 512;
   return cudaMalloc(pointer, *pitch * height);
 }
@@ -115,11 +133,14 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* box, cudaExtent extent) {
 }
 
 cudaError_t cudaMallocManaged(void** pointer, std::size_t bytes, unsigned flags) {
-  return allocate_memory(pointer, bytes, Space::managed, flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
+  return allocate_memory(pointer, bytes, Space::managed,
+                         flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
 }
 
 cudaError_t cudaHostAlloc(void** pointer, std::size_t bytes, unsigned flags) {
-  return allocate_memory(pointer, bytes, Space::pinned, flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined));
+  return allocate_memory(
+      pointer, bytes, Space::pinned,
+      flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined));
 }
 
 cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t stream) {
@@ -135,13 +156,16 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
   MYTOY_ENTER();
   if (pointer == nullptr) return cudaSuccess;
   const CodePlace* place = device.here();
-  if (to_be_freed(device, pointer, false, place) == nullptr) return device.fail(cudaErrorInvalidValue);
+  if (to_be_freed(device, pointer, false, place) == nullptr)
+    return device.fail(cudaErrorInvalidValue);
   // A graph's memory lasts, for its next launch.
-  if (const CUstream_st* stream = find_stream(device, handle); stream != nullptr && stream->capture) return cudaSuccess;
+  if (const CUstream_st* stream = find_stream(device, handle); stream != nullptr && stream->capture)
+    return cudaSuccess;
   const auto work = [&device, pointer, place] {
     Region* region = to_be_freed(device, pointer, false, place);
     if (region == nullptr) return;
-    tell(device.tools, &Tool::host_accesses, HostAccess{*region, region->usable, AccessKind::copy_to, place});
+    tell(device.tools, &Tool::host_accesses,
+         HostAccess{*region, region->usable, AccessKind::copy_to, place});
     fill_as_unset(pointer_to(region->usable.first), region->usable.bytes);
     free_region(device, *region, place);
   };
@@ -152,9 +176,11 @@ cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*
   MYTOY_ENTER();
   const Address first = address_of(pointer);
   if (pointer == nullptr || bytes == 0) return device.fail(cudaErrorInvalidValue);
-  if (device.regions.around(first) != nullptr || !device.regions.gap_around(first).holds(first, bytes))
+  if (device.regions.around(first) != nullptr ||
+      !device.regions.gap_around(first).holds(first, bytes))
     return device.fail(cudaErrorHostMemoryAlreadyRegistered);
-  device.regions.add(region_at({first, bytes}, 0, Space::pinned, Origin::registered)).made_at = device.here();
+  device.regions.add(region_at({first, bytes}, 0, Space::pinned, Origin::registered)).made_at =
+      device.here();
   return cudaSuccess;
 }
 
@@ -162,7 +188,8 @@ cudaError_t cudaHostUnregister(void* pointer) {
   Device& device = enter();
   run_everything(device);
   const Region* region = device.regions.around(address_of(pointer));
-  if (region == nullptr || region->origin != Origin::registered) return device.fail(cudaErrorHostMemoryNotRegistered);
+  if (region == nullptr || region->origin != Origin::registered)
+    return device.fail(cudaErrorHostMemoryNotRegistered);
   unregister(device, *region);
   return device.status();
 }
@@ -178,7 +205,9 @@ cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   MYTOY_ENTER();
   const Region* region = device.regions.around(address_of(pointer));
-  const bool is_known = region != nullptr && !region->is_freed() && region->origin != Origin::host_twin && region->allocated.holds(address_of(pointer));
+  const bool is_known = region != nullptr && !region->is_freed() &&
+                        region->origin != Origin::host_twin &&
+                        region->allocated.holds(address_of(pointer));
   *attributes = {};
   attributes->type = !is_known                        ? cudaMemoryTypeUnregistered
                      : region->is_on_device()         ? cudaMemoryTypeDevice
@@ -186,16 +215,20 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
                                                       : cudaMemoryTypeManaged;
   attributes->device = is_known ? 0 : cudaInvalidDeviceId;
   if (is_known) attributes->devicePointer = const_cast<void*>(pointer);
-  if (attributes->type != cudaMemoryTypeDevice) attributes->hostPointer = const_cast<void*>(pointer);
+  if (attributes->type != cudaMemoryTypeDevice)
+    attributes->hostPointer = const_cast<void*>(pointer);
   return cudaSuccess;
 }
 
 #if CUDART_VERSION < 13000
-cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, int device, cudaStream_t stream) {
+cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, int device,
+                                 cudaStream_t stream) {
   return prefetch(pointer, bytes, device, stream);
 }
 #else
-cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, cudaMemLocation place, unsigned /*flags*/, cudaStream_t stream) {
-  return prefetch(pointer, bytes, place.type == cudaMemLocationTypeDevice ? place.id : cudaCpuDeviceId, stream);
+cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, cudaMemLocation place,
+                                 unsigned /*flags*/, cudaStream_t stream) {
+  return prefetch(pointer, bytes,
+                  place.type == cudaMemLocationTypeDevice ? place.id : cudaCpuDeviceId, stream);
 }
 #endif

@@ -25,9 +25,11 @@ void emulator_add_ptx(const void* fat_binary, const char* text, std::size_t byte
 void** __cudaRegisterFatBinary(void* fat_binary) {
   Device& device = the_device();
   try {
-    return reinterpret_cast<void**>(&device.modules.emplace_back(device.texts.at(fat_binary), device.regions, device.sources));
+    return reinterpret_cast<void**>(
+        &device.modules.emplace_back(device.texts.at(fat_binary), device.regions, device.sources));
   } catch (const ptx::SyntaxError& error) {
-    print_note(std::string("This program needs a GPU: the CPU back end cannot read its PTX, at ") + error.what() + '\n');
+    print_note(std::string("This program needs a GPU: the CPU back end cannot read its PTX, at ") +
+               error.what() + '\n');
     leave_outcome("needs-gpu");
   } catch (const std::bad_alloc&) {
     print_note("There is not enough memory for this program's __device__ variables.\n");
@@ -39,25 +41,30 @@ void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
 void __cudaUnregisterFatBinary(void** /*handle*/) {}
 char __cudaInitModule(void** /*handle*/) { return 1; }
 
-void __cudaRegisterFunction(void** handle, const char* on_host, char* /*on_device*/, const char* name, int /*thread_limit*/,
-                            uint3* /*thread*/, uint3* /*block*/, dim3* /*block_size*/, dim3* /*grid_size*/, int* /*warp_size*/) {
+void __cudaRegisterFunction(void** handle, const char* on_host, char* /*on_device*/,
+                            const char* name, int /*thread_limit*/, uint3* /*thread*/,
+                            uint3* /*block*/, dim3* /*block_size*/, dim3* /*grid_size*/,
+                            int* /*warp_size*/) {
   the_device().kernels.try_emplace(on_host, HostKernel{&module_of(handle), name});
 }
 
 // In host code, the variable's name means another variable, which no kernel sees.
-void __cudaRegisterVar(void** handle, char* on_host, char* /*on_device*/, const char* name, int /*is_extern*/, std::size_t bytes,
-                       int /*is_constant*/, int /*is_global*/) {
+void __cudaRegisterVar(void** handle, char* on_host, char* /*on_device*/, const char* name,
+                       int /*is_extern*/, std::size_t bytes, int /*is_constant*/,
+                       int /*is_global*/) {
   Device& device = the_device();
   Region* variable = module_of(handle).variable_named(name);
   if (variable == nullptr) return;
   device.symbols[on_host] = variable;
-  Region& twin = device.regions.add(region_at({address_of(on_host), bytes}, 0, variable->space, Origin::host_twin));
+  Region& twin = device.regions.add(
+      region_at({address_of(on_host), bytes}, 0, variable->space, Origin::host_twin));
   twin.name = variable->name;
   twin.made_at = variable->made_at;
 }
 
-void __cudaRegisterManagedVar(void** handle, void** pointer_on_host, char* /*on_device*/, const char* name, int /*is_extern*/,
-                              std::size_t /*bytes*/, int /*is_constant*/, int /*is_global*/) {
+void __cudaRegisterManagedVar(void** handle, void** pointer_on_host, char* /*on_device*/,
+                              const char* name, int /*is_extern*/, std::size_t /*bytes*/,
+                              int /*is_constant*/, int /*is_global*/) {
   Region* variable = module_of(handle).variable_named(name);
   if (variable == nullptr) return;
   *pointer_on_host = pointer_to(variable->usable.first);

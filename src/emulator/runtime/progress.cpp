@@ -31,8 +31,9 @@ class ProgressNotes final : public Tool {
       const Kernel* kernel = kernel_;
       if (kernel == nullptr || ++seconds < next) continue;
       next += std::min(next, 60);
-      std::fprintf(stderr, "note: after %d s on the CPU back end, kernel %s is at block %s of %s\n", seconds,
-                   kernel->name.name.c_str(), with_commas(block_ + 1).c_str(), with_commas(blocks_).c_str());
+      std::fprintf(stderr, "note: after %d s on the CPU back end, kernel %s is at block %s of %s\n",
+                   seconds, kernel->name.name.c_str(), with_commas(block_ + 1).c_str(),
+                   with_commas(blocks_).c_str());
     }
   }
 

@@ -37,9 +37,12 @@ cudaDeviceProp emulator::h100() {
   card.l2CacheSize = 50 << 20;
   card.memoryBusWidth = 5120;
   card.asyncEngineCount = 3;
-  card.concurrentKernels = card.cooperativeLaunch = card.canMapHostMemory = card.unifiedAddressing = 1;
-  card.managedMemory = card.concurrentManagedAccess = card.hostRegisterSupported = card.ECCEnabled = 1;
-  card.canUseHostPointerForRegisteredMem = card.memoryPoolsSupported = card.streamPrioritiesSupported = 1;
+  card.concurrentKernels = card.cooperativeLaunch = card.canMapHostMemory = card.unifiedAddressing =
+      1;
+  card.managedMemory = card.concurrentManagedAccess = card.hostRegisterSupported = card.ECCEnabled =
+      1;
+  card.canUseHostPointerForRegisteredMem = card.memoryPoolsSupported =
+      card.streamPrioritiesSupported = 1;
   card.computePreemptionSupported = card.globalL1CacheSupported = card.localL1CacheSupported = 1;
 #if CUDART_VERSION < 13000
   card.clockRate = clock_khz;
@@ -119,14 +122,20 @@ cudaError_t cudaGetDevice(int* device) {
   return cudaSuccess;
 }
 
-cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : the_device().fail(cudaErrorInvalidDevice); }
-cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wishes*/) { return cudaGetDevice(device); }
+cudaError_t cudaSetDevice(int device) {
+  return device == 0 ? cudaSuccess : the_device().fail(cudaErrorInvalidDevice);
+}
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wishes*/) {
+  return cudaGetDevice(device);
+}
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int /*device*/, int peer) {
   *can = 0;
   return cudaSetDevice(peer);
 }
-cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return the_device().fail(cudaErrorInvalidDevice); }
+cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
+  return the_device().fail(cudaErrorInvalidDevice);
+}
 cudaError_t cudaDeviceDisablePeerAccess(int peer) { return cudaDeviceEnablePeerAccess(peer, 0); }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {

@@ -38,7 +38,8 @@ void run_until(Device& device, const std::vector<TaskId>& targets) {
     tell(device.tools, &Tool::task_ends);
   }
   device.is_running_tasks = false;
-  tell(device.tools, &Tool::host_resumes, device.is_exiting ? nullptr : device.here(), device.pending.empty());
+  tell(device.tools, &Tool::host_resumes, device.is_exiting ? nullptr : device.here(),
+       device.pending.empty());
   device.faults.print();
 }
 

@@ -49,7 +49,8 @@ CUstream_st* emulator::find_stream(Device& device, cudaStream_t handle) {
 }
 
 void emulator::announce(Device& device, const Operation& operation) {
-  if (operation.launch || operation.bytes_copied > 0) tell(device.tools, &Tool::requested, operation);
+  if (operation.launch || operation.bytes_copied > 0)
+    tell(device.tools, &Tool::requested, operation);
 }
 
 cudaError_t emulator::submit(Device& device, cudaStream_t handle, Task task) {
@@ -90,12 +91,15 @@ cudaError_t emulator::wait_for_stream(Device& device, cudaStream_t handle) {
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
   MYTOY_ENTER();
   if (flags > cudaStreamNonBlocking) return device.fail(cudaErrorInvalidValue);
-  *stream = new CUstream_st{flags != cudaStreamNonBlocking, std::clamp(priority, greatest_priority, 0)};
+  *stream =
+      new CUstream_st{flags != cudaStreamNonBlocking, std::clamp(priority, greatest_priority, 0)};
   device.streams.insert(*stream);
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) { return cudaStreamCreateWithPriority(stream, flags, 0); }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return cudaStreamCreateWithPriority(stream, flags, 0);
+}
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {

@@ -67,7 +67,8 @@ void Sources::ask_addr2line(const std::vector<const void*>& return_addresses) {
   setenv("MYTOY_PROGRAM", text.data(), 1);
   std::string command = R"("${ADDR2LINE:-addr2line}" 2>/dev/null -a -i -e "$MYTOY_PROGRAM")";
   for (const void* address : return_addresses) {
-    std::snprintf(text.data(), text.size(), " %zx", static_cast<std::size_t>(address_in_file(address) - 1));
+    std::snprintf(text.data(), text.size(), " %zx",
+                  static_cast<std::size_t>(address_in_file(address) - 1));
     command += text.data();
   }
   std::FILE* answer = popen(command.c_str(), "r");
@@ -83,7 +84,10 @@ void Sources::ask_addr2line(const std::vector<const void*>& return_addresses) {
       *line = line_in(place.substr(0, colon), number);
   }
   if (pclose(answer) != 0 && !std::exchange(has_missed_addr2line_, true))
-    std::fputs("note: the lines of host code are named only where addr2line, from binutils, is installed\n", stderr);
+    std::fputs(
+        "note: the lines of host code are named only where addr2line, from binutils, is "
+        "installed\n",
+        stderr);
 }
 
 }  // namespace emulator

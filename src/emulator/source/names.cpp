@@ -9,7 +9,9 @@ namespace emulator {
 // "void course::sum<float, 256>(float*)" gives sum and <float, 256>, and "sum(float*)::tile" gives
 // tile. The name is the last word that stands outside all brackets.
 PlainName plain_name_of(const std::string& mangled) {
-  char* demangled = mangled.rfind("_Z", 0) == 0 ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr) : nullptr;
+  char* demangled = mangled.rfind("_Z", 0) == 0
+                        ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr)
+                        : nullptr;
   const std::string full = demangled == nullptr ? mangled : demangled;
   std::free(demangled);
 

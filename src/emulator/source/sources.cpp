@@ -15,7 +15,8 @@ std::string_view take_line(std::string_view& text) {
 
 bool has_word(std::string_view line, std::string_view word) {
   const auto is_letter = [&](std::size_t at) {
-    return at < line.size() && (std::isalnum(static_cast<unsigned char>(line[at])) != 0 || line[at] == '_');
+    return at < line.size() &&
+           (std::isalnum(static_cast<unsigned char>(line[at])) != 0 || line[at] == '_');
   };
   for (std::size_t at = line.find(word); at != line.npos; at = line.find(word, at + 1)) {
     if (!is_letter(at - 1) && !is_letter(at + word.size())) return true;
@@ -25,8 +26,9 @@ bool has_word(std::string_view line, std::string_view word) {
 
 bool declares(std::string_view line, std::string_view variable) {
   line = line.substr(0, line.find("//"));
-  return has_word(line, variable) && (has_word(line, "__shared__") || has_word(line, "__constant__") ||
-                                      has_word(line, "__managed__") || has_word(line, "__device__"));
+  return has_word(line, variable) &&
+         (has_word(line, "__shared__") || has_word(line, "__constant__") ||
+          has_word(line, "__managed__") || has_word(line, "__device__"));
 }
 
 std::string normal_form(std::string_view path) {
@@ -90,7 +92,8 @@ Line Sources::declaration_of(std::string_view variable, Line start) const {
 
 const CodePlace* Sources::place_at(Line line, int column) {
   if (line.file == nullptr) return nullptr;
-  return &device_places_.try_emplace({line.file, line.number, column}, CodePlace{line}).first->second;
+  return &device_places_.try_emplace({line.file, line.number, column}, CodePlace{line})
+              .first->second;
 }
 
 }  // namespace emulator

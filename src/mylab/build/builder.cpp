@@ -132,8 +132,7 @@ Command VariantBuilder::make_command(const std::string& goal, const Switches& sw
   command.directory = root_;
   for (const auto& [name, value] : switches) command.words.push_back(join({name, value}, "="));
   // Make reads these from the environment too, as it would inside `make test MU3=32`.
-  command.environment.insert(command.environment.end(),
-                             {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "V"});
+  command.environment.insert(command.environment.end(), {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "V"});
   for (const auto& one : switch_table::all) command.environment.emplace_back(one.name);
   return command;
 }

@@ -67,6 +67,8 @@ std::vector<View> tokens_of(View text) {
   return tokens;
 }
 
-bool is_name(View token) { return is_letter(token.front()) && !is_digit(token.front()) && token.back() != '"'; }
+bool is_name(View token) {
+  return is_letter(token.front()) && !is_digit(token.front()) && token.back() != '"';
+}
 
 }  // namespace toy::mylab

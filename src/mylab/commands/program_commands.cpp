@@ -40,8 +40,7 @@ void add_run(CommandLine& line, int& status) {
   command.text("FILE", options->file, "A .cu file with a main()").required();
   command.words("ARGUMENTS", options->arguments, "For the program, after --");
   command.repeated("-I", options->header_folders, "Also look for headers in this folder");
-  command.flag("--no-check", options->unchecked,
-               "Faster: leave out the checks of memory");
+  command.flag("--no-check", options->unchecked, "Faster: leave out the checks of memory");
 }
 
 void add_profile(CommandLine& line, int& status) {

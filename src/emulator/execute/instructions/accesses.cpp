@@ -12,9 +12,11 @@ MYTOY_INLINE void add_offset(const Op& op, const char* registers, PerLane<Addres
   const u64 kept_bits = window == 0 ? ~u64{0} : ~u32{0};
   PerLane<Address> sums;
   if (op.sources[0].width == 4) {
-    for (int lane = 0; lane < warp_size; ++lane) sums[lane] = window + static_cast<u32>(narrow[lane] + offset);
+    for (int lane = 0; lane < warp_size; ++lane)
+      sums[lane] = window + static_cast<u32>(narrow[lane] + offset);
   } else {
-    for (int lane = 0; lane < warp_size; ++lane) sums[lane] = window + ((wide[lane] + offset) & kept_bits);
+    for (int lane = 0; lane < warp_size; ++lane)
+      sums[lane] = window + ((wide[lane] + offset) & kept_bits);
   }
   addresses = sums;
 }
@@ -27,11 +29,14 @@ MYTOY_INLINE void load_lanes(const WarpAccess& access, char* registers) {
     const Address first = access.first + i * sizeof(T);
     if (access.lane_stride == 0 && access.is_one_run() && op.result_count == 1) {
       const char* run = access.bytes_of(0);
-      for (int lane = 0; lane < warp_size; ++lane) values[lane] = read_as<T>(run + lane * sizeof(T));
+      for (int lane = 0; lane < warp_size; ++lane)
+        values[lane] = read_as<T>(run + lane * sizeof(T));
     } else if (access.lane_stride == 0) {
-      for (int lane = 0; lane < warp_size; ++lane) values[lane] = read_as<T>(pointer_to(first + access.offsets[lane]));
+      for (int lane = 0; lane < warp_size; ++lane)
+        values[lane] = read_as<T>(pointer_to(first + access.offsets[lane]));
     } else {
-      for (int lane = 0; lane < warp_size; ++lane) values[lane] = read_as<T>(access.bytes_of(lane) + i * sizeof(T));
+      for (int lane = 0; lane < warp_size; ++lane)
+        values[lane] = read_as<T>(access.bytes_of(lane) + i * sizeof(T));
     }
     write_lanes(registers + op.results[i].offset, values, access.lanes);
   }
@@ -48,17 +53,21 @@ void load(const Op& op, char* registers, Lanes lanes, Worker& worker) {
 template <typename T>
 void store(const Op& op, char* registers, Lanes lanes, Worker& worker) {
   for_each_region(op, registers, lanes, worker, [&](const WarpAccess& access, bool is_told) {
-    const bool is_one_piece = sizeof(T) >= 4 && op.source_count == 2 && access.lane_stride == 0 && access.is_one_run();
-    if (is_one_piece) std::memcpy(access.bytes_of(0), registers + op.sources[1].offset, warp_size * sizeof(T));
+    const bool is_one_piece =
+        sizeof(T) >= 4 && op.source_count == 2 && access.lane_stride == 0 && access.is_one_run();
+    if (is_one_piece)
+      std::memcpy(access.bytes_of(0), registers + op.sources[1].offset, warp_size * sizeof(T));
     for (int i = 1; i < op.source_count && !is_one_piece; ++i) {
       const char* values = registers + op.sources[i].offset;
       const Address first = access.first + (i - 1) * sizeof(T);
       const std::size_t stride = access.lane_stride;
       for (const int lane : EachLane{access.lanes})
-        std::memcpy(pointer_to(first + access.offsets[lane] + lane * stride), values + lane * sizeof(BitsOf<T>), sizeof(T));
+        std::memcpy(pointer_to(first + access.offsets[lane] + lane * stride),
+                    values + lane * sizeof(BitsOf<T>), sizeof(T));
     }
     if (is_told) worker.spin_watch.note_progress();
-    if (is_told && op.access == AccessKind::atomic_write) worker.tell_tools(&Tool::atomics_done, access, access.lanes);
+    if (is_told && op.access == AccessKind::atomic_write)
+      worker.tell_tools(&Tool::atomics_done, access, access.lanes);
   });
 }
 
@@ -77,13 +86,18 @@ void fence(const Op& op, char* /*registers*/, Lanes lanes, Worker& worker) {
 
 bool decode_parameter_load(Decoder& decoder, Type type) {
   const ptx::Operand& address = decoder.operand(1);
-  if (address.kind != ptx::Operand::address || decoder.operand(0).kind != ptx::Operand::reg || type.bits < 32) return false;
+  if (address.kind != ptx::Operand::address || decoder.operand(0).kind != ptx::Operand::reg ||
+      type.bits < 32)
+    return false;
   const std::optional<LocalPart> part = decoder.kernel_parameter(address.items[0]);
   const u64 offset = address.value + address.items[0].value;
   if (!part || !Span{0, part->bytes}.holds(offset, type.bytes())) return false;
-  const Handler run = type.bits == 64 ? with_best_vectors<load_parameter<u64>>() : with_best_vectors<load_parameter<u32>>();
-  decoder.emit(Op::compute, run, {decoder.temporary(type.bytes())}).value = static_cast<s64>(part->offset + offset);
-  decoder.deliver(resized(decoder, decoder.last_op().results[0], type, decoder.result(decoder.operand(0), type).width));
+  const Handler run = type.bits == 64 ? with_best_vectors<load_parameter<u64>>()
+                                      : with_best_vectors<load_parameter<u32>>();
+  decoder.emit(Op::compute, run, {decoder.temporary(type.bytes())}).value =
+      static_cast<s64>(part->offset + offset);
+  decoder.deliver(resized(decoder, decoder.last_op().results[0], type,
+                          decoder.result(decoder.operand(0), type).width));
   return true;
 }
 
@@ -99,21 +113,24 @@ void decode_load(Decoder& decoder, Address window, AccessKind kind, Type type, S
   emit_load(decoder, window, decoder.operand(1), kind, type, results).scope = scope;
   for (std::size_t i = 0; i < items.size(); ++i) {
     const int own_width = decoder.result(items[i], type).width;
-    if (own_width != width) decoder.deliver(resized(decoder, results[i], type, own_width), items[i]);
+    if (own_width != width)
+      decoder.deliver(resized(decoder, results[i], type, own_width), items[i]);
   }
 }
 
 void decode_store(Decoder& decoder, Address window, AccessKind kind, Type type, Scope scope) {
   std::vector<Register> values;
   for (const ptx::Operand& item : decoder.items_of(1))
-    values.push_back(resized(decoder, decoder.source(item, type), type.bits == 64 ? u64_type : u32_type, type.bits == 64 ? 8 : 4));
+    values.push_back(resized(decoder, decoder.source(item, type),
+                             type.bits == 64 ? u64_type : u32_type, type.bits == 64 ? 8 : 4));
   emit_store(decoder, window, decoder.operand(0), kind, type, values).scope = scope;
 }
 
 // These say how to cache, which changes no result.
 void take_hints(Decoder& decoder) {
-  decoder.take_all({"weak", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L1::evict_normal", "L1::evict_unchanged", "L1::evict_first",
-                    "L1::evict_last", "L1::no_allocate", "L2::64B", "L2::128B", "L2::256B", "L2::cache_hint"});
+  decoder.take_all({"weak", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L1::evict_normal",
+                    "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate",
+                    "L2::64B", "L2::128B", "L2::256B", "L2::cache_hint"});
 }
 
 }  // namespace
@@ -125,19 +142,26 @@ void find_addresses(const Op& op, const char* registers, PerLane<Address>& addre
 // The parameters of a device function, and the arguments of its calls, lie in its frame.
 Address take_window(Decoder& decoder) {
   const ptx::StateSpace space = decoder.take_space().value_or(ptx::StateSpace::generic);
-  if (space != ptx::StateSpace::parameter) return space == ptx::StateSpace::shared ? shared_window : space == ptx::StateSpace::local ? local_window : 0;
+  if (space != ptx::StateSpace::parameter)
+    return space == ptx::StateSpace::shared  ? shared_window
+           : space == ptx::StateSpace::local ? local_window
+                                             : 0;
   for (const ptx::Operand& operand : decoder.instruction().operands) {
-    if (operand.kind == ptx::Operand::address && decoder.local_part(operand.items[0])) return local_window;
+    if (operand.kind == ptx::Operand::address && decoder.local_part(operand.items[0]))
+      return local_window;
   }
   return decoder.function().is_kernel ? parameter_window : local_window;
 }
 
-Op& emit_access(Decoder& decoder, Handler run, Address window, const ptx::Operand& address, AccessKind kind, int bytes) {
+Op& emit_access(Decoder& decoder, Handler run, Address window, const ptx::Operand& address,
+                AccessKind kind, int bytes) {
   require(address.kind == ptx::Operand::address && bytes > 0 && (bytes & (bytes - 1)) == 0);
   const ptx::Operand& start = address.items[0];
   if (window == 0 && start.kind == ptx::Operand::variable) {
     const ptx::StateSpace space = decoder.module.program().variables[start.index].space;
-    window = space == ptx::StateSpace::shared ? shared_window : space == ptx::StateSpace::local ? local_window : 0;
+    window = space == ptx::StateSpace::shared  ? shared_window
+             : space == ptx::StateSpace::local ? local_window
+                                               : 0;
   }
   const Register base = decoder.source(start, window == 0 ? u64_type : u32_type);
   require(base.width != 0 && (window != parameter_window || !changes_memory(kind)));
@@ -149,21 +173,29 @@ Op& emit_access(Decoder& decoder, Handler run, Address window, const ptx::Operan
   return op;
 }
 
-Op& emit_load(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind, Type type, const std::vector<Register>& results) {
+Op& emit_load(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind,
+              Type type, const std::vector<Register>& results) {
   require(results.size() <= 4);
   const Handler run = type.bits == 64   ? load<u64>
                       : type.bits == 32 ? load<u32>
-                      : type.bits == 16 ? (type.is_signed() ? load<std::int16_t> : load<std::uint16_t>)
-                                        : (type.is_signed() ? load<std::int8_t> : load<std::uint8_t>);
-  Op& op = emit_access(decoder, run, window, address, kind, type.bytes() * static_cast<int>(results.size()));
+                      : type.bits == 16
+                          ? (type.is_signed() ? load<std::int16_t> : load<std::uint16_t>)
+                          : (type.is_signed() ? load<std::int8_t> : load<std::uint8_t>);
+  Op& op = emit_access(decoder, run, window, address, kind,
+                       type.bytes() * static_cast<int>(results.size()));
   for (const Register result : results) op.results[op.result_count++] = result;
   return op;
 }
 
-Op& emit_store(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind, Type type, const std::vector<Register>& values) {
+Op& emit_store(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind,
+               Type type, const std::vector<Register>& values) {
   require(values.size() <= 4);
-  const Handler run = type.bits == 64 ? store<u64> : type.bits == 32 ? store<u32> : type.bits == 16 ? store<std::uint16_t> : store<std::uint8_t>;
-  Op& op = emit_access(decoder, run, window, address, kind, type.bytes() * static_cast<int>(values.size()));
+  const Handler run = type.bits == 64   ? store<u64>
+                      : type.bits == 32 ? store<u32>
+                      : type.bits == 16 ? store<std::uint16_t>
+                                        : store<std::uint8_t>;
+  Op& op = emit_access(decoder, run, window, address, kind,
+                       type.bytes() * static_cast<int>(values.size()));
   for (const Register value : values) op.sources[op.source_count++] = value;
   return op;
 }
@@ -171,7 +203,10 @@ Op& emit_store(Decoder& decoder, Address window, const ptx::Operand& address, Ac
 Ordering take_ordering(Decoder& decoder) {
   const int semantics = decoder.take_one_of({"relaxed", "acquire", "release", "acq_rel", "sc"});
   const int scope = decoder.take_one_of({"cta", "cluster", "sys", "gpu", "gl"});
-  return {semantics >= 0, semantics >= 2, scope == 0 || scope == 1 ? Scope::block : scope == 2 ? Scope::system : Scope::device};
+  return {semantics >= 0, semantics >= 2,
+          scope == 0 || scope == 1 ? Scope::block
+          : scope == 2             ? Scope::system
+                                   : Scope::device};
 }
 
 void emit_fence(Decoder& decoder, Scope scope) { decoder.emit(Op::compute, fence).scope = scope; }
@@ -179,7 +214,8 @@ void emit_fence(Decoder& decoder, Scope scope) { decoder.emit(Op::compute, fence
 bool decode_access(Decoder& decoder) {
   if (decoder.which_of({"membar", "fence"}) >= 0) {
     const bool is_for_proxy = decoder.take("proxy");
-    decoder.take_all({"alias", "async", "global", "shared::cta", "shared::cluster", "mbarrier_init"});
+    decoder.take_all(
+        {"alias", "async", "global", "shared::cta", "shared::cluster", "mbarrier_init"});
     const Scope scope = take_ordering(decoder).scope;
     if (!is_for_proxy) emit_fence(decoder, scope);
   } else if (decoder.which_of({"prefetch", "prefetchu"}) >= 0) {
@@ -190,12 +226,21 @@ bool decode_access(Decoder& decoder) {
     const bool is_volatile = decoder.take("volatile");
     const Ordering ordering = take_ordering(decoder);
     take_hints(decoder);
-    require(decoder.items_of(decoder.is("st") ? 1 : 0).size() == 1U << (1 + decoder.take_one_of({"v2", "v4"})));
+    require(decoder.items_of(decoder.is("st") ? 1 : 0).size() ==
+            1U << (1 + decoder.take_one_of({"v2", "v4"})));
     if (ordering.releases) emit_fence(decoder, ordering.scope);
     if (decoder.is("st")) {
-      decode_store(decoder, window, ordering.is_given ? AccessKind::atomic_write : is_volatile ? AccessKind::volatile_write : AccessKind::write, type, ordering.scope);
+      decode_store(decoder, window,
+                   ordering.is_given ? AccessKind::atomic_write
+                   : is_volatile     ? AccessKind::volatile_write
+                                     : AccessKind::write,
+                   type, ordering.scope);
     } else {
-      decode_load(decoder, window, ordering.is_given ? AccessKind::atomic_read : is_volatile ? AccessKind::volatile_read : AccessKind::read, type, ordering.scope);
+      decode_load(decoder, window,
+                  ordering.is_given ? AccessKind::atomic_read
+                  : is_volatile     ? AccessKind::volatile_read
+                                    : AccessKind::read,
+                  type, ordering.scope);
     }
   } else {
     return false;

@@ -10,9 +10,12 @@ namespace emulator {
 Address take_window(Decoder& decoder);
 
 // An Op for the address in square brackets. The caller adds its results and its other sources.
-Op& emit_access(Decoder& decoder, Handler run, Address window, const ptx::Operand& address, AccessKind kind, int bytes);
-Op& emit_load(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind, Type type, const std::vector<Register>& results);
-Op& emit_store(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind, Type type, const std::vector<Register>& values);
+Op& emit_access(Decoder& decoder, Handler run, Address window, const ptx::Operand& address,
+                AccessKind kind, int bytes);
+Op& emit_load(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind,
+              Type type, const std::vector<Register>& results);
+Op& emit_store(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind,
+               Type type, const std::vector<Register>& values);
 
 // The semantics and the scope of an instruction, as in ".release.gpu".
 struct Ordering {
@@ -28,7 +31,8 @@ void find_addresses(const Op& op, const char* registers, PerLane<Address>& addre
 
 // Calls `move` for each group of lanes that access one region, and tells the tools.
 template <typename Move>
-MYTOY_INLINE void for_each_region(const Op& op, const char* registers, Lanes lanes, Worker& worker, const Move& move) {
+MYTOY_INLINE void for_each_region(const Op& op, const char* registers, Lanes lanes, Worker& worker,
+                                  const Move& move) {
   alignas(32) PerLane<Address> addresses;
   find_addresses(op, registers, addresses);
   worker.spin_watch.note_address(addresses[first_lane(lanes)]);
@@ -52,18 +56,22 @@ void run_atomic(const Op& op, char* registers, Lanes lanes, Worker& worker) {
     Lanes changed = 0;
     for (const int lane : EachLane{access.lanes}) {
       const T old = read_as<T>(access.bytes_of(lane));
-      const T fresh = update(old, Source<T>(registers, op.sources[1])[lane], Source<T>(registers, op.sources[2])[lane]);
+      const T fresh = update(old, Source<T>(registers, op.sources[1])[lane],
+                             Source<T>(registers, op.sources[2])[lane]);
       std::memcpy(access.bytes_of(lane), &fresh, sizeof fresh);
       set_lane(registers, op.results[0], lane, old);
       changed |= fresh != old ? lane_bits[lane] : 0;
     }
     if (changed != 0) worker.spin_watch.note_progress();
-    if (is_told) worker.tell_tools(&Tool::atomics_done, access, op.access == AccessKind::atomic_exchange ? access.lanes : changed);
+    if (is_told)
+      worker.tell_tools(&Tool::atomics_done, access,
+                        op.access == AccessKind::atomic_exchange ? access.lanes : changed);
   });
   worker.spin_watch.note_poll(lanes);
 }
 
 // Returns a temporary register with the old value.
-Register emit_atomic(Decoder& decoder, Handler run, Address window, const ptx::Operand& address, Type type, Register b, Register c);
+Register emit_atomic(Decoder& decoder, Handler run, Address window, const ptx::Operand& address,
+                     Type type, Register b, Register c);
 
 }  // namespace emulator

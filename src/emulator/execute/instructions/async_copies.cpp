@@ -1,5 +1,5 @@
-// cp.async, and the barriers in shared memory that wait for it. Thrust's transform uses them. Here a
-// copy is done at once, so a missing wait for a thread's own copy goes unnoticed.
+// cp.async, and the barriers in shared memory that wait for it. Thrust's transform uses them. Here
+// a copy is done at once, so a missing wait for a thread's own copy goes unnoticed.
 #include "accesses.hpp"
 
 namespace emulator {
@@ -13,43 +13,58 @@ struct MemoryBarrier {
   u64 phase : 1;
 };
 
-u64 initial_barrier(u32 count) { return bit_cast<u64>(MemoryBarrier{count & 0xFFFFF, count & 0xFFFFF, 0, 0}); }
+u64 initial_barrier(u32 count) {
+  return bit_cast<u64>(MemoryBarrier{count & 0xFFFFF, count & 0xFFFFF, 0, 0});
+}
 
 u64 after_arrivals(u64 old, u64 arrivals, u64 more_bytes) {
   auto barrier = bit_cast<MemoryBarrier>(old);
   barrier.pending -= arrivals;
   barrier.pending_bytes += more_bytes;
-  if (barrier.pending == 0 && barrier.pending_bytes == 0) barrier = {barrier.expected, barrier.expected, 0, barrier.phase ^ 1U};
+  if (barrier.pending == 0 && barrier.pending_bytes == 0)
+    barrier = {barrier.expected, barrier.expected, 0, barrier.phase ^ 1U};
   return bit_cast<u64>(barrier);
 }
 
-bool has_left_phase(u64 barrier, u64 phase, bool is_parity) { return barrier >> 63 != (is_parity ? phase & 1 : phase >> 63); }
+bool has_left_phase(u64 barrier, u64 phase, bool is_parity) {
+  return barrier >> 63 != (is_parity ? phase & 1 : phase >> 63);
+}
 u64 minus(u32 bytes) { return -u64{bytes}; }
 bool is_below(u32 done, u32 bytes) { return done < bytes; }
 
-Register arrive(Decoder& decoder, Address window, const ptx::Operand& barrier, Register arrivals, Register more_bytes) {
+Register arrive(Decoder& decoder, Address window, const ptx::Operand& barrier, Register arrivals,
+                Register more_bytes) {
   emit_fence(decoder, Scope::block);
-  return emit_atomic(decoder, run_atomic<u64, after_arrivals>, window, barrier, u64_type, arrivals, more_bytes);
+  return emit_atomic(decoder, run_atomic<u64, after_arrivals>, window, barrier, u64_type, arrivals,
+                     more_bytes);
 }
 
 void decode_memory_barrier(Decoder& decoder) {
   const Address window = take_window(decoder);
-  const auto wide = [&](std::size_t number) { return resized(decoder, decoder.source(number, u32_type), u32_type, 8); };
+  const auto wide = [&](std::size_t number) {
+    return resized(decoder, decoder.source(number, u32_type), u32_type, 8);
+  };
   const auto count = [&](u64 value) { return decoder.constant(value, u64_type); };
   take_ordering(decoder);
   require(decoder.take("b64"));
   if (decoder.take("init")) {
-    emit_store(decoder, window, decoder.operand(0), AccessKind::write, u64_type, {decoder.compute(lane_by_lane<initial_barrier>(), {decoder.source(1, u32_type)})});
+    emit_store(decoder, window, decoder.operand(0), AccessKind::write, u64_type,
+               {decoder.compute(lane_by_lane<initial_barrier>(), {decoder.source(1, u32_type)})});
   } else if (decoder.take("arrive")) {
     const bool expects_bytes = decoder.take("expect_tx");
     const bool has_count = !expects_bytes && decoder.instruction().operands.size() > 2;
-    decoder.deliver(arrive(decoder, window, decoder.operand(1), has_count ? wide(2) : count(1), expects_bytes ? wide(2) : count(0)));
+    decoder.deliver(arrive(decoder, window, decoder.operand(1), has_count ? wide(2) : count(1),
+                           expects_bytes ? wide(2) : count(0)));
   } else if (decoder.take("expect_tx")) {
     arrive(decoder, window, decoder.operand(0), count(0), wide(1));
   } else if (decoder.take_one_of({"test_wait", "try_wait"}) >= 0) {
     const bool is_parity = decoder.take("parity");
-    const Register now = emit_load(decoder, window, decoder.operand(1), AccessKind::atomic_read, u64_type, {decoder.temporary(8)}).results[0];
-    decoder.deliver(decoder.compute(lane_by_lane<has_left_phase>(), {now, is_parity ? wide(2) : decoder.source(2, u64_type), decoder.constant(is_parity, predicate_type)}));
+    const Register now = emit_load(decoder, window, decoder.operand(1), AccessKind::atomic_read,
+                                   u64_type, {decoder.temporary(8)})
+                             .results[0];
+    decoder.deliver(decoder.compute(lane_by_lane<has_left_phase>(),
+                                    {now, is_parity ? wide(2) : decoder.source(2, u64_type),
+                                     decoder.constant(is_parity, predicate_type)}));
   } else {
     require(decoder.take("inval"));
   }
@@ -60,7 +75,8 @@ void copy_piece(Decoder& decoder, u64 bytes, Register done) {
   const auto move_by_done = [&] {
     Op access = decoder.last_op();
     decoder.code.ops.pop_back();
-    access.sources[0] = sum_of(decoder, access.sources[0], resized(decoder, done, u32_type, access.sources[0].width));
+    access.sources[0] = sum_of(decoder, access.sources[0],
+                               resized(decoder, done, u32_type, access.sources[0].width));
     decoder.code.ops.push_back(access);
   };
   require(bytes == 4 || bytes == 8 || bytes == 16);
@@ -84,7 +100,8 @@ void decode_bulk_copy(Decoder& decoder) {
   const Register goes_on = decoder.compute(lane_by_lane<is_below>(), {done, bytes});
   decoder.emit(Op::branch, nullptr).value = start;
   decoder.last_op().guard = goes_on.offset;
-  arrive(decoder, shared_window, decoder.operand(3), decoder.constant(0, u64_type), decoder.compute(lane_by_lane<minus>(), {bytes}));
+  arrive(decoder, shared_window, decoder.operand(3), decoder.constant(0, u64_type),
+         decoder.compute(lane_by_lane<minus>(), {bytes}));
 }
 
 }  // namespace
@@ -96,13 +113,16 @@ bool decode_async_copy(Decoder& decoder) {
   }
   if (!decoder.is("cp") || !decoder.take("async")) return false;
   if (decoder.take_one_of({"commit_group", "wait_group", "wait_all"}) >= 0) return true;
-  require(decoder.take_one_of({"shared", "shared::cta", "shared::cluster"}) >= 0 && decoder.take("global"));
+  require(decoder.take_one_of({"shared", "shared::cta", "shared::cluster"}) >= 0 &&
+          decoder.take("global"));
   decoder.take_all({"ca", "cg", "L2::64B", "L2::128B", "L2::256B"});
   if (decoder.take("bulk")) {
     decode_bulk_copy(decoder);
   } else {
     // A fourth operand gives the bytes to read, and the rest would be filled with zeros.
-    const ptx::Operand& last = decoder.instruction().operands.empty() ? decoder.operand(0) : decoder.instruction().operands.back();
+    const ptx::Operand& last = decoder.instruction().operands.empty()
+                                   ? decoder.operand(0)
+                                   : decoder.instruction().operands.back();
     require(last.kind == ptx::Operand::integer && last.value == decoder.operand(2).value);
     copy_piece(decoder, last.value, decoder.constant(0));
   }

@@ -47,7 +47,10 @@ bool only_looks(const Op* first, const Op* last) {
 }  // namespace
 
 Decoder::Decoder(Module& module, Code& code)
-    : module(module), code(code), fusion(*code.function), registers_(code.function->registers.size()) {
+    : module(module),
+      code(code),
+      fusion(*code.function),
+      registers_(code.function->registers.size()) {
   const Register first = constant(1, predicate_type);
   MYTOY_ASSERT(first == always_true);
   carry_flag_ = new_register(0);
@@ -57,21 +60,26 @@ Decoder::Decoder(Module& module, Code& code)
 // A thread's own arrays come last, so that an index past their end leaves the frame.
 void Decoder::lay_out_variables() {
   std::size_t parameter_bytes = 0;
-  const auto place = [&](std::size_t index, std::size_t& end, std::map<std::size_t, LocalPart>& parts) {
+  const auto place = [&](std::size_t index, std::size_t& end,
+                         std::map<std::size_t, LocalPart>& parts) {
     const ptx::Variable& variable = module.program().variables[index];
-    const std::size_t start = (end + variable.alignment - 1) / variable.alignment * variable.alignment;
+    const std::size_t start =
+        (end + variable.alignment - 1) / variable.alignment * variable.alignment;
     if (start + variable.bytes > slot_bytes / 2) return LocalPart{};
     end = start + variable.bytes;
     return parts[index] = {static_cast<u32>(start), static_cast<u32>(variable.bytes)};
   };
   for (const std::size_t index : function().parameters) {
-    code.parameters.push_back(function().is_kernel ? place(index, parameter_bytes, kernel_parameters_)
-                                                   : place(index, code.local_bytes, local_parts_));
+    code.parameters.push_back(function().is_kernel
+                                  ? place(index, parameter_bytes, kernel_parameters_)
+                                  : place(index, code.local_bytes, local_parts_));
   }
-  for (const std::size_t index : function().results) code.results.push_back(place(index, code.local_bytes, local_parts_));
+  for (const std::size_t index : function().results)
+    code.results.push_back(place(index, code.local_bytes, local_parts_));
   for (const ptx::StateSpace space : {ptx::StateSpace::parameter, ptx::StateSpace::local}) {
     for (const std::size_t index : function().variables) {
-      if (module.program().variables[index].space == space) place(index, code.local_bytes, local_parts_);
+      if (module.program().variables[index].space == space)
+        place(index, code.local_bytes, local_parts_);
     }
   }
 }
@@ -95,12 +103,15 @@ void Decoder::decode() {
   first_ops.push_back(code.ops.size());
   module.locate(emit(Op::ret, nullptr), function().location);
   code.place = last_op().place;
-  for (const auto& [op, target] : branches_) code.ops[op].value = static_cast<s64>(first_ops[target]);
+  for (const auto& [op, target] : branches_)
+    code.ops[op].value = static_cast<s64>(first_ops[target]);
   for (Op& op : code.ops) {
     const Op* target = op.kind == Op::branch ? &code.ops[op.value] : nullptr;
     op.is_idle_loop = target != nullptr && target <= &op && only_looks(target, &op);
     // A tool can then tell where the threads have left the kernel.
-    if (target != nullptr && function().is_kernel && target->kind == Op::ret && target->guard == always_true.offset) op.kind = Op::ret;
+    if (target != nullptr && function().is_kernel && target->kind == Op::ret &&
+        target->guard == always_true.offset)
+      op.kind = Op::ret;
   }
 }
 
@@ -108,15 +119,18 @@ void Decoder::decode_instruction() {
   modifiers_.clear();
   std::string_view rest = instruction().name;
   opcode_ = rest.substr(0, rest.find('.'));
-  for (rest.remove_prefix(opcode_.size()); !rest.empty(); rest.remove_prefix(modifiers_.back().size() + 1))
+  for (rest.remove_prefix(opcode_.size()); !rest.empty();
+       rest.remove_prefix(modifiers_.back().size() + 1))
     modifiers_.push_back(rest.substr(1, rest.find('.', 1) - 1));
 
   require(!instruction().has_unknown_operand);
-  require(!instruction().guard || (instruction().guard->kind == ptx::Operand::reg &&
-                                   function().registers[instruction().guard->index].kind == Type::predicate));
-  require(decode_move(*this) || decode_access(*this) || decode_real(*this) || decode_integer(*this) ||
-          decode_bits(*this) || decode_comparison(*this) || decode_conversion(*this) || decode_control(*this) ||
-          decode_atomic(*this) || decode_warp_function(*this) || decode_async_copy(*this));
+  require(!instruction().guard ||
+          (instruction().guard->kind == ptx::Operand::reg &&
+           function().registers[instruction().guard->index].kind == Type::predicate));
+  require(decode_move(*this) || decode_access(*this) || decode_real(*this) ||
+          decode_integer(*this) || decode_bits(*this) || decode_comparison(*this) ||
+          decode_conversion(*this) || decode_control(*this) || decode_atomic(*this) ||
+          decode_warp_function(*this) || decode_async_copy(*this));
   require(modifiers_.empty());
 }
 
@@ -125,8 +139,11 @@ void Decoder::describe_ops(std::size_t first) {
   const std::optional<ptx::Operand>& written = instruction().guard;
   if (written && written->kind == ptx::Operand::reg) {
     Register guard = result(*written, predicate_type);
-    const auto changes_guard = [&](const Op& op) { return op.result_count > 0 && op.results[0] == guard; };
-    const bool needs_copy = guard.width == 0 && std::any_of(&code.ops[first], &code.ops.back(), changes_guard);
+    const auto changes_guard = [&](const Op& op) {
+      return op.result_count > 0 && op.results[0] == guard;
+    };
+    const bool needs_copy =
+        guard.width == 0 && std::any_of(&code.ops[first], &code.ops.back(), changes_guard);
     if (needs_copy) {
       guard = copy_of(*this, guard);
       std::rotate(code.ops.begin() + static_cast<s64>(first), code.ops.end() - 1, code.ops.end());
@@ -156,9 +173,11 @@ int Decoder::which_of(std::initializer_list<std::string_view> opcodes) const {
 }
 
 int Decoder::take_one_of(std::initializer_list<std::string_view> modifiers) {
-  const auto own = std::find_first_of(modifiers_.begin(), modifiers_.end(), modifiers.begin(), modifiers.end());
+  const auto own =
+      std::find_first_of(modifiers_.begin(), modifiers_.end(), modifiers.begin(), modifiers.end());
   if (own == modifiers_.end()) return -1;
-  const auto place = static_cast<int>(std::find(modifiers.begin(), modifiers.end(), *own) - modifiers.begin());
+  const auto place =
+      static_cast<int>(std::find(modifiers.begin(), modifiers.end(), *own) - modifiers.begin());
   modifiers_.erase(own);
   return place;
 }
@@ -193,7 +212,8 @@ const ptx::Operand& Decoder::operand(std::size_t number) const {
 }
 
 std::vector<ptx::Operand> Decoder::items_of(std::size_t number) const {
-  return operand(number).kind == ptx::Operand::list ? operand(number).items : std::vector{operand(number)};
+  return operand(number).kind == ptx::Operand::list ? operand(number).items
+                                                    : std::vector{operand(number)};
 }
 
 Register Decoder::source(const ptx::Operand& operand, Type type) {
@@ -232,7 +252,8 @@ Register Decoder::new_register(int width) {
 Register Decoder::constant(u64 bits, Type type) {
   const auto [entry, is_new] = constants_.try_emplace({bits, width_for(type)});
   if (is_new) entry->second = new_register(width_for(type));
-  for (int lane = 0; is_new && lane < warp_size; ++lane) set_lane(code.first_registers.data(), entry->second, lane, bits);
+  for (int lane = 0; is_new && lane < warp_size; ++lane)
+    set_lane(code.first_registers.data(), entry->second, lane, bits);
   return entry->second;
 }
 
@@ -255,7 +276,8 @@ Op& Decoder::emit(Op::Kind kind, Handler run, Registers results, Registers sourc
 
 Register Decoder::compute(const Computation& computation, Registers sources, Op::Kind kind) {
   std::size_t number = 0;
-  for (const Register source : sources) require(source.width == computation.source_widths[number++]);
+  for (const Register source : sources)
+    require(source.width == computation.source_widths[number++]);
   return emit(kind, computation.run, {temporary(computation.result_width)}, sources).results[0];
 }
 
@@ -265,13 +287,15 @@ void Decoder::deliver(Register value, const ptx::Operand& operand) {
   const Register target = result(operand, u32_type);
   require(target.width == value.width);
   const std::vector<Register>& pool = temporaries_[value.width / 4];
-  const bool is_fresh = std::count(pool.begin(), pool.end(), value) > 0 && last_op().results[0] == value;
+  const bool is_fresh =
+      std::count(pool.begin(), pool.end(), value) > 0 && last_op().results[0] == value;
   if (!is_fresh) copy_of(*this, value);
   last_op().results[0] = target;
 }
 
 void Decoder::branch_to(const ptx::Operand& label) {
-  require(label.kind == ptx::Operand::label && function().labels[label.index].instruction <= function().instructions.size());
+  require(label.kind == ptx::Operand::label &&
+          function().labels[label.index].instruction <= function().instructions.size());
   branches_.emplace_back(code.ops.size(), function().labels[label.index].instruction);
   emit(Op::branch, nullptr);
 }

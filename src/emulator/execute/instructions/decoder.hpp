@@ -90,7 +90,8 @@ class Decoder {
   std::array<std::vector<Register>, 3> temporaries_;  // by width
   std::array<std::size_t, 3> temporaries_used_{};
   std::map<std::size_t, LocalPart> local_parts_, kernel_parameters_;
-  std::vector<std::pair<std::size_t, std::size_t>> branches_;  // an Op, and its target's instruction
+  std::vector<std::pair<std::size_t, std::size_t>>
+      branches_;  // an Op, and its target's instruction
   Register carry_flag_;
 };
 

@@ -1,7 +1,7 @@
 // The PTX ISA lets the assembler fuse a mul with an add or a sub into one fma, if neither names its
 // rounding. nvcc leaves a * a - b to it in that way, so the last bit of a result depends on this.
-// NVIDIA's assembler fuses a product if all its uses are such sums, in the product's own basic block.
-// The differential test holds this rule to a GPU's results.
+// NVIDIA's assembler fuses a product if all its uses are such sums, in the product's own basic
+// block. The differential test holds this rule to a GPU's results.
 #pragma once
 
 #include <map>
@@ -24,7 +24,9 @@ class Fusion {
   std::optional<Product> product_in(std::size_t sum) const;
   bool is_fused(std::size_t mul) const { return factors.count(mul) > 0; }
   // Whether the register may hold another value by the time of the sum.
-  bool may_change(const ptx::Operand& operand) const { return operand.kind == operand.reg && writes_[operand.index] > 1; }
+  bool may_change(const ptx::Operand& operand) const {
+    return operand.kind == operand.reg && writes_[operand.index] > 1;
+  }
 
   std::map<std::size_t, std::array<Register, 2>> factors;  // of each fused mul, once it is decoded
 

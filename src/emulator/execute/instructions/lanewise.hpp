@@ -28,7 +28,8 @@ struct Source {
 
 inline u64 get_lane(const char* registers, Register source, int lane) {
   if (source.width == 0) return Source<bool>(registers, source)[lane];
-  return source.width == 4 ? Source<u32>(registers, source)[lane] : Source<u64>(registers, source)[lane];
+  return source.width == 4 ? Source<u32>(registers, source)[lane]
+                           : Source<u64>(registers, source)[lane];
 }
 
 MYTOY_INLINE void write_predicate(char* place, Lanes values, Lanes lanes) {
@@ -39,7 +40,8 @@ MYTOY_INLINE void write_predicate(char* place, Lanes values, Lanes lanes) {
 inline void set_lane(char* registers, Register result, int lane, u64 value) {
   char* const place = registers + result.offset;
   if (result.width == 0) return write_predicate(place, value != 0 ? all_lanes : 0, lane_bits[lane]);
-  result.width == 4 ? std::memcpy(place + 4L * lane, &value, 4) : std::memcpy(place + 8L * lane, &value, 8);
+  result.width == 4 ? std::memcpy(place + 4L * lane, &value, 4)
+                    : std::memcpy(place + 8L * lane, &value, 8);
 }
 
 // The other lanes keep their values, because they may belong to another path.
@@ -60,8 +62,12 @@ template <auto function, typename Result, typename... Arguments>
 struct Clones<function, Result (*)(Arguments...)> {
   static Result plain(Arguments... arguments) { return function(arguments...); }
 #if defined(__x86_64__) && !defined(MYTOY_SANITIZE)
-  __attribute__((target("avx2,fma"))) static Result wide(Arguments... arguments) { return function(arguments...); }
-  static auto best() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? wide : plain; }
+  __attribute__((target("avx2,fma"))) static Result wide(Arguments... arguments) {
+    return function(arguments...);
+  }
+  static auto best() {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? wide : plain;
+  }
 #else
   static auto best() { return plain; }
 #endif
@@ -84,22 +90,27 @@ struct Lanewise;
 template <auto function, typename Result, typename... Arguments>
 struct Lanewise<function, Result (*)(Arguments...)> {
   template <std::size_t... i>
-  MYTOY_INLINE static auto of_lane(const Op& op, const char* registers, int lane, std::index_sequence<i...>) {
+  MYTOY_INLINE static auto of_lane(const Op& op, const char* registers, int lane,
+                                   std::index_sequence<i...>) {
     const Result result = function(Source<Arguments>(registers, op.sources[i])[lane]...);
     if constexpr (std::is_floating_point_v<Result>) return bit_cast<BitsOf<Result>>(result);
     return static_cast<BitsOf<Result>>(result);
   }
 
   // The `value` of an Op that gives a predicate is the lanes in which the predicate is negated.
-  MYTOY_INLINE static void all_at_once(const Op& op, char* registers, Lanes lanes, Worker& /*worker*/) {
+  MYTOY_INLINE static void all_at_once(const Op& op, char* registers, Lanes lanes,
+                                       Worker& /*worker*/) {
     constexpr std::index_sequence_for<Arguments...> each{};
     if constexpr (std::is_same_v<Result, bool>) {
       Lanes values = 0;
-      for (int lane = 0; lane < warp_size; ++lane) values |= -of_lane(op, registers, lane, each) & lane_bits[lane];
-      write_predicate(registers + op.results[0].offset, values ^ static_cast<Lanes>(op.value), lanes);
+      for (int lane = 0; lane < warp_size; ++lane)
+        values |= -of_lane(op, registers, lane, each) & lane_bits[lane];
+      write_predicate(registers + op.results[0].offset, values ^ static_cast<Lanes>(op.value),
+                      lanes);
     } else {
       alignas(32) PerLane<BitsOf<Result>> values;
-      for (int lane = 0; lane < warp_size; ++lane) values[lane] = of_lane(op, registers, lane, each);
+      for (int lane = 0; lane < warp_size; ++lane)
+        values[lane] = of_lane(op, registers, lane, each);
       write_lanes(registers + op.results[0].offset, values, lanes);
     }
   }
@@ -107,7 +118,8 @@ struct Lanewise<function, Result (*)(Arguments...)> {
   static void one_by_one(const Op& op, char* registers, Lanes lanes, Worker& /*worker*/) {
     for (const int lane : EachLane{lanes}) {
       const u64 value = of_lane(op, registers, lane, std::index_sequence_for<Arguments...>());
-      set_lane(registers, op.results[0], lane, std::is_same_v<Result, bool> ? value ^ (op.value & 1) : value);
+      set_lane(registers, op.results[0], lane,
+               std::is_same_v<Result, bool> ? value ^ (op.value & 1) : value);
     }
   }
 
@@ -129,10 +141,14 @@ Computation lane_by_lane() {
 // These choose the instance of a function template that suits a PTX type. `how` is one of the two
 // functions above, as in MYTOY_BY_WIDTH(vectorised, add, type).
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of templates
-#define MYTOY_BY_WIDTH(how, function, type) ((type).bits == 64 ? how<function<u64>>() : how<function<u32>>())
-#define MYTOY_BY_INTEGER(how, function, type) \
-  (!(type).is_signed() ? MYTOY_BY_WIDTH(how, function, type) : (type).bits == 64 ? how<function<s64>>() : how<function<s32>>())
-#define MYTOY_BY_REAL(how, function, type) ((type).bits == 64 ? how<function<double>>() : how<function<float>>())
+#define MYTOY_BY_WIDTH(how, function, type) \
+  ((type).bits == 64 ? how<function<u64>>() : how<function<u32>>())
+#define MYTOY_BY_INTEGER(how, function, type)                \
+  (!(type).is_signed() ? MYTOY_BY_WIDTH(how, function, type) \
+   : (type).bits == 64 ? how<function<s64>>()                \
+                       : how<function<s32>>())
+#define MYTOY_BY_REAL(how, function, type) \
+  ((type).bits == 64 ? how<function<double>>() : how<function<float>>())
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace emulator

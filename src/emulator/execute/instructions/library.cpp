@@ -11,7 +11,11 @@ namespace {
 class LibraryCall {
  public:
   LibraryCall(const Op& op, int lane, Worker& worker)
-      : worker(worker), op_(op), lane_(lane), frame_(*worker.path.frame), call_(frame_.code.calls[op.value]) {}
+      : worker(worker),
+        op_(op),
+        lane_(lane),
+        frame_(*worker.path.frame),
+        call_(frame_.code.calls[op.value]) {}
 
   ThreadAt who() const { return worker.thread_at(op_, lane_); }
   Stop stop(Stop::Cause cause) const { return worker.stop_at(cause, op_, lane_bits[lane_]); }
@@ -19,11 +23,13 @@ class LibraryCall {
   u64 argument(std::size_t number) const {
     if (number >= call_.arguments.size()) throw stop(Stop::lacking_instruction);
     u64 value = 0;
-    std::memcpy(&value, bytes_of(call_.arguments[number]), std::min(call_.arguments[number].bytes, 8U));
+    std::memcpy(&value, bytes_of(call_.arguments[number]),
+                std::min(call_.arguments[number].bytes, 8U));
     return value;
   }
   void give(u64 result) const {
-    for (const LocalPart& part : call_.results) std::memcpy(bytes_of(part), &result, std::min(part.bytes, 8U));
+    for (const LocalPart& part : call_.results)
+      std::memcpy(bytes_of(part), &result, std::min(part.bytes, 8U));
   }
 
   u64 read(Address address, int bytes) const {
@@ -45,14 +51,18 @@ class LibraryCall {
   }
   std::string text_at(Address address, std::size_t most = std::string::npos) const {
     std::string text;
-    for (char letter = 0; text.size() < most && (letter = static_cast<char>(read(address++, 1))) != '\0';) text += letter;
+    for (char letter = 0;
+         text.size() < most && (letter = static_cast<char>(read(address++, 1))) != '\0';)
+      text += letter;
     return text;
   }
 
   Worker& worker;
 
  private:
-  char* bytes_of(const LocalPart& part) const { return frame_.locals + lane_ * frame_.code.local_bytes + part.offset; }
+  char* bytes_of(const LocalPart& part) const {
+    return frame_.locals + lane_ * frame_.code.local_bytes + part.offset;
+  }
 
   const Op& op_;
   int lane_;
@@ -74,17 +84,24 @@ class PrintedValues {
 
   // `start` is the percent sign with its flags, its width and its precision.
   std::string convert(std::string start, const std::string& size, char kind) {
-    for (std::size_t star = 0; (star = start.find('*')) != start.npos;) start.replace(star, 1, std::to_string(static_cast<s32>(take(4))));
+    for (std::size_t star = 0; (star = start.find('*')) != start.npos;)
+      start.replace(star, 1, std::to_string(static_cast<s32>(take(4))));
     const auto is_among = [&](std::string_view kinds) { return kinds.find(kind) != kinds.npos; };
     if (is_among("aAeEfFgG")) return formatted(start + kind, bit_cast<double>(take(8)));
     if (kind == 'p') return formatted(start + kind, pointer_to(take(8)));
     if (kind == 's') {
       const std::size_t dot = start.find('.');
       const Address text = take(8);
-      return formatted(start + kind, text == 0 ? "(null)" : call_.text_at(text, dot == start.npos ? dot : std::atoi(&start[dot + 1])).c_str());
+      return formatted(
+          start + kind,
+          text == 0
+              ? "(null)"
+              : call_.text_at(text, dot == start.npos ? dot : std::atoi(&start[dot + 1])).c_str());
     }
     if (!is_among("cdiouxX")) return kind == '%' ? "%" : start + size + kind;
-    if (size.empty() || size[0] == 'h' || kind == 'c') return formatted(start + (size == "h" || size == "hh" ? size : "") + kind, static_cast<u32>(take(4)));
+    if (size.empty() || size[0] == 'h' || kind == 'c')
+      return formatted(start + (size == "h" || size == "hh" ? size : "") + kind,
+                       static_cast<u32>(take(4)));
     return formatted(start + "ll" + kind, static_cast<unsigned long long>(take(8)));
   }
 
@@ -109,12 +126,14 @@ void print(const LibraryCall& call) {
   PrintedValues values(call);
   std::string text;
   for (std::size_t at = 0; at < format.size(); ++at) {
-    const std::size_t size = format[at] == '%' ? format.find_first_not_of("#0- +.*123456789", at + 1) : format.npos;
+    const std::size_t size =
+        format[at] == '%' ? format.find_first_not_of("#0- +.*123456789", at + 1) : format.npos;
     const std::size_t kind = format.find_first_not_of("hljzt", size);
     if (kind == format.npos) {
       text += format[at];
     } else {
-      text += values.convert(format.substr(at, size - at), format.substr(size, kind - size), format[kind]);
+      text += values.convert(format.substr(at, size - at), format.substr(size, kind - size),
+                             format[kind]);
       at = kind;
     }
   }
@@ -122,10 +141,13 @@ void print(const LibraryCall& call) {
   call.give(values.taken);
 }
 
-void allocate(const LibraryCall& call) { call.give(call.worker.services.allocate(call.argument(0), call.who().place)); }
+void allocate(const LibraryCall& call) {
+  call.give(call.worker.services.allocate(call.argument(0), call.who().place));
+}
 
 void release(const LibraryCall& call) {
-  if (call.argument(0) != 0 && !call.worker.services.release(call.argument(0), call.who().place)) throw call.stop(Stop::wrong_free);
+  if (call.argument(0) != 0 && !call.worker.services.release(call.argument(0), call.who().place))
+    throw call.stop(Stop::wrong_free);
 }
 
 template <void (*function)(const LibraryCall&)>

@@ -7,7 +7,9 @@
 
 namespace emulator {
 
-MYTOY_INLINE double quieted(double nan) { return bit_cast<double>(bit_cast<u64>(nan) | u64{1} << 51); }
+MYTOY_INLINE double quieted(double nan) {
+  return bit_cast<double>(bit_cast<u64>(nan) | u64{1} << 51);
+}
 
 // A float has one NaN. A double keeps the bits of the first of these operands that is a NaN.
 template <typename... Operands>
@@ -16,7 +18,10 @@ MYTOY_INLINE float settled(float result, Operands... /*operands*/) {
 }
 MYTOY_INLINE double settled(double result, double first, double second = 0, double third = 0) {
   const auto made = bit_cast<double>(u64{0xFFF8} << 48);
-  const double nan = std::isnan(first) ? first : std::isnan(second) ? second : std::isnan(third) ? third : made;
+  const double nan = std::isnan(first)    ? first
+                     : std::isnan(second) ? second
+                     : std::isnan(third)  ? third
+                                          : made;
   return std::isnan(result) ? quieted(nan) : result;
 }
 

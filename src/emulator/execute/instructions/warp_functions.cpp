@@ -16,9 +16,12 @@ WarpFunction one_of(WarpFunction first, int place) {
 }
 
 WarpFunction function_of(Decoder& decoder, Type type) {
-  if (decoder.is("shfl")) return one_of(WarpFunction::shuffle_up, decoder.take_one_of({"up", "down", "bfly", "idx"}));
-  if (decoder.is("vote")) return one_of(WarpFunction::vote_all, decoder.take_one_of({"all", "any", "uni", "ballot"}));
-  if (decoder.is("match")) return one_of(WarpFunction::match_any, decoder.take_one_of({"any", "all"}));
+  if (decoder.is("shfl"))
+    return one_of(WarpFunction::shuffle_up, decoder.take_one_of({"up", "down", "bfly", "idx"}));
+  if (decoder.is("vote"))
+    return one_of(WarpFunction::vote_all, decoder.take_one_of({"all", "any", "uni", "ballot"}));
+  if (decoder.is("match"))
+    return one_of(WarpFunction::match_any, decoder.take_one_of({"any", "all"}));
   const int way = decoder.take_one_of({"add", "and", "or", "xor", "min", "max"});
   require(!type.is_real());
   return one_of(WarpFunction::add, way >= 4 && type.is_signed() ? way + 2 : way);
@@ -34,7 +37,8 @@ void emit_meeting(Decoder& decoder, WarpFunction function, Registers values) {
   if (function == WarpFunction::sync) return;
   const std::vector<ptx::Operand> results = decoder.items_of(0);
   require(results.size() == 1 || results.size() == 2);
-  for (const ptx::Operand& result : results) op.results[op.result_count++] = decoder.result(result, u32_type);
+  for (const ptx::Operand& result : results)
+    op.results[op.result_count++] = decoder.result(result, u32_type);
 }
 
 }  // namespace
@@ -51,7 +55,8 @@ bool decode_warp_function(Decoder& decoder) {
     const WarpFunction function = function_of(decoder, type);
     const Register value = decoder.source(1, decoder.is("vote") ? predicate_type : type);
     if (is_shuffle(function)) {
-      emit_meeting(decoder, function, {value, decoder.source(2, u32_type), decoder.source(3, u32_type)});
+      emit_meeting(decoder, function,
+                   {value, decoder.source(2, u32_type), decoder.source(3, u32_type)});
     } else {
       emit_meeting(decoder, function, {value});
     }

@@ -11,7 +11,9 @@ namespace emulator {
 namespace {
 
 // The Op in the kernel's own code that has led here.
-const Op& outermost(const Op& op, const Frame& frame) { return frame.caller == nullptr ? op : outermost(*frame.call, *frame.caller); }
+const Op& outermost(const Op& op, const Frame& frame) {
+  return frame.caller == nullptr ? op : outermost(*frame.call, *frame.caller);
+}
 
 // In the kernel's own source, and not in a function that was inlined.
 SourcePosition position_of(const Op& op, const Kernel& kernel) {
@@ -27,7 +29,8 @@ class BarrierCheck final : public Tool {
   explicit BarrierCheck(FaultLog& faults) : faults_(faults) {}
 
   void block_enters(Worker& worker, bool is_new) override {
-    if (blocks_.size() <= static_cast<std::size_t>(worker.block->slot)) blocks_.resize(worker.block->slot + 1);
+    if (blocks_.size() <= static_cast<std::size_t>(worker.block->slot))
+      blocks_.resize(worker.block->slot + 1);
     block_ = &blocks_[worker.block->slot];
     if (!is_new) return;
     block_->barrier = nullptr;
@@ -48,7 +51,8 @@ class BarrierCheck final : public Tool {
     if (block_->barrier == nullptr) {
       block_->barrier = &outermost(op, *worker.path.frame);
       block_->first = who;
-    } else if (who.place != block_->first.place && op.has_own_line && block_->barrier->has_own_line) {
+    } else if (who.place != block_->first.place && op.has_own_line &&
+               block_->barrier->has_own_line) {
       stop_at_barrier(worker, thread_does(*worker.launch, who, "waits here instead"));
     }
   }
@@ -58,7 +62,8 @@ class BarrierCheck final : public Tool {
     for (const Exit& exit : block_->exits) {
       if (barrier == nullptr || !went_around(worker, *barrier, exit)) continue;
       const ThreadAt absent{exit.warp * warp_size + first_lane(exit.lanes)};
-      stop_at_barrier(worker, thread_does(*worker.launch, absent, "went around it, and on with the kernel"));
+      stop_at_barrier(
+          worker, thread_does(*worker.launch, absent, "went around it, and on with the kernel"));
     }
   }
 
@@ -67,7 +72,9 @@ class BarrierCheck final : public Tool {
     const Op& op = *meeting.ops[lane];
     const auto stop = [&](const std::string& problem) {
       const ThreadAt who{worker.warp->thread(lane), place_of(op, *meeting.frames[lane])};
-      faults_.note({"masks", &op}, [&] { return wrong_mask(*worker.launch, worker.block->number, who, meeting.mask, problem); });
+      faults_.note({"masks", &op}, [&] {
+        return wrong_mask(*worker.launch, worker.block->number, who, meeting.mask, problem);
+      });
       throw Stop{Stop::reported};
     };
     if (is_shuffle(meeting.function) && !op.is_in_library) {
@@ -77,8 +84,10 @@ class BarrierCheck final : public Tool {
     }
     if (meeting.mask == meeting.lanes || op.is_in_library) return;
     for (const Exit& exit : block_->exits) {
-      if (exit.warp == worker.warp->number && (exit.lanes & meeting.mask) != 0 && went_around(worker, outermost(op, *meeting.frames[lane]), exit))
-        stop("which names lane " + std::to_string(first_lane(exit.lanes & meeting.mask)) + ". That lane went around the call");
+      if (exit.warp == worker.warp->number && (exit.lanes & meeting.mask) != 0 &&
+          went_around(worker, outermost(op, *meeting.frames[lane]), exit))
+        stop("which names lane " + std::to_string(first_lane(exit.lanes & meeting.mask)) +
+             ". That lane went around the call");
     }
   }
 
@@ -97,16 +106,18 @@ class BarrierCheck final : public Tool {
   bool went_around(const Worker& worker, const Op& call, const Exit& exit) {
     const Kernel& kernel = *worker.launch->kernel;
     if (kernel.code->place == nullptr) return false;
-    const Statements& statements = statements_.try_emplace(&kernel, line_of(kernel.code->place)).first->second;
+    const Statements& statements =
+        statements_.try_emplace(&kernel, line_of(kernel.code->place)).first->second;
     return statements.goes_past(position_of(call, kernel), position_of(*exit.last, kernel));
   }
 
   [[noreturn]] void stop_at_barrier(const Worker& worker, const Place& others) {
     faults_.note({"barriers", worker.launch->kernel}, [&]() -> Fault {
-      return {"barrier that only some threads reach" + in_kernel(*worker.launch, worker.block->number),
-              {thread_does(*worker.launch, block_->first, "waits here"), others},
-              "Every thread of the block that has not returned must reach the same barrier. Move it "
-              "out of the condition or loop, or use __syncwarp() within one warp."};
+      return {
+          "barrier that only some threads reach" + in_kernel(*worker.launch, worker.block->number),
+          {thread_does(*worker.launch, block_->first, "waits here"), others},
+          "Every thread of the block that has not returned must reach the same barrier. Move it "
+          "out of the condition or loop, or use __syncwarp() within one warp."};
     });
     throw Stop{Stop::reported};
   }

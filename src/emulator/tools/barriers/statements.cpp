@@ -8,8 +8,12 @@ namespace {
 
 // The length of the word, the comment, the literal or the directive at the start. Otherwise 1.
 std::size_t token_length(std::string_view text) {
-  const auto up_to = [&](std::string_view end, std::size_t from) { return std::min(text.find(end, from), text.size() - 1) + end.size(); };
-  const auto is_letter = [](char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; };
+  const auto up_to = [&](std::string_view end, std::size_t from) {
+    return std::min(text.find(end, from), text.size() - 1) + end.size();
+  };
+  const auto is_letter = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+  };
   if (text.substr(0, 2) == "//" || text[0] == '#') return up_to("\n", 1);
   if (text.substr(0, 2) == "/*") return up_to("*/", 2);
   std::size_t length = 1;
@@ -18,7 +22,9 @@ std::size_t token_length(std::string_view text) {
     return length + 1;
   }
   const bool is_number = std::isdigit(static_cast<unsigned char>(text[0])) != 0;
-  while (is_letter(text[0]) && length < text.size() && (is_letter(text[length]) || (is_number && text[length] == '\''))) ++length;
+  while (is_letter(text[0]) && length < text.size() &&
+         (is_letter(text[length]) || (is_number && text[length] == '\'')))
+    ++length;
   return length;
 }
 
@@ -32,8 +38,12 @@ Statements::Statements(Line head) {
   for (std::string_view rest = head.file->text; !rest.empty();) {
     const std::string_view token = rest.substr(0, token_length(rest));
     rest.remove_prefix(token.size());
-    for (const char letter : token) at = letter == '\n' ? SourcePosition{at.first + 1, 1} : SourcePosition{at.first, at.second + 1};
-    if (at.first < head.number || std::isspace(static_cast<unsigned char>(token[0])) != 0 || (token[0] == '/' && token.size() > 1)) continue;
+    for (const char letter : token)
+      at = letter == '\n' ? SourcePosition{at.first + 1, 1}
+                          : SourcePosition{at.first, at.second + 1};
+    if (at.first < head.number || std::isspace(static_cast<unsigned char>(token[0])) != 0 ||
+        (token[0] == '/' && token.size() > 1))
+      continue;
 
     if (depth == 0 && token == "{") start_ = at;
     depth += (token == "{" || token == "(") - (token == "}" || token == ")");
@@ -53,7 +63,9 @@ Statements::Statements(Line head) {
 
 std::size_t Statements::number_at(SourcePosition position) const {
   if (position < start_) return all_.size();
-  return std::find_if(all_.begin(), all_.end(), [&](const Statement& one) { return position < one.end; }) - all_.begin();
+  return std::find_if(all_.begin(), all_.end(),
+                      [&](const Statement& one) { return position < one.end; }) -
+         all_.begin();
 }
 
 // The compiler lets a thread end at once if it can see that the later statements do nothing for it.

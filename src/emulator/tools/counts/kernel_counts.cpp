@@ -41,7 +41,8 @@ Count KernelCounts::launch_ended(const Launch& launch, bool was_stopped) {
   sums_.block_balance.busiest_steps += steps_.busiest_block;
   sums_.block_balance.mean_steps += 1.0 * steps_.all / blocks;
 
-  const auto shared_bytes = static_cast<Count>(launch.kernel->static_shared_bytes + launch.shape.shared_bytes);
+  const auto shared_bytes =
+      static_cast<Count>(launch.kernel->static_shared_bytes + launch.shape.shared_bytes);
   auto shape = std::find_if(sums_.shapes.begin(), sums_.shapes.end(), [&](const LaunchShape& one) {
     return one.block_size == block_size && one.shared_bytes == shared_bytes;
   });
@@ -60,7 +61,8 @@ KernelProfile KernelCounts::by_line(std::map<std::string, std::string>& sources)
   // The order of the places differs from run to run, so it must decide no tie.
   const auto rank = [](const PlaceCounts& counts, std::size_t act) {
     const Example& example = counts.examples[act];
-    return std::tuple(-counts.waste_of_example[act], example.block, example.warp, example.offsets, example.lanes, example.taken, example.bytes);
+    return std::tuple(-counts.waste_of_example[act], example.block, example.warp, example.offsets,
+                      example.lanes, example.taken, example.bytes);
   };
   std::map<std::pair<std::string, int>, PlaceCounts> lines;
   for (const auto& [place, counts] : places_) {
@@ -79,7 +81,8 @@ KernelProfile KernelCounts::by_line(std::map<std::string, std::string>& sources)
   for (const auto& [name, line] : lines) {
     profile.lines.push_back({{name.first, name.second}, line.tally, {}});
     for (std::size_t act = 0; act < act_names.size(); ++act) {
-      if (line.waste_of_example[act] > 0) profile.lines.back().examples.push_back(line.examples[act]);
+      if (line.waste_of_example[act] > 0)
+        profile.lines.back().examples.push_back(line.examples[act]);
     }
   }
   return profile;

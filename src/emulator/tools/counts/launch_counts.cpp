@@ -45,7 +45,8 @@ void LaunchCounts::barrier_opens() {
 // Each idle lane is put down to the latest branch that has sent it elsewhere.
 void LaunchCounts::blame_idle_lanes(WarpState& warp, Lanes active) {
   const auto is_over = [&](const Split& split) { return (split.lanes & ~active) == 0; };
-  warp.splits.erase(std::remove_if(warp.splits.begin(), warp.splits.end(), is_over), warp.splits.end());
+  warp.splits.erase(std::remove_if(warp.splits.begin(), warp.splits.end(), is_over),
+                    warp.splits.end());
   Lanes explained = active;
   for (auto split = warp.splits.rbegin(); split != warp.splits.rend(); ++split) {
     if ((split->lanes & active) == 0) continue;
@@ -56,19 +57,23 @@ void LaunchCounts::blame_idle_lanes(WarpState& warp, Lanes active) {
 
 void LaunchCounts::executes(const Worker& worker, const Op& op, Lanes lanes) {
   finish_request();
-  const bool is_test = (op.kind == Op::branch || op.kind == Op::ret) && op.guard != always_true.offset;
+  const bool is_test =
+      (op.kind == Op::branch || op.kind == Op::ret) && op.guard != always_true.offset;
   if (!op.starts_instruction && !is_test && op.kind != Op::barrier) return;
   PlaceCounts& counts = kernel_.at(place_of(op, *worker.path.frame));
   WarpState& warp = block_->warps[worker.warp->number];
   const Lanes active = worker.path.lanes;
-  const auto example = [&](Act act, Lanes taken) { return Example{act, worker.block->number, worker.warp->number, active, taken}; };
+  const auto example = [&](Act act, Lanes taken) {
+    return Example{act, worker.block->number, worker.warp->number, active, taken};
+  };
   if (op.kind == Op::barrier) block_->barrier = &counts.tally;
   if (op.starts_instruction) {
     ++warp.steps;
     ++counts.tally.steps;
     counts.tally.active_lanes += count_of(active);
     if (!warp.splits.empty()) blame_idle_lanes(warp, active);
-    offer_example(counts, Act::step, warp_size - count_of(active), [&] { return example(Act::step, 0); });
+    offer_example(counts, Act::step, warp_size - count_of(active),
+                  [&] { return example(Act::step, 0); });
   }
   if (!is_test) return;
   const bool is_split = lanes != 0 && lanes != active;
@@ -76,8 +81,11 @@ void LaunchCounts::executes(const Worker& worker, const Op& op, Lanes lanes) {
   counts.tally.splits += is_split;
   if (is_split) warp.splits.push_back({&counts.tally, active});
   // A branch forwards jumps over what its test guards.
-  const Lanes taken = op.kind == Op::branch && &worker.path.frame->code.ops[op.value] <= &op ? lanes : active & ~lanes;
-  const int waste = is_split ? warp_size + std::min(count_of(lanes), count_of(active & ~lanes)) : warp_size - count_of(active);
+  const Lanes taken = op.kind == Op::branch && &worker.path.frame->code.ops[op.value] <= &op
+                          ? lanes
+                          : active & ~lanes;
+  const int waste = is_split ? warp_size + std::min(count_of(lanes), count_of(active & ~lanes))
+                             : warp_size - count_of(active);
   offer_example(counts, Act::branch, waste, [&] { return example(Act::branch, taken); });
 }
 
@@ -92,7 +100,8 @@ void LaunchCounts::accesses(const Worker& worker, const WarpAccess& access) {
                 is_shared ? access.first : access.first / 128 * 128};
   }
   request_.example.lanes |= access.lanes;
-  for (const int lane : EachLane{access.lanes}) request_.offsets[lane] = static_cast<u32>(address_of(access.bytes_of(lane)) - request_.base);
+  for (const int lane : EachLane{access.lanes})
+    request_.offsets[lane] = static_cast<u32>(address_of(access.bytes_of(lane)) - request_.base);
   block_->warps[worker.warp->number].touched_memory = true;
   if (act == Act::atomic) count_atomics(access, request_.counts->tally);
 }
@@ -102,7 +111,8 @@ void LaunchCounts::count_atomics(const WarpAccess& access, Tally& tally) {
   Count& crowd = is_shared ? crowds_.shared : crowds_.global;
   tally.atomics_on_shared += is_shared ? count_of(access.lanes) : 0;
   for (const int lane : EachLane{access.lanes}) {
-    const Count here = ++(is_shared ? block_->shared_atomics : global_atomics_)[access.bytes_of(lane)];
+    const Count here =
+        ++(is_shared ? block_->shared_atomics : global_atomics_)[access.bytes_of(lane)];
     tally.most_on_one_address = std::max(tally.most_on_one_address, here);
     crowd = std::max(crowd, here);
   }
@@ -120,17 +130,21 @@ void LaunchCounts::finish_request() {
     counts.tally.atomic_operations += cost.transfers;
     counts.tally.atomic_addresses += cost.needed;
   } else {
-    cost = is_global(act) ? global_request(request_.offsets, example.lanes, example.bytes)
-                          : shared_request(request_.offsets, example.lanes, example.bytes, is_load(act));
+    cost = is_global(act)
+               ? global_request(request_.offsets, example.lanes, example.bytes)
+               : shared_request(request_.offsets, example.lanes, example.bytes, is_load(act));
     counts.tally[act] = counts.tally[act] + cost;
   }
-  offer_example(counts, act, static_cast<int>(64 * (cost.transfers - cost.needed)) + count_of(example.lanes), [&] {
-    std::copy(request_.offsets.begin(), request_.offsets.end(), example.offsets.begin());
-    example.transfers = static_cast<int>(cost.transfers);
-    example.needed = static_cast<int>(cost.needed);
-    example.together = lanes_together(request_.offsets, example.lanes, example.bytes, is_load(act));
-    return example;
-  });
+  offer_example(
+      counts, act, static_cast<int>(64 * (cost.transfers - cost.needed)) + count_of(example.lanes),
+      [&] {
+        std::copy(request_.offsets.begin(), request_.offsets.end(), example.offsets.begin());
+        example.transfers = static_cast<int>(cost.transfers);
+        example.needed = static_cast<int>(cost.needed);
+        example.together =
+            lanes_together(request_.offsets, example.lanes, example.bytes, is_load(act));
+        return example;
+      });
 }
 
 }  // namespace emulator

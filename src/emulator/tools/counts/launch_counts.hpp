@@ -18,7 +18,9 @@ class LaunchCounts {
   void accesses(const Worker& worker, const WarpAccess& access);
   void barrier_opens();
   // Returns its steps.
-  Count grid_ends(const Worker& worker, bool was_stopped) { return kernel_.launch_ended(*worker.launch, was_stopped); }
+  Count grid_ends(const Worker& worker, bool was_stopped) {
+    return kernel_.launch_ended(*worker.launch, was_stopped);
+  }
 
  private:
   // A branch at which these lanes have parted, and after which they have not yet met again.

@@ -12,7 +12,8 @@ namespace {
 class Profiler final : public Tool {
  public:
   void counting_set(bool is_on) override { is_on_ = is_on; }
-  void task_queued(TaskId id, const std::vector<TaskId>& after, const Operation& operation) override {
+  void task_queued(TaskId id, const std::vector<TaskId>& after,
+                   const Operation& operation) override {
     if (is_on_) order_.queued(id, after, operation);
   }
   void task_starts(TaskId id) override {
@@ -20,12 +21,15 @@ class Profiler final : public Tool {
     steps_ = 0;
   }
   void task_ends() override { order_.ran(task_, steps_); }
-  void host_resumes(const CodePlace* wait, bool /*nothing_is_queued*/) override { order_.host_resumed(wait); }
+  void host_resumes(const CodePlace* wait, bool /*nothing_is_queued*/) override {
+    order_.host_resumed(wait);
+  }
 
   void grid_starts(Worker& worker) override {
     if (!is_on_) return;
     if (rounds_to_zero_) std::fesetround(FE_TOWARDZERO);
-    const auto [counts, is_new] = counts_.try_emplace(worker.launch->kernel, *worker.launch->kernel);
+    const auto [counts, is_new] =
+        counts_.try_emplace(worker.launch->kernel, *worker.launch->kernel);
     if (is_new) kernels_.push_back(&counts->second);
     launch_ = std::make_unique<LaunchCounts>(counts->second, crowds);
   }
@@ -54,7 +58,8 @@ class Profiler final : public Tool {
     order_.add_places_to(places);
     look_up_lines(places);
     Profile profile;
-    for (const KernelCounts* kernel : kernels_) profile.kernels.push_back(kernel->by_line(profile.sources));
+    for (const KernelCounts* kernel : kernels_)
+      profile.kernels.push_back(kernel->by_line(profile.sources));
     profile.overlap = order_.overlap(profile.sources);
     return profile;
   }

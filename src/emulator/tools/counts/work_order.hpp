@@ -43,7 +43,7 @@ class WorkOrder {
   std::vector<Node> nodes_;  // each after those that it follows
   std::unordered_map<TaskId, int> places_;
   std::unordered_map<const void*, int> streams_;  // but for the default
-  std::vector<int> have_run_;                      // since the last wait
+  std::vector<int> have_run_;                     // since the last wait
   int last_wait_ = -1;
 };
 

@@ -18,7 +18,8 @@ class MemoryCheck final : public Tool {
     warps_ = &blocks_[block.slot];
     if (!is_new) return;
     warps_->clear();
-    const Span shared{address_of(block.shared_memory.data()), block.shared_memory.size() * sizeof(u64)};
+    const Span shared{address_of(block.shared_memory.data()),
+                      block.shared_memory.size() * sizeof(u64)};
     fill_as_unset(pointer_to(shared.first), shared.bytes);
     unset_.forget(shared);
   }
@@ -28,7 +29,9 @@ class MemoryCheck final : public Tool {
     const int lane = first_lane(access.lanes);
     const ThreadAt who = worker.thread_at(*access.op, lane);
     faults_.note({"out-of-bounds", who.place}, [&] {
-      return describe_stray(stray_of_thread(*worker.launch, worker.block->number, who, *access.op, access.address_of_lane(lane)), *access.region);
+      return describe_stray(stray_of_thread(*worker.launch, worker.block->number, who, *access.op,
+                                            access.address_of_lane(lane)),
+                            *access.region);
     });
   }
 
@@ -37,7 +40,8 @@ class MemoryCheck final : public Tool {
     if (op.result_count == 0) return unset_.note_store(access);
     // A library may read all of a tile, and drop the part that lies beyond its input.
     const bool is_trusted = op.is_in_library && access.region->space == Space::shared;
-    if (op.access != AccessKind::atomic_exchange && !is_trusted && UnsetBytes::may_be_unset(access)) check_loads(worker, access);
+    if (op.access != AccessKind::atomic_exchange && !is_trusted && UnsetBytes::may_be_unset(access))
+      check_loads(worker, access);
   }
   void atomics_done(Worker& /*worker*/, const WarpAccess& access, Lanes /*stored*/) override {
     if (access.op->result_count > 0) unset_.note_atomic(access);
@@ -45,11 +49,13 @@ class MemoryCheck final : public Tool {
 
   void executes(Worker& worker, const Op& op, Lanes lanes) override {
     if (warps_->empty()) return;
-    if (UndefinedValues& values = (*warps_)[worker.warp->number]; !values.empty()) values.follow(worker, op, lanes, faults_);
+    if (UndefinedValues& values = (*warps_)[worker.warp->number]; !values.empty())
+      values.follow(worker, op, lanes, faults_);
   }
 
   void lanes_meet(Worker& worker, const Meeting& meeting) override {
-    if (meeting.function == WarpFunction::sync || (warps_->empty() && meeting.lanes == all_lanes)) return;
+    if (meeting.function == WarpFunction::sync || (warps_->empty() && meeting.lanes == all_lanes))
+      return;
     UndefinedValues& values = (*warps_)[worker.warp->number];
     values.follow(worker, meeting);
     worker.warp->is_followed |= !values.empty();
@@ -58,10 +64,14 @@ class MemoryCheck final : public Tool {
   void host_accesses(const HostAccess& access) override {
     const Region& region = access.region;
     if (access.kind == AccessKind::copy_to) unset_.note_copy_into(region);
-    if (changes_memory(access.kind) || access.kind == AccessKind::copy_from || !unset_.are_unset(region, region.usable.first, access.span)) return;
+    if (changes_memory(access.kind) || access.kind == AccessKind::copy_from ||
+        !unset_.are_unset(region, region.usable.first, access.span))
+      return;
     report_unset(faults_, "",
-                 {line_of(access.place), access.kind == AccessKind::copy_to_host_from ? "this copy takes nothing but unset bytes from " + title_of(region)
-                                                                                      : "the host reads " + element_at(region, access.span)},
+                 {line_of(access.place),
+                  access.kind == AccessKind::copy_to_host_from
+                      ? "this copy takes nothing but unset bytes from " + title_of(region)
+                      : "the host reads " + element_at(region, access.span)},
                  access.place, region);
   }
 
@@ -74,8 +84,10 @@ class MemoryCheck final : public Tool {
       const Address held = address_of(access.bytes_of(lane));
       for (int i = 0; i < op.result_count; ++i) {
         if (!unset_.are_unset(region, access.first, {held + i * each, each})) continue;
-        Undefined value{worker.thread_at(op, lane), &region, {access.address_of_lane(lane) + i * each, each}};
-        value.may_be_padding = !unset_.are_unset(region, access.first, {held, op.bytes}) || !UnsetBytes::is_word_untouched(region, access.first, held);
+        Undefined value{
+            worker.thread_at(op, lane), &region, {access.address_of_lane(lane) + i * each, each}};
+        value.may_be_padding = !unset_.are_unset(region, access.first, {held, op.bytes}) ||
+                               !UnsetBytes::is_word_untouched(region, access.first, held);
         if (op.access == AccessKind::atomic_update) {
           report_undefined(faults_, worker, value, value.who);
         } else {

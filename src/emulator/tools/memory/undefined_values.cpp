@@ -4,26 +4,35 @@
 
 namespace emulator {
 
-void report_unset(FaultLog& faults, const std::string& where, const Place& reader, const CodePlace* place, const Region& region) {
+void report_unset(FaultLog& faults, const std::string& where, const Place& reader,
+                  const CodePlace* place, const Region& region) {
   faults.note({"unset-memory", place}, [&]() -> Fault {
     return {"read of memory that nothing wrote" + where,
             {reader, birthplace_of(region)},
             region.space == Space::shared
-                ? "Shared memory starts with leftovers in every block. Let a thread store each value that is read, also where the input has ended."
-                : "New memory holds leftovers, not zeros. Fill it first with a copy, cudaMemset or a kernel, and wait for that.",
+                ? "Shared memory starts with leftovers in every block. Let a thread store each "
+                  "value that is read, also where the input has ended."
+                : "New memory holds leftovers, not zeros. Fill it first with a copy, cudaMemset or "
+                  "a kernel, and wait for that.",
             {},
             "races"};
   });
 }
 
-void report_undefined(FaultLog& faults, const Worker& worker, const Undefined& value, ThreadAt user) {
+void report_undefined(FaultLog& faults, const Worker& worker, const Undefined& value,
+                      ThreadAt user) {
   const Launch& launch = *worker.launch;
   const std::string where = in_kernel(launch, worker.block->number);
   if (value.region != nullptr)
-    return report_unset(faults, where, thread_does(launch, value.who, "reads " + element_at(*value.region, value.span)), value.who.place, *value.region);
+    return report_unset(
+        faults, where,
+        thread_does(launch, value.who, "reads " + element_at(*value.region, value.span)),
+        value.who.place, *value.region);
   faults.note({"masks", value.who.place}, [&]() -> Fault {
     return {"wrong mask" + where,
-            {thread_does(launch, value.who, "takes a value from lane " + std::to_string(value.absent_lane) + ", which does not take part"),
+            {thread_does(launch, value.who,
+                         "takes a value from lane " + std::to_string(value.absent_lane) +
+                             ", which does not take part"),
              thread_does(launch, user, "stores what comes of it")},
             "Such a value is undefined. Let every lane of the warp call, with a neutral value, "
             "instead of returning early or being left out of the mask."};
@@ -32,7 +41,8 @@ void report_undefined(FaultLog& faults, const Worker& worker, const Undefined& v
 
 const Undefined* UndefinedValues::find(const char* place, int lane) const {
   const auto found = registers_.find(place);
-  return found != registers_.end() && has_lane(found->second.lanes, lane) ? &found->second.of[lane] : nullptr;
+  return found != registers_.end() && has_lane(found->second.lanes, lane) ? &found->second.of[lane]
+                                                                          : nullptr;
 }
 
 Lanes UndefinedValues::lanes_in(const char* place) const {
@@ -45,7 +55,8 @@ void UndefinedValues::set(const char* place, int lane, const Undefined* value) {
     Values& values = registers_[place];
     values.lanes |= lane_bits[lane];
     values.of[lane] = *value;
-  } else if (const auto found = registers_.find(place); found != registers_.end() && (found->second.lanes &= ~lane_bits[lane]) == 0) {
+  } else if (const auto found = registers_.find(place);
+             found != registers_.end() && (found->second.lanes &= ~lane_bits[lane]) == 0) {
     registers_.erase(found);
   }
 }
@@ -55,7 +66,8 @@ const Undefined* UndefinedValues::in_result(const Op& op, const char* registers,
   const auto source = [&](int number) { return find(registers + op.sources[number].offset, lane); };
   const auto bits = [&](int number) { return get_lane(registers, op.sources[number], lane); };
   if (op.kind == Op::select && source(2) == nullptr) return source(bits(2) != 0 ? 0 : 1);
-  if (op.kind == Op::select && source(0) == nullptr && source(1) == nullptr && bits(0) == bits(1)) return nullptr;
+  if (op.kind == Op::select && source(0) == nullptr && source(1) == nullptr && bits(0) == bits(1))
+    return nullptr;
   for (int i = 0; i < op.source_count && op.kind != Op::memory; ++i) {
     if (source(i) != nullptr) return source(i);
   }
@@ -67,12 +79,14 @@ void UndefinedValues::follow(const Worker& worker, const Op& op, Lanes lanes, Fa
   const auto use = [&](u32 offset, Lanes users, bool is_stored) {
     for (const int lane : EachLane{users & lanes_in(registers + offset)}) {
       const Undefined& value = *find(registers + offset, lane);
-      const bool counts = value.region != nullptr ? !is_stored || !value.may_be_padding : is_stored && op.window != local_window;
+      const bool counts = value.region != nullptr ? !is_stored || !value.may_be_padding
+                                                  : is_stored && op.window != local_window;
       if (counts) report_undefined(faults, worker, value, worker.thread_at(op, lane));
     }
   };
   use(op.guard, worker.path.lanes, false);
-  for (int i = 0; i < op.source_count && op.kind == Op::memory; ++i) use(op.sources[i].offset, lanes, i > 0);
+  for (int i = 0; i < op.source_count && op.kind == Op::memory; ++i)
+    use(op.sources[i].offset, lanes, i > 0);
   if (op.kind == Op::warp_function) return;
 
   Lanes involved = 0;
@@ -81,14 +95,17 @@ void UndefinedValues::follow(const Worker& worker, const Op& op, Lanes lanes, Fa
     const char* result = registers + op.results[i].offset;
     for (const int lane : EachLane{lanes & (involved | lanes_in(result))}) {
       set(result, lane, in_result(op, registers, lane));
-      if (op.kind == Op::compute && find(result, lane) != nullptr) registers_[result].of[lane].may_be_padding = false;
+      if (op.kind == Op::compute && find(result, lane) != nullptr)
+        registers_[result].of[lane].may_be_padding = false;
     }
   }
 }
 
 // A library's own shuffles are trusted.
 void UndefinedValues::follow(const Worker& worker, const Meeting& meeting) {
-  const auto brought = [&](int lane) { return find(meeting.frames[lane]->registers + meeting.ops[lane]->sources[1].offset, lane); };
+  const auto brought = [&](int lane) {
+    return find(meeting.frames[lane]->registers + meeting.ops[lane]->sources[1].offset, lane);
+  };
   PerLane<std::optional<Undefined>> results;
   for (const int lane : EachLane{meeting.lanes}) {
     const int source = is_shuffle(meeting.function) ? meeting.source_lanes[lane] : lane;
@@ -96,12 +113,14 @@ void UndefinedValues::follow(const Worker& worker, const Meeting& meeting) {
     if (has_lane(meeting.lanes, source)) {
       if (const Undefined* value = brought(source)) results[lane] = *value;
     } else if (!op.is_in_library) {
-      results[lane] = Undefined{{worker.warp->thread(lane), place_of(op, *meeting.frames[lane])}, nullptr, {}, source};
+      results[lane] = Undefined{
+          {worker.warp->thread(lane), place_of(op, *meeting.frames[lane])}, nullptr, {}, source};
     }
   }
   for (const int lane : EachLane{meeting.lanes}) {
     const std::optional<Undefined>& result = results[lane];
-    set(meeting.frames[lane]->registers + meeting.ops[lane]->results[0].offset, lane, result ? &*result : nullptr);
+    set(meeting.frames[lane]->registers + meeting.ops[lane]->results[0].offset, lane,
+        result ? &*result : nullptr);
   }
 }
 

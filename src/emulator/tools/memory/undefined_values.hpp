@@ -1,6 +1,7 @@
-// Follows undefined values through a warp's registers. Such a value comes from unset memory, or from
-// a lane that takes no part in a shuffle. Many right programs, and nvcc's own code, fetch such a
-// value and then drop it. So it is a fault only once it is stored, is an address or decides a branch.
+// Follows undefined values through a warp's registers. Such a value comes from unset memory, or
+// from a lane that takes no part in a shuffle. Many right programs, and nvcc's own code, fetch such
+// a value and then drop it. So it is a fault only once it is stored, is an address or decides a
+// branch.
 #pragma once
 
 #include <unordered_map>
@@ -19,8 +20,10 @@ struct Undefined {
   bool may_be_padding = false;
 };
 
-void report_unset(FaultLog& faults, const std::string& where, const Place& reader, const CodePlace* place, const Region& region);
-void report_undefined(FaultLog& faults, const Worker& worker, const Undefined& value, ThreadAt user);
+void report_unset(FaultLog& faults, const std::string& where, const Place& reader,
+                  const CodePlace* place, const Region& region);
+void report_undefined(FaultLog& faults, const Worker& worker, const Undefined& value,
+                      ThreadAt user);
 
 class UndefinedValues {
  public:

@@ -17,10 +17,12 @@ bool hold_pattern(Span span) { return equal_pattern(pointer_to(span.first), span
 // In the lanes of a register.
 MYTOY_INLINE bool has_half_of_pattern(const char* values, std::size_t lane_bytes) {
   u32 found = 0;
-  for (const char* part = values; part != values + lane_bytes * warp_size; part += sizeof(PerLane<u32>)) {
+  for (const char* part = values; part != values + lane_bytes * warp_size;
+       part += sizeof(PerLane<u32>)) {
     for (int i = 0; i < warp_size; ++i) {
       const u32 word = read_as<u32>(part + 4L * i);
-      found |= u32{word == static_cast<u32>(unset_pattern)} | u32{word == static_cast<u32>(unset_pattern >> 32)};
+      found |= u32{word == static_cast<u32>(unset_pattern)} |
+               u32{word == static_cast<u32>(unset_pattern >> 32)};
     }
   }
   return found != 0;
@@ -28,7 +30,9 @@ MYTOY_INLINE bool has_half_of_pattern(const char* values, std::size_t lane_bytes
 
 }  // namespace
 
-void UnsetBytes::forget(Span span) { stored_.erase(stored_.lower_bound(span.first), stored_.lower_bound(span.first + span.bytes)); }
+void UnsetBytes::forget(Span span) {
+  stored_.erase(stored_.lower_bound(span.first), stored_.lower_bound(span.first + span.bytes));
+}
 
 void UnsetBytes::forget(const Region& region) {
   forget(region.usable);
@@ -50,7 +54,8 @@ void UnsetBytes::note_store(const WarpAccess& access) {
     for (const int lane : EachLane{access.lanes}) {
       for (std::size_t at = 0; at < each; at += part) {
         const Span span{address_of(access.bytes_of(lane)) + (i - 1) * each + at, part};
-        if (equal_pattern(values + std::size_t{op.sources[i].width} * lane + at, span)) note_bytes(span);
+        if (equal_pattern(values + std::size_t{op.sources[i].width} * lane + at, span))
+          note_bytes(span);
       }
     }
   }
@@ -69,11 +74,13 @@ bool UnsetBytes::may_be_unset(const WarpAccess& access) {
   bool found = false;
   for (int i = 0; i < op.result_count; ++i) {
     if (each >= 4 && !changes_memory(op.access)) {
-      found |= with_best_vectors<has_half_of_pattern>()(access.registers + op.results[i].offset, each);
+      found |=
+          with_best_vectors<has_half_of_pattern>()(access.registers + op.results[i].offset, each);
       continue;
     }
     for (const int lane : EachLane{access.lanes & ~access.repeats})
-      found |= hold_pattern({address_of(access.bytes_of(lane)) + i * each, std::min<std::size_t>(each, 2)});
+      found |= hold_pattern(
+          {address_of(access.bytes_of(lane)) + i * each, std::min<std::size_t>(each, 2)});
   }
   return found;
 }
@@ -84,14 +91,17 @@ bool UnsetBytes::is_word_untouched(const Region& region, Address first, Address 
 }
 
 bool UnsetBytes::are_unset(const Region& region, Address first, Span span) const {
-  const bool starts_unset = region.origin == Origin::allocated || region.origin == Origin::kernel_heap || region.space == Space::shared;
+  const bool starts_unset = region.origin == Origin::allocated ||
+                            region.origin == Origin::kernel_heap || region.space == Space::shared;
   if (!starts_unset || !hold_pattern(span)) return false;
-  if (const auto next = stored_.lower_bound(span.first); next != stored_.end() && span.holds(*next)) return false;
+  if (const auto next = stored_.lower_bound(span.first); next != stored_.end() && span.holds(*next))
+    return false;
   // A part of a value that was stored whole, or what a copy or the host has written, may equal the
   // pattern by chance. Then the whole word must equal it.
   const bool is_copied_into = copied_into_.count(&region) > 0;
   const std::size_t word_bytes = region.usable.bytes - (span.first - first) / 8 * 8;
-  if (region.is_on_device() && !is_copied_into) return span.bytes >= 4 || hold_pattern({span.first / 4 * 4, 4}) || word_bytes < 4;
+  if (region.is_on_device() && !is_copied_into)
+    return span.bytes >= 4 || hold_pattern({span.first / 4 * 4, 4}) || word_bytes < 4;
   return word_bytes >= (is_copied_into ? 8 : 4) && is_word_untouched(region, first, span.first);
 }
 

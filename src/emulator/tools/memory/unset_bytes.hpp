@@ -23,7 +23,8 @@ class UnsetBytes {
 
   // This is quick, and errs only towards yes.
   static bool may_be_unset(const WarpAccess& access);
-  // `first` is where the host holds the start of the region, and `span` is in the host's memory too.
+  // `first` is where the host holds the start of the region, and `span` is in the host's memory
+  // too.
   bool are_unset(const Region& region, Address first, Span span) const;
   // Whether the whole word of 8 bytes around the address holds the pattern.
   static bool is_word_untouched(const Region& region, Address first, Address address);

@@ -21,9 +21,9 @@ std::string name_of(const Party& party, Distance distance) {
 }
 
 const char* verb_of(const Site& site) {
-  return site.is_atomic()             ? " atomically changes "
+  return site.is_atomic()            ? " atomically changes "
          : changes_memory(site.kind) ? " writes "
-                                      : " reads ";
+                                     : " reads ";
 }
 
 std::string where(const Actor& actor, bool with_block) {

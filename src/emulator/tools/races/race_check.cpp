@@ -1,4 +1,5 @@
-// The tool that finds races. It keeps the shadow memory, and tells the Timeline what orders accesses.
+// The tool that finds races. It keeps the shadow memory, and tells the Timeline what orders
+// accesses.
 #include <unordered_map>
 
 #include "../tools.hpp"
@@ -16,7 +17,8 @@ class RaceCheck final : public Tool {
     races_.settle();
     shadows_.erase(region.usable.first);
   }
-  void task_queued(TaskId id, const std::vector<TaskId>& after, const Operation& operation) override {
+  void task_queued(TaskId id, const std::vector<TaskId>& after,
+                   const Operation& operation) override {
     timeline_.task_queued(id, after, operation);
   }
   void task_starts(TaskId id) override {
@@ -24,13 +26,18 @@ class RaceCheck final : public Tool {
     timeline_.task_starts(id);
   }
   void task_ends() override { races_.settle(); }
-  void host_resumes(const CodePlace* /*wait*/, bool nothing_is_queued) override { timeline_.host_resumes(nothing_is_queued); }
+  void host_resumes(const CodePlace* /*wait*/, bool nothing_is_queued) override {
+    timeline_.host_resumes(nothing_is_queued);
+  }
 
   void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) override { shared_shadows_.clear(); }
-  void block_enters(Worker& worker, bool is_new) override { timeline_.block_enters(worker.block->slot, worker.block->number, is_new); }
+  void block_enters(Worker& worker, bool is_new) override {
+    timeline_.block_enters(worker.block->slot, worker.block->number, is_new);
+  }
   void barrier_opens(Worker& /*worker*/) override { timeline_.block_synchronized(); }
   void lanes_meet(Worker& worker, const Meeting& meeting) override {
-    if (meeting.function == WarpFunction::sync) timeline_.warp_synchronized(worker.warp->number, meeting.lanes, worker.warp->alive);
+    if (meeting.function == WarpFunction::sync)
+      timeline_.warp_synchronized(worker.warp->number, meeting.lanes, worker.warp->alive);
   }
   void fences(Worker& worker, Lanes lanes, Scope scope) override {
     for (const int lane : EachLane{lanes}) {
@@ -62,12 +69,15 @@ class RaceCheck final : public Tool {
     // Of many lanes that read one value, the first and the last are remembered.
     const Lanes needless = op.access == AccessKind::read ? access.repeats & access.repeats >> 1 : 0;
     for (Lanes lanes = access.lanes & ~needless; lanes != 0; lanes &= lanes - 1) {
-      if (op.access == AccessKind::read || op.access == AccessKind::write) lanes = check_quickly(access, lanes, shadow, order, first_stamp);
+      if (op.access == AccessKind::read || op.access == AccessKind::write)
+        lanes = check_quickly(access, lanes, shadow, order, first_stamp);
       if (lanes == 0) return;
       const int lane = first_lane(lanes);
       timeline_.run_as(worker.warp->thread(lane));
-      if (site.is_atomic() || (site.is_volatile() && !changes_memory(op.access))) timeline_.acquire(access.address_of_lane(lane), shadow.is_shared());
-      visit(site, shadow, {access.address_of_lane(lane), op.bytes}, worker.warp->thread(lane), &access);
+      if (site.is_atomic() || (site.is_volatile() && !changes_memory(op.access)))
+        timeline_.acquire(access.address_of_lane(lane), shadow.is_shared());
+      visit(site, shadow, {access.address_of_lane(lane), op.bytes}, worker.warp->thread(lane),
+            &access);
     }
   }
 
@@ -84,7 +94,9 @@ class RaceCheck final : public Tool {
  private:
   // `first` is where the host holds the region, so each block's shared memory has its own shadow.
   Shadow& shadow_of(const Region& region, Address first) {
-    return (region.space == Space::shared ? shared_shadows_ : shadows_).try_emplace(first, region).first->second;
+    return (region.space == Space::shared ? shared_shadows_ : shadows_)
+        .try_emplace(first, region)
+        .first->second;
   }
 
   // Checks those of the bytes that lie in the first page, and returns how many they are.
@@ -94,9 +106,12 @@ class RaceCheck final : public Tool {
     const Piece piece = shadow.piece_at(offset, span.bytes);
     ShadowPage& page = shadow.pages[offset / shadow_page_bytes];
     if (warp != nullptr) {
-      for (Plane* plane : {&page.writes, &page.reads.oldest, &page.reads.recent}) plane->split_warps(piece.page_bytes);
+      for (Plane* plane : {&page.writes, &page.reads.oldest, &page.reads.recent})
+        plane->split_warps(piece.page_bytes);
     }
-    const Visit visit{site, stamp_of(timeline_.now(), thread, site.number), shadow, page, piece, span.first, warp};
+    const Visit visit{
+        site, stamp_of(timeline_.now(), thread, site.number), shadow, page, piece, span.first,
+        warp};
     if (site.is_atomic()) {
       races_.change_atomically(visit);
     } else if (changes_memory(site.kind)) {

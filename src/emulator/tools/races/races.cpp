@@ -21,7 +21,8 @@ bool keeps_value(const Visit& visit, unsigned first, unsigned bytes) {
   const int lane = thread_of(visit.stamp) % warp_size;
   const auto stored = access.stored_by(lane);
   for (int other = lane - 1; other >= 0; --other) {
-    if (has_lane(access.lanes, other) && access.offsets[other] == access.offsets[lane]) return stored == access.stored_by(other);
+    if (has_lane(access.lanes, other) && access.offsets[other] == access.offsets[lane])
+      return stored == access.stored_by(other);
   }
   return std::memcmp(&stored[first], access.bytes_of(lane) + first, bytes) == 0;
 }
@@ -36,14 +37,15 @@ inline void RaceFinder::compare(const Visit& visit, PlanePair& pair, Role role) 
 
 inline void RaceFinder::compare(const Visit& visit, Plane& plane, Role role) {
   for (Stamp& cell : plane.overlapping(visit.piece)) {
-    if (!timeline_.is_long_past(cell, visit.shadow.is_shared()) && !is_same_moment(cell, visit.stamp))
+    if (!timeline_.is_long_past(cell, visit.shadow.is_shared()) &&
+        !is_same_moment(cell, visit.stamp))
       compare_slowly(visit, plane, cell, role);
   }
 }
 
 inline Distance RaceFinder::distance_of(Stamp stamp, const Visit& visit) {
   return timeline_.is_long_past(stamp, visit.shadow.is_shared()) ? Distance::ordered
-                                                             : timeline_.distance(stamp);
+                                                                 : timeline_.distance(stamp);
 }
 
 inline void RaceFinder::remember(const Visit& visit, PlanePair& pair) {
@@ -139,13 +141,17 @@ bool RaceFinder::resets_counter(const Visit& visit) {
 }
 
 // Volatile accesses count as atomic ones, except where they seem to stand in for a barrier, or for
-// the fence before an atomic. What one call of a library does within itself is not the user's fault.
-bool RaceFinder::are_harmless(const Visit& visit, const Site& other, Role role, Distance distance) const {
+// the fence before an atomic. What one call of a library does within itself is not the user's
+// fault.
+bool RaceFinder::are_harmless(const Visit& visit, const Site& other, Role role,
+                              Distance distance) const {
   const Site& mine = visit.site;
   if (mine.is_in_library && other.is_in_library && mine.place == other.place) return true;
   if (!other.is_volatile()) return false;
-  return role == Role::atomic || mine.kind == AccessKind::atomic_read || (other.kind == AccessKind::atomic_read && mine.is_volatile()) ||
-         (mine.is_volatile() && !visit.shadow.is_shared() && distance != Distance::warp && !timeline_.block_has_used_atomics());
+  return role == Role::atomic || mine.kind == AccessKind::atomic_read ||
+         (other.kind == AccessKind::atomic_read && mine.is_volatile()) ||
+         (mine.is_volatile() && !visit.shadow.is_shared() && distance != Distance::warp &&
+          !timeline_.block_has_used_atomics());
 }
 
 void RaceFinder::compare_slowly(const Visit& visit, const Plane& plane, Stamp& cell, Role role) {
@@ -154,12 +160,16 @@ void RaceFinder::compare_slowly(const Visit& visit, const Plane& plane, Stamp& c
   if (distance == Distance::ordered) return;
   // The store stands for what it covers from now on, which spares later searches.
   if (role == Role::stores && plane.fits(visit.piece)) cell = 0;
-  if (distance <= Distance::grid && (are_harmless(visit, sites_.of(before), role, distance) || timeline_.is_fenced_off(before))) return;
+  if (distance <= Distance::grid &&
+      (are_harmless(visit, sites_.of(before), role, distance) || timeline_.is_fenced_off(before)))
+    return;
 
   const Piece common = plane.part_in(cell, visit.piece);
   if (role == Role::stores && &plane == &visit.page.writes) repeats_store_ = true;
   const bool may_be_harmless = role == Role::stores && repeats_store_;
-  if (may_be_harmless && visit.warp != nullptr && keeps_value(visit, common.first - visit.piece.first, common.bytes)) return;
+  if (may_be_harmless && visit.warp != nullptr &&
+      keeps_value(visit, common.first - visit.piece.first, common.bytes))
+    return;
   const Race race = race_with(visit, plane.at_byte(before, common.first), distance, common);
   if (!may_be_harmless || visit.warp != nullptr) {
     report_race(faults_, race);
@@ -170,7 +180,8 @@ void RaceFinder::compare_slowly(const Visit& visit, const Plane& plane, Stamp& c
 
 void RaceFinder::settle() {
   for (const auto& [race, old_bytes] : unsettled_) {
-    if (std::memcmp(pointer_to(race.span.first), old_bytes.data(), old_bytes.size()) != 0) report_race(faults_, race);
+    if (std::memcmp(pointer_to(race.span.first), old_bytes.data(), old_bytes.size()) != 0)
+      report_race(faults_, race);
   }
   unsettled_.clear();
 }

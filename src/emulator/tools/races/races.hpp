@@ -21,14 +21,16 @@ struct Visit {
 
 class RaceFinder {
  public:
-  RaceFinder(Timeline& timeline, Sites& sites, FaultLog& faults) : timeline_(timeline), sites_(sites), faults_(faults) {}
+  RaceFinder(Timeline& timeline, Sites& sites, FaultLog& faults)
+      : timeline_(timeline), sites_(sites), faults_(faults) {}
 
   void read(const Visit& visit);
   void write(const Visit& visit);
   void change_atomically(const Visit& visit);
 
-  // Two stores of the same value are no race. A tool is told of a copy or a store by the host before
-  // it happens, and without its value. So the verdict waits for this call, before the next store.
+  // Two stores of the same value are no race. A tool is told of a copy or a store by the host
+  // before it happens, and without its value. So the verdict waits for this call, before the next
+  // store.
   void settle();
 
  private:
@@ -61,6 +63,7 @@ class RaceFinder {
 // quick.cpp. Nearly all accesses are a kernel's plain loads and stores, which surely do not race.
 // This deals with such lanes, up to the first other lane, and returns the lanes that are left.
 // `first_stamp` is the stamp of the warp's lane 0.
-Lanes check_quickly(const WarpAccess& access, Lanes lanes, Shadow& shadow, const QuickOrder& order, Stamp first_stamp);
+Lanes check_quickly(const WarpAccess& access, Lanes lanes, Shadow& shadow, const QuickOrder& order,
+                    Stamp first_stamp);
 
 }  // namespace emulator

@@ -55,9 +55,13 @@ class Plane {
   }
 
   // None unless each cell has this many bytes, all of which one thread has accessed.
-  Stamp* cells_of_size(unsigned bytes) const { return bytes == 1U << shift_ && !holds_warps_ ? cells_.get() : nullptr; }
+  Stamp* cells_of_size(unsigned bytes) const {
+    return bytes == 1U << shift_ && !holds_warps_ ? cells_.get() : nullptr;
+  }
   // None unless each cell is the run of a whole warp, and has this many bytes.
-  Stamp* warp_cell(Piece run) const { return run.bytes == 1U << shift_ && holds_warps_ ? &cells_[run.first >> shift_] : nullptr; }
+  Stamp* warp_cell(Piece run) const {
+    return run.bytes == 1U << shift_ && holds_warps_ ? &cells_[run.first >> shift_] : nullptr;
+  }
   // The same, but it makes such cells if no single thread has left a stamp.
   Stamp* make_warp_cell(Piece run) {
     if (!holds_warps_ && run.bytes <= 1U << shift_) {
@@ -71,7 +75,9 @@ class Plane {
   }
   // The stamp of the thread that has accessed this byte of the cell.
   Stamp at_byte(Stamp cell, unsigned byte) const {
-    return holds_warps_ && cell != 0 ? cell + stamp_of(0, static_cast<int>((byte >> (shift_ - 5)) % warp_size), 0) : cell;
+    return holds_warps_ && cell != 0
+               ? cell + stamp_of(0, static_cast<int>((byte >> (shift_ - 5)) % warp_size), 0)
+               : cell;
   }
 
   bool fits(Piece piece) const { return ((piece.first | piece.bytes) & ((1U << shift_) - 1)) == 0; }
@@ -90,16 +96,19 @@ class Plane {
 
  private:
   void split_for(Piece piece) {
-    const unsigned ends = piece.first + piece.bytes == piece.page_bytes ? piece.first : piece.first | piece.bytes;
+    const unsigned ends =
+        piece.first + piece.bytes == piece.page_bytes ? piece.first : piece.first | piece.bytes;
     const auto shift = static_cast<unsigned>(__builtin_ctz(ends | 1U << shift_));
-    split_to(holds_warps_ && shift < shift_ ? std::min(shift, shift_ - 5) : shift, piece.page_bytes);
+    split_to(holds_warps_ && shift < shift_ ? std::min(shift, shift_ - 5) : shift,
+             piece.page_bytes);
   }
 
   __attribute__((noinline)) void split_to(unsigned shift, unsigned page_bytes) {
     if (!empty() && shift == shift_) return;
     const unsigned count = ((page_bytes - 1) >> shift) + 1;
     auto cells = std::make_unique<Stamp[]>(count);
-    for (unsigned i = 0; i < count && !empty(); ++i) cells[i] = at_byte(cells_[i >> (shift_ - shift)], i << shift);
+    for (unsigned i = 0; i < count && !empty(); ++i)
+      cells[i] = at_byte(cells_[i >> (shift_ - shift)], i << shift);
     cells_ = std::move(cells);
     shift_ = shift;
     holds_warps_ = false;
@@ -138,8 +147,10 @@ struct Shadow {
   // Those of the bytes from this offset on that lie in one page.
   Piece piece_at(std::size_t offset, std::size_t bytes) const {
     const auto first = static_cast<unsigned>(offset % shadow_page_bytes);
-    const auto page_bytes = static_cast<unsigned>(std::min<std::size_t>(region.usable.bytes - (offset - first), shadow_page_bytes));
-    return {first, static_cast<unsigned>(std::min<std::size_t>(bytes, page_bytes - first)), page_bytes};
+    const auto page_bytes = static_cast<unsigned>(
+        std::min<std::size_t>(region.usable.bytes - (offset - first), shadow_page_bytes));
+    return {first, static_cast<unsigned>(std::min<std::size_t>(bytes, page_bytes - first)),
+            page_bytes};
   }
   bool is_shared() const { return region.space == Space::shared; }
 

@@ -16,17 +16,22 @@ struct Site {
   unsigned number = 0;
   bool peeks = false;  // reads a value that its thread then changes atomically
 
-  bool is_atomic() const { return kind == AccessKind::atomic_write || kind >= AccessKind::atomic_update; }
+  bool is_atomic() const {
+    return kind == AccessKind::atomic_write || kind >= AccessKind::atomic_update;
+  }
   bool is_volatile() const {
-    return kind == AccessKind::volatile_read || kind == AccessKind::volatile_write || kind == AccessKind::atomic_read;
+    return kind == AccessKind::volatile_read || kind == AccessKind::volatile_write ||
+           kind == AccessKind::atomic_read;
   }
 };
 
 class Sites {
  public:
   Site& of(const CodePlace* place, AccessKind kind, bool is_in_library) {
-    Site*& site = recent_[(address_of(place) / alignof(CodePlace) + static_cast<unsigned>(kind)) % recent_.size()];
-    if (site == nullptr || site->place != place || site->kind != kind || site->is_in_library != is_in_library)
+    Site*& site = recent_[(address_of(place) / alignof(CodePlace) + static_cast<unsigned>(kind)) %
+                          recent_.size()];
+    if (site == nullptr || site->place != place || site->kind != kind ||
+        site->is_in_library != is_in_library)
       site = &find({place, kind, is_in_library});
     return *site;
   }

@@ -107,19 +107,16 @@ void Timeline::fenced(bool whole_device) {
   for (int lane = 0; lane < 32 && !block_->lanes.empty(); ++lane) {
     const Tick known = block_->lanes[thread_][lane];
     if (known > of_warp)
-      past = fences_.add({block_->number, warp * 32 + lane, known, 0, 0, true},
-                         past, now_);
+      past = fences_.add({block_->number, warp * 32 + lane, known, 0, 0, true}, past, now_);
   }
   add_to_own(&Pasts::fenced, thread_,
-             fences_.add({block_->number, thread_, now_, of_warp, block_->barrier,
-                          whole_device},
+             fences_.add({block_->number, thread_, now_, of_warp, block_->barrier, whole_device},
                          past, now_));
 }
 
 void Timeline::acquire(Address address, bool is_shared) {
   if (!fences_.empty())
-    add_to_own(&Pasts::seen, thread_,
-               fences_.found_at(address, is_shared ? block_->number : -1));
+    add_to_own(&Pasts::seen, thread_, fences_.found_at(address, is_shared ? block_->number : -1));
 }
 
 void Timeline::release(Address address, bool is_shared) {
@@ -134,8 +131,8 @@ Actor Timeline::actor_of(Stamp stamp) const {
 }
 
 QuickOrder Timeline::quick_order(int warp, bool is_shared) const {
-  return {is_shared ? std::max(horizon_, barrier_) : horizon_, other_blocks_start_, turn_start_, barrier_,
-          first_stamp_of(block_->any_lanes[warp])};
+  return {is_shared ? std::max(horizon_, barrier_) : horizon_, other_blocks_start_, turn_start_,
+          barrier_, first_stamp_of(block_->any_lanes[warp])};
 }
 
 Distance Timeline::distance_from_earlier_turn(Stamp stamp) {
@@ -144,9 +141,8 @@ Distance Timeline::distance_from_earlier_turn(Stamp stamp) {
     if (other == nullptr) return Distance::host;
     return tasks_.precedes(*other, *actor().task) ? Distance::ordered : Distance::stream;
   }
-  return block_->has_paused && actor_of(stamp).block == block_->number
-             ? distance_in_block(stamp)
-             : Distance::grid;
+  return block_->has_paused && actor_of(stamp).block == block_->number ? distance_in_block(stamp)
+                                                                       : Distance::grid;
 }
 
 bool Timeline::is_fenced_off(Stamp stamp) {

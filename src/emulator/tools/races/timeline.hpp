@@ -32,18 +32,23 @@ struct QuickOrder {
   // All bits are set for yes, and none for no.
   MYTOY_INLINE static s64 answer(bool is_yes) { return -s64{is_yes}; }
 
-  bool is_past_for_all(Stamp stamp) const { return stamp < past || (stamp >= turn_start && stamp < barrier); }
+  bool is_past_for_all(Stamp stamp) const {
+    return stamp < past || (stamp >= turn_start && stamp < barrier);
+  }
   MYTOY_INLINE s64 is_past(Stamp stamp, Stamp own) const {
     const s64 is_own = answer(((stamp ^ own) & stamp_of(0, 1023, 0)) == 0);
-    return answer(stamp < past) | (~answer(stamp < turn_start) & (answer(stamp < barrier) | is_own));
+    return answer(stamp < past) |
+           (~answer(stamp < turn_start) & (answer(stamp < barrier) | is_own));
   }
   // The larger the number, the further away. It is 0 for what is past.
   MYTOY_INLINE s64 distance(Stamp stamp, Stamp own) const {
     const s64 is_earlier_turn = answer(stamp < turn_start);
     const s64 is_own_warp = answer(((stamp ^ own) & stamp_of(0, 1024 - warp_size, 0)) == 0);
-    const s64 in_block = (is_own_warp & (1 | answer(stamp < warp_synchronized))) | (~is_own_warp & 2);
+    const s64 in_block =
+        (is_own_warp & (1 | answer(stamp < warp_synchronized))) | (~is_own_warp & 2);
     const s64 in_grid = 3 | answer(stamp < other_blocks_start);
-    return ~is_past(stamp, own) & unknown & ((is_earlier_turn & in_grid) | (~is_earlier_turn & in_block));
+    return ~is_past(stamp, own) & unknown &
+           ((is_earlier_turn & in_grid) | (~is_earlier_turn & in_block));
   }
 };
 

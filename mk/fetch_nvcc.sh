@@ -1,0 +1,76 @@
+#!/bin/sh
+# Unpacks NVIDIA's compiler into .deps/cuda, without root. NVIDIA publishes it as packages for pip.
+# They are zip files, so this needs no pip. PIP_INDEX_URL names a mirror, as it does for pip.
+#
+# usage: fetch_nvcc.sh COMPILER [RELEASE]
+set -eu
+index=${PIP_INDEX_URL:-https://pypi.org/simple}
+
+give_up() {
+  cat >&2 <<TEXT
+nvcc could not be fetched: $1
+Get it in one of these ways, then run make again:
+  a toolkit    install CUDA 12 or 13, or load its module, or give NVCC=/path/to/nvcc
+  conda        conda env create -f environment.yml && conda activate mytoy
+  no network   copy .deps/ from a checkout that was built on the same system elsewhere
+TEXT
+  exit 2
+}
+
+# download URL FILE [quiet]
+download() {
+  if command -v curl >/dev/null; then
+    curl -fL --retry 2 --progress-bar ${3:+-sS} -o "$2" "$1"
+  else
+    wget --tries=3 -q "$([ $# = 3 ] && echo -q || echo --show-progress)" -O "$2" "$1"
+  fi || give_up "curl or wget could not download $1"
+}
+
+unpack() {
+  if command -v unzip >/dev/null; then unzip -qo "$1" -d "$2"; else python3 -m zipfile -e "$1" "$2"; fi ||
+    give_up "unzip or python3 could not unpack ${1##*/}"
+}
+
+# CUDA 13.0 runs with the oldest drivers. Its headers clash with glibc 2.42, and it refuses GCC 16.
+command -v "$1" >/dev/null || { echo "The C++ compiler $1 was not found: install g++." >&2; exit 2; }
+release=${2:-$(printf '#include <features.h>\n#if __GLIBC_MINOR__ < 42 && __GNUC__ < 16\n13.0\n#else\n13.5\n#endif\n' |
+  "$1" -x c++ -E -P - | tail -n 1)}
+case $release in
+  13.0) size=115 compiler=13.0.88 others='cuda-runtime=13.0.96 cuda-cccl=13.0.85 cuda-cupti=13.0.85 nvtx=13.0.85' ;;
+  13.5) size=150 compiler=13.5.79 others='cuda-runtime=13.5.76 cuda-cccl=13.3.5.0.6 cuda-cupti=13.5.76 nvtx=13.5.76' ;;
+  *) give_up "the release must be 13.0 or 13.5" ;;
+esac
+
+cat >&2 <<TEXT
+Downloading nvcc, the compiler of NVIDIA's CUDA $release, into .deps/cuda: about $size MB in 7 files.
+NVIDIA's licence applies to it: https://docs.nvidia.com/cuda/eula
+TEXT
+mkdir -p .deps
+work=$(mktemp -d .deps/.draft-XXXXXXXX)
+trap 'rm -rf "$work"' EXIT
+trap 'exit 2' INT TERM
+number=0
+for package in cuda-nvcc=$compiler nvvm=$compiler cuda-crt=$compiler $others; do
+  name=nvidia-${package%=*}
+  echo "[$((number += 1))/7] $name ${package#*=}" >&2
+  download "${index%/}/$name/" "$work/links" quiet
+  link=$(grep -o "href=\"[^\"]*-${package#*=}-py3-none-manylinux[^\"]*_$(uname -m)\.whl#sha256=[0-9a-f]*" "$work/links" | head -n 1)
+  link=${link#href=\"}
+  case $link in
+    '') give_up "there is no $name ${package#*=} for $(uname -m)" ;;
+    /*) link=$(echo "$index" | cut -d / -f 1-3)$link ;;
+    *://*) ;;
+    *) link=${index%/}/$name/$link ;;
+  esac
+  download "${link%#*}" "$work/$name.zip"
+  [ "$(sha256sum <"$work/$name.zip")" = "${link##*=}  -" ] || give_up "the download of $name is damaged"
+  unpack "$work/$name.zip" "$work/packages"
+  rm "$work/$name.zip"
+done
+
+toolkit=$work/packages/nvidia/cu13
+chmod -R a+x "$toolkit/bin" "$toolkit/nvvm/bin"
+# The packages have lib, and their nvcc looks in lib64.
+ln -s lib "$toolkit/lib64"
+# The move fails harmlessly where another make was quicker.
+mv -T "$work/packages" .deps/cuda 2>/dev/null || [ -x .deps/cuda/nvidia/cu13/bin/nvcc ]
