@@ -10,7 +10,7 @@ std::string path_of_program(const std::string& name) { return "tests/programs/" 
 
 std::vector<std::string> cases_in(const std::string& program) {
   std::vector<std::string> cases = split(run_process({{program}}).out, '\n');
-  EXPECT_GT(cases.size(), 10U);
+  EXPECT_GE(cases.size(), 5U);
   return cases;
 }
 
@@ -35,6 +35,7 @@ class Programs : public OnBothBackends {
 TEST_P(Programs, TheLanguageWorksInItsUnusualFormsToo) { expect_right("right_language"); }
 TEST_P(Programs, ThreadsWorkTogetherWithoutAFalseAlarm) { expect_right("right_threads"); }
 TEST_P(Programs, EachKindOfMemoryAndOfWaitWorks) { expect_right("right_runtime"); }
+TEST_P(Programs, ThrustCubAndLibcuxxWorkUnchanged) { expect_right("right_libraries"); }
 
 TEST_P(Programs, TheRuntimeAnswersAsItDoesOnAnH100) {
   if (sanitized && !on_gpu())

@@ -45,7 +45,7 @@ const Version never_reaching_it =
 TEST(CpuBackend, NamesAnInstructionThatItLacksOnceThatIsReached) {
   const Finished result = run_small(with_a_rare_instruction.program());
   EXPECT_EQ(result.status, 3);
-  EXPECT_TRUE(contains(result.err, "plain.cu:20: the PTX instruction pmevent needs a GPU"));
+  EXPECT_TRUE(contains(result.err, "plain.cu:18: the PTX instruction pmevent needs a GPU"));
   EXPECT_TRUE(contains(run_small(never_reaching_it.program()).out, "PASS"));
 }
 

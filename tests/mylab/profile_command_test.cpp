@@ -39,7 +39,7 @@ TEST_F(ProfileCommand, NamesTheLineAndTheCauseAndIsSilentAboutGoodCode) {
   EXPECT_TRUE(contains(strided.out, "to[threadIdx.x] = from[threadIdx.x * stride];  // ?[2J"));
   const Json kernel = counts()["kernels"].items().at(0);
   EXPECT_EQ(kernel["name"], "copy");
-  EXPECT_EQ(kernel["lines"].items().at(0)["global_loads"]["sectors"], 64);
+  EXPECT_EQ(kernel["lines"].items().at(1)["global_loads"]["sectors"], 64);
   EXPECT_EQ(kernel["occupancy"]["blocks"], 32);
   EXPECT_EQ(read_text(scratch / "runs/profile-1/profile.json"), read_text(scratch / "counts.json"));
   EXPECT_TRUE(contains(read_text(scratch / "runs/profile-1/profile.html"), "&#60;/code&#62;{0}"));
@@ -53,13 +53,14 @@ TEST_F(ProfileCommand, NamesTheLineAndTheCauseAndIsSilentAboutGoodCode) {
 
 TEST_F(ProfileCommand, SaysWhenTheProgramHasAFaultOrLeavesNoProfile) {
   save(scratch / "racy.cu",
-       "#include <unistd.h>\n__global__ void k(int* p) { p[0] = threadIdx.x; assert(threadIdx.x == "
+       "#include <unistd.h>\n#include <cassert>\n__global__ void k(int* p) { p[0] = threadIdx.x; "
+       "assert(threadIdx.x == "
        "0); }\n"
        "int main(int count, char**) { int* p; cudaMalloc(&p, 8); k<<<1, 2>>>(p);\n"
        "  if (count > 1) _exit(0); }");
   const Finished racy = profile({"racy.cu"});
   EXPECT_EQ(racy.status, 1);
-  EXPECT_TRUE(contains(racy.err, "racy.cu:2: race"));
+  EXPECT_TRUE(contains(racy.err, "racy.cu:3: race"));
   EXPECT_TRUE(contains(counts()["warnings"].texts().at(0), "has a fault"));
   EXPECT_TRUE(contains(counts()["warnings"].texts().at(1), "k was stopped"));
   const Finished abrupt = profile({"racy.cu", "--", "abrupt"});

@@ -52,7 +52,7 @@ TEST_F(RunCommand, ExitsWithOneAfterAFaultHoweverTheProgramEnds) {
 TEST_F(RunCommand, SaysOnceThatATimeIsNoGpusAndThatUnawaitedOutputIsLost) {
   if (mylab_uses_gpu()) GTEST_SKIP() << "these are notes of the CPU back end";
   const Finished result = run_text(
-      "__global__ void k() { printf(\"late\"); }\n"
+      "#include <cstdio>\n__global__ void k() { printf(\"late\"); }\n"
       "int main() { cudaEvent_t e; cudaEventCreate(&e); cudaEventRecord(e); "
       "cudaEventSynchronize(e);\n"
       "float ms; for (int i = 0; i < 2; ++i) cudaEventElapsedTime(&ms, e, e); k<<<1, 1>>>(); }");
@@ -83,7 +83,7 @@ TEST_F(RunCommand, ExplainsAFileThatItCannotUse) {
       contains(run_text("int f(); int main() { f(); }", {"--no-check"}).err, "has no main()"));
   const Finished typo = run_text("\nint main() { cudaMemCpy(); }");
   EXPECT_EQ(typo.status, 2);
-  EXPECT_TRUE(contains(typo.err, name + (mylab_uses_gpu() ? "(2)" : ":2")));
+  EXPECT_TRUE(contains(typo.err, name + "(2)"));
 }
 
 }  // namespace

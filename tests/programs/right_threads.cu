@@ -481,3 +481,109 @@ RIGHT(a_dropped_shuffle_does_not_taint_what_follows) {
   count_then_store_floats<<<1, 5>>>(out);
   EXPECT(holds(out, 5, [](int i) { return i < 4 ? 2 : 1; }));
 }
+
+// A thread that returns is not waited for, whatever it did first.
+__global__ void store_and_return(int* data, int count) {
+  const int t = threadIdx.x;
+  if (t >= count) {
+    data[t] = -1;
+    return;
+  }
+  data[t] = t;
+  __syncthreads();
+  data[64 + t] = data[count - 1 - t];
+}
+RIGHT(return_after_a_store) {
+  int* data = zeros(128);
+  store_and_return<<<1, 64>>>(data, 40);
+  EXPECT(holds(data + 64, 40, [](int i) { return 39 - i; }));
+}
+
+__global__ void return_in_loop(int* data) {
+  const unsigned t = threadIdx.x;
+  for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
+    if (t >= half) return;
+    data[t] += data[t + half];
+    __syncthreads();
+  }
+  data[64] = data[0];
+}
+RIGHT(return_from_a_loop_with_a_barrier) {
+  int* data = counting(65);
+  return_in_loop<<<1, 64>>>(data);
+  EXPECT(value_at(data + 64) == 63 * 64 / 2);
+}
+
+__global__ void guard_at_the_end(int* data, int count) {
+  const int t = threadIdx.x;
+  if (t < count) {
+    data[t] = t;
+    __syncthreads();
+    data[64 + t] = data[count - 1 - t];
+  }
+}
+RIGHT(barrier_in_a_guard_that_nothing_follows) {
+  int* data = zeros(128);
+  guard_at_the_end<<<1, 64>>>(data, 40);
+  EXPECT(holds(data + 64, 40, [](int i) { return 39 - i; }));
+}
+
+// Whatever byte marks unset memory, it is among these.
+__global__ void each_byte_four_times(unsigned* out) {
+  __shared__ unsigned tile[256];
+  tile[threadIdx.x] = threadIdx.x * 0x01010101;
+  __syncthreads();
+  out[threadIdx.x] = tile[255 - threadIdx.x];
+}
+__global__ void add_to_each(unsigned* data) { data[threadIdx.x] += 1; }
+RIGHT(values_that_look_unset) {
+  unsigned* data = allocate<unsigned>(256);
+  each_byte_four_times<<<1, 256>>>(data);
+  unsigned* copy = upload(download(data, 256));
+  for (unsigned* array : {data, copy}) {
+    add_to_each<<<1, 256>>>(array);
+    EXPECT(holds(array, 256, [](unsigned i) { return (255 - i) * 0x01010101 + 1; }));
+  }
+}
+
+__global__ void load_and_drop(int* out, int count) {
+  __shared__ volatile int tile[32];
+  const int t = threadIdx.x;
+  if (t < count) tile[t] = t;
+  const int loaded = tile[t];
+  out[t] = t < count ? loaded : -1;
+}
+RIGHT(unset_value_that_is_dropped) {
+  int* out = zeros(32);
+  load_and_drop<<<1, 32>>>(out, 20);
+  EXPECT(holds(out, 32, [](int i) { return i < 20 ? i : -1; }));
+}
+
+// nvcc lets every thread load these variables, but only thread 0 uses them.
+__device__ int calls_so_far = 10;
+
+__global__ void only_the_first_uses(int* data, int rounds) {
+  __shared__ int capped, added, repeated, stored;
+  const unsigned t = threadIdx.x;
+  if (t == 0) capped = added = repeated = stored = data[7];
+  if (t == data[64] - 64 && stored > 9) data[127] = 0;
+  __syncthreads();
+  if (t == 0 && capped > 5) capped = data[5];
+  int value = data[t];
+  if (t == 0) value += added + calls_so_far;
+  for (int i = 0; i < rounds; ++i) {
+    if (t == 0) value += repeated * value % 2;
+  }
+  for (int i = 0; i < rounds; ++i) {
+    if (i * t == 0 && t < 1) data[128 + i] = stored;
+  }
+  data[64 + t] = value;
+  if (t == 0) added = repeated = stored = calls_so_far = value;
+  __syncthreads();
+  data[t] = capped + added + repeated + stored;
+}
+RIGHT(variables_that_nvcc_loads_in_advance) {
+  int* data = counting(131);
+  only_the_first_uses<<<1, 64>>>(data, 3);
+  EXPECT(holds(data, 64, [](int) { return 5 + 3 * 18; }));
+}

@@ -259,3 +259,52 @@ WRONG(freed_twice, "freed twice") {
   cudaFree(array);
   cudaFree(array);  // FAULT freed_twice
 }
+
+WRONG(short_host_array, "copy past the end") {
+  int host[4];
+  cudaMemcpy(host, zeros(8), 8 * sizeof(int), cudaMemcpyDeviceToHost);  // FAULT short_host_array
+  std::printf("%d\n", host[0]);
+}
+
+WRONG(plain_free, "cudaFree") {
+  std::free(zeros(1));  // FAULT plain_free
+}
+
+__device__ int step_count;
+
+WRONG(host_twin, "cudaMemcpyToSymbol") {
+  *static_cast<volatile int*>(&step_count) = 4;  // FAULT host_twin
+}
+
+WRONG(variable_as_argument, "takes the address of step_count") {
+  set_one<<<1, 1>>>(&step_count);  // FAULT variable_as_argument
+}
+
+__global__ void copy_unset(const int* in, int* out) {
+  out[threadIdx.x] = in[threadIdx.x];  // FAULT copy_unset
+}
+WRONG(copy_unset, "nothing wrote") { copy_unset<<<1, 32>>>(allocate(32), zeros(32)); }
+
+__global__ void unset_flag(const bool* flags, int* out) {
+  if (flags[threadIdx.x]) out[threadIdx.x] = 1;  // FAULT unset_flag
+}
+WRONG(unset_flag, "nothing wrote") { unset_flag<<<1, 32>>>(allocate<bool>(32), zeros(32)); }
+
+__global__ void one_unset(float* out) {
+  __shared__ float tile[64];
+  if (threadIdx.x != 37) tile[threadIdx.x] = 1;
+  __syncthreads();
+  out[threadIdx.x] = 2 * tile[63 - threadIdx.x];  // FAULT one_unset
+}
+WRONG(one_unset, "thread 26 reads tile[37]") { one_unset<<<1, 64>>>(zeros<float>(64)); }
+
+WRONG(download_unset, "nothing wrote") {
+  int host[4];
+  cudaMemcpy(host, allocate(4), sizeof host, cudaMemcpyDeviceToHost);  // FAULT download_unset
+}
+
+__device__ __noinline__ int follow_links(const int* next, int node) {
+  return node < 0 ? 0 : follow_links(next, next[node]) * 3 + node;  // FAULT endless_recursion
+}
+__global__ void endless_recursion(const int* next, int* out) { *out = follow_links(next, 0); }
+WRONG(endless_recursion, "stack") { endless_recursion<<<1, 1>>>(zeros(1), zeros(1)); }

@@ -1,4 +1,6 @@
 // One fault in each case: races, barriers, masks and deadlocks.
+#include <cooperative_groups.h>
+
 #include <cassert>
 
 #include "cases.cuh"
@@ -379,3 +381,80 @@ __global__ void count_while_waiting(int* flag, unsigned* rounds) {
   rounds[blockIdx.x] = count;
 }
 WRONG(busy_wait, "between blocks") { count_while_waiting<<<2, 1>>>(zeros(1), zeros<unsigned>(2)); }
+
+// One stamp stands for all 32 lanes of the first warp, and the report must still name lane 5.
+__global__ void one_of_a_run(int* data) {
+  if (threadIdx.x < 32) data[threadIdx.x] = 1;  // FAULT one_of_a_run
+  if (threadIdx.x == 40) data[40] = data[5];    // FAULT one_of_a_run
+}
+WRONG(one_of_a_run, "thread 5 writes") { one_of_a_run<<<1, 64>>>(zeros(64)); }
+
+// The threads that leave the loop have nothing more to do, so nvcc lets them end at once.
+__global__ void halving(int* data) {
+  const unsigned t = threadIdx.x;
+  for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
+    if (t < half) {
+      data[t] += data[t + half];
+      __syncthreads();  // FAULT halving
+    }
+  }
+  if (t == 0) data[64] = data[0];
+}
+WRONG(halving, "barrier that only some threads reach") { halving<<<1, 64>>>(counting(65)); }
+
+__global__ void halving_unrolled(int* data) {
+  const unsigned t = threadIdx.x;
+#pragma unroll
+  for (unsigned half = 32; half > 0; half /= 2) {
+    if (t < half) {
+      data[t] += data[t + half];
+      __syncthreads();  // FAULT halving_unrolled
+    }
+  }
+  if (t == 0) data[64] = data[0];
+}
+WRONG(halving_unrolled, "barrier that only some threads reach") {
+  halving_unrolled<<<1, 64>>>(counting(65));
+}
+
+__global__ void around_a_shuffle(int* data) {
+  int value = data[threadIdx.x];
+  if (threadIdx.x < 16) value += __shfl_xor_sync(all_lanes, value, 8);  // FAULT around_a_shuffle
+  data[threadIdx.x] = value;
+}
+WRONG(around_a_shuffle, "wrong mask") { around_a_shuffle<<<1, 32>>>(counting(32)); }
+
+__global__ void odd_width(int* data, int width) {
+  data[threadIdx.x] = __shfl_down_sync(all_lanes, data[threadIdx.x], 1, width);  // FAULT odd_width
+}
+WRONG(odd_width, "a width of 12") { odd_width<<<1, 32>>>(counting(32), 12); }
+
+__global__ void wide_shuffle(int* data) {
+  data[threadIdx.x] = __shfl_sync(all_lanes, data[threadIdx.x], 1, 64);  // FAULT wide_shuffle
+}
+WRONG(wide_shuffle, "a width of 64") { wide_shuffle<<<1, 32>>>(counting(32)); }
+
+__global__ void whole_grid(int* data) {
+  data[thread_number()] = 1;
+  cooperative_groups::this_grid().sync();  // FAULT whole_grid
+}
+WRONG(whole_grid, "cudaLaunchCooperativeKernel") { whole_grid<<<2, 32>>>(zeros(64)); }
+
+// nvcc lets every thread load the variable. Thread 40 really uses it.
+__global__ void loaded_in_advance(int* data) {
+  __shared__ int total;
+  if (threadIdx.x == 0) total = data[7];
+  __syncthreads();
+  data[threadIdx.x] += threadIdx.x == 40 ? total : 0;  // FAULT loaded_in_advance
+  if (threadIdx.x == 0) total = data[0];               // FAULT loaded_in_advance
+  __syncthreads();
+  data[64 + threadIdx.x] = total;
+}
+WRONG(loaded_in_advance, "thread 40 reads") { loaded_in_advance<<<1, 64>>>(counting(128)); }
+
+__global__ void second_condition(int* data) {
+  __shared__ int total;
+  if (threadIdx.x == 0) total = data[7];             // FAULT second_condition
+  if (threadIdx.x == 33 && total > 5) data[33] = 0;  // FAULT second_condition
+}
+WRONG(second_condition, "thread 33 reads") { second_condition<<<1, 64>>>(counting(64)); }

@@ -76,6 +76,7 @@ struct Op {
 
   bool starts_instruction = false;
   bool is_idle_loop = false;         // a branch back to code that only looks at memory
+  bool is_speculative = false;       // a load whose value some lanes may drop
   bool is_in_library = false;        // such as CUB or cooperative groups
   bool has_own_line = false;         // the compiler has not merged it from several lines
   const CodePlace* place = nullptr;  // in the user's code, from which the library was inlined

@@ -95,6 +95,8 @@ class Tool {
   virtual void accesses(Worker& /*worker*/, const WarpAccess& /*access*/) {}
   // In place of that, for one lane that is just outside its region.
   virtual void strays(Worker& /*worker*/, const WarpAccess& /*access*/) {}
+  // These lanes use the value of a speculative load. See instructions/speculation.hpp.
+  virtual void uses_loaded(Worker& /*worker*/, const WarpAccess& /*access*/) {}
   // After an atomic update. `stored` are the lanes that have stored, which they did in their order.
   virtual void atomics_done(Worker& /*worker*/, const WarpAccess& /*access*/, Lanes /*stored*/) {}
   virtual void fences(Worker& /*worker*/, Lanes /*lanes*/, Scope /*scope*/) {}

@@ -71,6 +71,16 @@ void store(const Op& op, char* registers, Lanes lanes, Worker& worker) {
   });
 }
 
+void tell_of_use(const Op& op, char* registers, Lanes lanes, Worker& worker) {
+  alignas(32) PerLane<Address> addresses;
+  find_addresses(op, registers, addresses);
+  WarpAccess access;
+  access.op = &op;
+  lanes &= read_as<Lanes>(registers + op.sources[1].offset);
+  if (lanes != 0 && find_region(worker, addresses, lanes, access))
+    worker.tell_tools(&Tool::uses_loaded, access);
+}
+
 // Most kernels are short, so their parameters are a good part of their loads.
 template <typename Bits>
 MYTOY_INLINE void load_parameter(const Op& op, char* registers, Lanes lanes, Worker& worker) {
@@ -198,6 +208,17 @@ Op& emit_store(Decoder& decoder, Address window, const ptx::Operand& address, Ac
                        type.bytes() * static_cast<int>(values.size()));
   for (const Register value : values) op.sources[op.source_count++] = value;
   return op;
+}
+
+void emit_use(Decoder& decoder, const ptx::Instruction& load, std::size_t item, Register users) {
+  const int bytes =
+      ptx::type_named(load.name.substr(load.name.rfind('.') + 1)).value_or(Type{}).bytes();
+  Op& op = emit_access(decoder, tell_of_use, 0, load.operands[1], AccessKind::read, bytes);
+  op.kind = Op::compute;
+  op.value += static_cast<s64>(item) * bytes;
+  op.sources[op.source_count++] = users;
+  op.instruction = &load;
+  decoder.module.locate(op, (decoder.has_line(load) ? load : decoder.instruction()).location);
 }
 
 Ordering take_ordering(Decoder& decoder) {

@@ -49,7 +49,9 @@ bool only_looks(const Op* first, const Op* last) {
 Decoder::Decoder(Module& module, Code& code)
     : module(module),
       code(code),
-      fusion(*code.function),
+      flow(*code.function),
+      fusion(flow),
+      speculation(flow),
       registers_(code.function->registers.size()) {
   const Register first = constant(1, predicate_type);
   MYTOY_ASSERT(first == always_true);
@@ -90,15 +92,18 @@ void Decoder::decode() {
     first_ops.push_back(code.ops.size());
     const std::size_t branches_before = branches_.size();
     temporaries_used_ = {};
+    std::size_t first = code.ops.size();
     try {
+      speculation.emit(*this);
+      first = code.ops.size();
       decode_instruction();
     } catch (const Undecodable&) {
-      code.ops.resize(first_ops.back());
+      code.ops.resize(first);
       branches_.resize(branches_before);
       emit(Op::compute, stop_at_lacking);
     }
-    if (code.ops.size() == first_ops.back()) emit(Op::compute, do_nothing);
-    describe_ops(first_ops.back());
+    if (code.ops.size() == first) emit(Op::compute, do_nothing);
+    describe_ops(first);
   }
   first_ops.push_back(code.ops.size());
   module.locate(emit(Op::ret, nullptr), function().location);
@@ -115,10 +120,14 @@ void Decoder::decode() {
   }
 }
 
+bool Decoder::has_line(const ptx::Instruction& instruction) const {
+  return instruction.location >= 0 && module.program().locations[instruction.location].line != 0;
+}
+
 void Decoder::decode_instruction() {
   modifiers_.clear();
   std::string_view rest = instruction().name;
-  opcode_ = rest.substr(0, rest.find('.'));
+  opcode_ = opcode_of(instruction());
   for (rest.remove_prefix(opcode_.size()); !rest.empty();
        rest.remove_prefix(modifiers_.back().size() + 1))
     modifiers_.push_back(rest.substr(1, rest.find('.', 1) - 1));
@@ -155,13 +164,12 @@ void Decoder::describe_ops(std::size_t first) {
   }
   // Code that the compiler has merged from several lines has the line 0. It goes with what follows.
   const std::vector<ptx::Instruction>& all = function().instructions;
-  const auto has_line = [&](const ptx::Instruction& one) {
-    return one.location >= 0 && module.program().locations[one.location].line != 0;
-  };
-  const auto located = std::find_if(all.begin() + static_cast<s64>(current_), all.end(), has_line);
+  const auto located = std::find_if(all.begin() + static_cast<s64>(current_), all.end(),
+                                    [&](const ptx::Instruction& one) { return has_line(one); });
   code.ops[first].starts_instruction = true;
   for (std::size_t i = first; i < code.ops.size(); ++i) {
     code.ops[i].instruction = &instruction();
+    code.ops[i].is_speculative = speculation.is_speculative(current_);
     code.ops[i].has_own_line = has_line(instruction());
     module.locate(code.ops[i], located != all.end() ? located->location : function().location);
   }
@@ -209,11 +217,6 @@ bool Decoder::has_real_type() const {
 const ptx::Operand& Decoder::operand(std::size_t number) const {
   require(number < instruction().operands.size());
   return instruction().operands[number];
-}
-
-std::vector<ptx::Operand> Decoder::items_of(std::size_t number) const {
-  return operand(number).kind == ptx::Operand::list ? operand(number).items
-                                                    : std::vector{operand(number)};
 }
 
 Register Decoder::source(const ptx::Operand& operand, Type type) {

@@ -9,6 +9,7 @@
 #include "../module.hpp"
 #include "fusion.hpp"
 #include "lanewise.hpp"
+#include "speculation.hpp"
 
 namespace emulator {
 
@@ -43,10 +44,10 @@ class Decoder {
   std::optional<ptx::StateSpace> take_space();
   bool has_real_type() const;
 
-  // Its operands. A vector in braces has several items, and any other operand is its own only item.
+  // Its operands.
   const ptx::Instruction& instruction() const { return function().instructions[current_]; }
   const ptx::Operand& operand(std::size_t number) const;
-  std::vector<ptx::Operand> items_of(std::size_t number) const;
+  std::vector<ptx::Operand> items_of(std::size_t number) const { return items_in(operand(number)); }
   Register source(const ptx::Operand& operand, Type type);
   Register source(std::size_t number, Type type) { return source(operand(number), type); }
   // The same, with a value of 8 or 16 bits extended to 32.
@@ -66,6 +67,7 @@ class Decoder {
   Op& last_op() { return code.ops.back(); }
   void branch_to(const ptx::Operand& label);
 
+  bool has_line(const ptx::Instruction& instruction) const;
   const ptx::Function& function() const { return *code.function; }
   // Where a variable lies in a frame's local memory, or among a kernel's parameters.
   std::optional<LocalPart> local_part(const ptx::Operand& variable) const;
@@ -75,7 +77,9 @@ class Decoder {
 
   Module& module;
   Code& code;
+  DataFlow flow;
   Fusion fusion;
+  Speculation speculation;
 
  private:
   void lay_out_variables();
@@ -112,6 +116,8 @@ bool decode_warp_function(Decoder& decoder);
 
 // integers.cpp
 Register sum_of(Decoder& decoder, Register a, Register b);
+// accesses.cpp. This Op tells the tools that the lanes in `users` use what the load has read.
+void emit_use(Decoder& decoder, const ptx::Instruction& load, std::size_t item, Register users);
 // moves.cpp
 Register copy_of(Decoder& decoder, Register value);
 Register special_register(Decoder& decoder, const std::string& name);

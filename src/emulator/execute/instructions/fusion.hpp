@@ -8,12 +8,13 @@
 #include <optional>
 
 #include "../code.hpp"
+#include "data_flow.hpp"
 
 namespace emulator {
 
 class Fusion {
  public:
-  explicit Fusion(const ptx::Function& function);
+  explicit Fusion(const DataFlow& flow);
 
   // A sum's operand that is a product. Instructions are given by their places in the function.
   struct Product {
@@ -25,7 +26,7 @@ class Fusion {
   bool is_fused(std::size_t mul) const { return factors.count(mul) > 0; }
   // Whether the register may hold another value by the time of the sum.
   bool may_change(const ptx::Operand& operand) const {
-    return operand.kind == operand.reg && writes_[operand.index] > 1;
+    return operand.kind == operand.reg && flow_.writers[operand.index].size() > 1;
   }
 
   std::map<std::size_t, std::array<Register, 2>> factors;  // of each fused mul, once it is decoded
@@ -34,9 +35,7 @@ class Fusion {
   using Uses = std::multimap<std::size_t, Product>;  // by the sum
   bool find_sums(std::size_t writer, Product product, int copies, Uses& uses) const;
 
-  const ptx::Function& function_;
-  std::vector<int> reads_, writes_;  // of each register
-  std::vector<bool> is_labelled_;    // of each instruction
+  const DataFlow& flow_;
   std::map<std::size_t, Product> products_;
 };
 

@@ -60,6 +60,22 @@ class RaceCheck final : public Tool {
   }
 
   void accesses(Worker& worker, const WarpAccess& access) override {
+    if (!access.op->is_speculative) check(worker, access);
+  }
+  void uses_loaded(Worker& worker, const WarpAccess& access) override { check(worker, access); }
+
+  // A lane sees what the lanes before it have left.
+  void atomics_done(Worker& worker, const WarpAccess& access, Lanes stored) override {
+    const bool is_shared = access.region->space == Space::shared;
+    for (const int lane : EachLane{timeline_.has_fences() ? access.lanes : 0}) {
+      timeline_.run_as(worker.warp->thread(lane));
+      timeline_.acquire(access.address_of_lane(lane), is_shared);
+      if (has_lane(stored, lane)) timeline_.release(access.address_of_lane(lane), is_shared);
+    }
+  }
+
+ private:
+  void check(Worker& worker, const WarpAccess& access) {
     const Op& op = *access.op;
     Site& site = sites_.of(place_of(op, *worker.path.frame), op.access, op.is_in_library);
     Shadow& shadow = shadow_of(*access.region, access.first);
@@ -81,17 +97,6 @@ class RaceCheck final : public Tool {
     }
   }
 
-  // A lane sees what the lanes before it have left.
-  void atomics_done(Worker& worker, const WarpAccess& access, Lanes stored) override {
-    const bool is_shared = access.region->space == Space::shared;
-    for (const int lane : EachLane{timeline_.has_fences() ? access.lanes : 0}) {
-      timeline_.run_as(worker.warp->thread(lane));
-      timeline_.acquire(access.address_of_lane(lane), is_shared);
-      if (has_lane(stored, lane)) timeline_.release(access.address_of_lane(lane), is_shared);
-    }
-  }
-
- private:
   // `first` is where the host holds the region, so each block's shared memory has its own shadow.
   Shadow& shadow_of(const Region& region, Address first) {
     return (region.space == Space::shared ? shared_shadows_ : shadows_)

@@ -1,0 +1,48 @@
+// nvcc may load a variable in threads that do not need it, where that saves a branch. For
+//
+//   if (threadIdx.x == 0 && total > 5) total = 5;
+//
+// every thread loads `total`. The source has no race, so such a speculative load must count as a
+// read only in the threads that use its value. The Ops that this class adds find those threads.
+#pragma once
+
+#include <map>
+
+#include "../code.hpp"
+#include "data_flow.hpp"
+
+namespace emulator {
+
+class Decoder;
+
+class Speculation {
+ public:
+  explicit Speculation(const DataFlow& flow);
+
+  bool is_speculative(std::size_t load) const;
+  // Before the Ops of each instruction.
+  void emit(Decoder& decoder);
+
+ private:
+  // One value that a load gives. A vector has several.
+  struct Value {
+    std::size_t load;
+    std::size_t item;
+    std::size_t end;  // the next instruction that may order accesses, such as a barrier
+    // For each register that may depend on the value, a predicate: the lanes in which it does.
+    std::map<std::size_t, Register> dependent = {};
+    Register is_fresh = {};  // the lanes that have not passed `end` since the load
+  };
+
+  std::size_t register_of(const Value& value) const;
+  bool outlives(std::size_t reg, const Value& value) const;
+  bool is_surely_used(const Value& value) const;
+  void add(Value value);
+  Register lanes_that_read(Decoder& decoder, const Value& value, bool heeds_choices) const;
+
+  const DataFlow& flow_;
+  std::vector<Value> values_;
+  std::vector<std::vector<std::size_t>> values_at_;  // that each instruction has to do with
+};
+
+}  // namespace emulator
