@@ -88,11 +88,9 @@ __device__ void decode_rows(const Pattern& pattern, int (&row)[per_thread]) {
   }
 }
 
-// Starts an address on its way into the L2 cache. The CPU back end, as sm_75, has no inline PTX.
-__device__ void prefetch([[maybe_unused]] const void* address) {
-#if __CUDA_ARCH__ >= 800
+// Starts an address on its way into the L2 cache.
+__device__ void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
 }
 
 // Turns a warp's products into running sums, which start again at each head of a column:

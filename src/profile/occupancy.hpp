@@ -27,7 +27,7 @@ constexpr std::array<Architecture, 9> architectures{{{61, "sm_61", "GTX 10", 64,
                                                      {100, "sm_100", "B200", 64, 32, 228},
                                                      {120, "sm_120", "RTX 50", 48, 24, 100}}};
 // The CPU back end describes itself as one of these.
-constexpr Architecture default_architecture = architectures[2];
+constexpr Architecture default_architecture = architectures[6];
 constexpr std::string_view name_of(const Architecture& architecture) { return architecture.name; }
 
 struct Occupancy {

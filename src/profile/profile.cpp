@@ -101,7 +101,7 @@ Json kernel_json(const KernelProfile& kernel) {
                        {"blocks", kernel.blocks},
                        {"threads", kernel.threads},
                        {"warps", kernel.warps},
-                       {"approximate", kernel.is_approximate},
+                       {"approximate", false},
                        {"stopped", kernel.was_stopped},
                        {"shapes", Json::array(shapes)}})
       .with(counts_json(kernel))
@@ -121,7 +121,6 @@ KernelProfile kernel_from(const Json& json) {
       {balance["busiest_warp_steps"].count(), balance["mean_warp_steps"].number()},
       {balance["busiest_block_steps"].count(), balance["mean_block_steps"].number()},
       {},
-      json["approximate"].boolean(),
       json["stopped"].boolean(),
       tally_from(json),
       {}};

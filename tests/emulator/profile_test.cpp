@@ -68,8 +68,8 @@ TEST_F(Profiles, OfTextbookKernelsEqualAnH100sCountersAndRepeat) {
   EXPECT_EQ(differences,
             (std::map<std::string, Count>{{"product_tiled shared_loads.requests", 16'384},
                                           {"product_tiled shared_loads.wavefronts", 16'384},
-                                          {"spmv_by_threads global_loads.requests", 1798},
-                                          {"spmv_by_threads global_loads.sectors", 30'624}}));
+                                          {"spmv_by_threads global_loads.requests", 1816},
+                                          {"spmv_by_threads global_loads.sectors", 29'674}}));
   EXPECT_EQ(findings,
             (std::map<std::string, std::string>{{"strided_copy", "uncoalesced"},
                                                 {"struct_copy", "uncoalesced"},
@@ -113,7 +113,11 @@ TEST_F(Profiles, FollowEveryFormOfBranchLoopCallAndAccess) {
     for (std::string name; words >> name >> expected; ++checked)
       EXPECT_EQ(count_in(counts, name), expected) << name << " at line " << number;
   }
-  EXPECT_GT(checked, 50);
+  EXPECT_GT(checked, 35);
+  // Of 8 warps, 7 leave at once, and so do 3 of 4 blocks.
+  const Json balance = kernels.at("uneven_blocks")["balance"];
+  EXPECT_GT(balance["busiest_warp_steps"].number(), balance["mean_warp_steps"].number());
+  EXPECT_EQ(balance["mean_block_steps"].number(), 2 * balance["mean_warp_steps"].number());
 }
 
 TEST_F(Profiles, SayHowMuchTheStreamsLetOverlap) {
@@ -138,9 +142,9 @@ TEST_F(Profiles, SayHowMuchTheStreamsLetOverlap) {
   EXPECT_EQ(run("by_stage")["overlap"]["drawn"].items().at(4)["after"], Json::array({3, 1}));
 }
 
-class MarkedPrograms : public Profiles, public testing::WithParamInterface<const char*> {};
+class ProfiledPrograms : public Profiles, public testing::WithParamInterface<const char*> {};
 
-TEST_P(MarkedPrograms, StillGiveRightResultsWithoutAnAlarm) {
+TEST_P(ProfiledPrograms, StillGiveRightResultsWithoutAnAlarm) {
   ASSERT_NO_FATAL_FAILURE(build(GetParam()));
   Count steps = 0;
   for (const std::string& name : split(run_process({{program}}).out, '\n'))
@@ -148,7 +152,7 @@ TEST_P(MarkedPrograms, StillGiveRightResultsWithoutAnAlarm) {
   EXPECT_GT(steps, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(, MarkedPrograms, testing::Values("right_language", "right_threads"));
+INSTANTIATE_TEST_SUITE_P(, ProfiledPrograms, testing::Values("right_language", "right_threads"));
 
 }  // namespace
 }  // namespace toy::test

@@ -50,7 +50,7 @@ TEST_F(Experiments, ASweepLeavesAFolderThatExplainsItselfAndMytoyAsItWas) {
   EXPECT_TRUE(contains(read_text(out + "/table.csv"), "\nint,2,"));
   if (!mylab_uses_gpu()) {
     // The second half starts within a sector, so each of its 15 full warps touches 5.
-    EXPECT_EQ(record()["table"].items().at(3)["sectors"], 2 * (63 + 15 * 5 + 4));
+    EXPECT_EQ(record()["table"].items().at(1)["sectors"], 2 * (63 + 15 * 5 + 4));
   }
   EXPECT_TRUE(contains(read_text(out + "/commands.txt"),
                        "MU1=int && ./mytoy 0 2 uniform:nonzeros=1001 /dev/null"));

@@ -40,10 +40,6 @@ ProfileReport::ProfileReport(Profile counts, const std::string& source, const st
     if (kernel.was_stopped)
       warnings.push_back(title_of(kernel) +
                          " was stopped, so its counts are only those until then");
-    if (kernel.is_approximate) {
-      warnings.push_back("the threads of a warp of " + title_of(kernel) +
-                         " were apart for too long to follow, so its counts may be too high");
-    }
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 
 #include "emulator/ptx/program.hpp"
 
@@ -30,39 +31,33 @@ inline bool names_register(const ptx::Operand& operand, std::size_t reg) {
 struct DataFlow {
   using Places = std::vector<std::size_t>;
 
-  explicit DataFlow(const ptx::Function& function)
-      : all(function.instructions),
-        readers(function.registers.size()),
-        writers(function.registers.size()),
-        starts_block(all.size() + 1) {
-    for (const ptx::Label& label : function.labels)
-      starts_block[std::min(label.instruction, all.size())] = true;
-    for (std::size_t at = 0; at < all.size(); ++at) {
-      const std::string_view opcode = opcode_of(all[at]);
-      if (is_among(opcode, {"bra", "brx", "call", "ret", "exit"})) starts_block[at + 1] = true;
-      if (all[at].guard) note(*all[at].guard, at, readers);
-      for (const ptx::Operand& operand : all[at].operands) {
-        const bool is_result = &operand == all[at].operands.data() &&
-                               operand.kind != ptx::Operand::address && opcode != "brx";
-        note(operand, at, is_result ? writers : readers);
+  explicit DataFlow(const ptx::Function& function);
+
+  bool are_in_one_block(std::size_t first, std::size_t last) const;
+  // Those that can be reached from `start` along the edges. The search ends where `stops` says.
+  template <typename Stops>
+  static std::set<std::size_t> reached_from(Places start, const std::vector<Places>& edges,
+                                            const Stops& stops) {
+    std::set<std::size_t> reached;
+    while (!start.empty()) {
+      const std::size_t from = start.back();
+      start.pop_back();
+      for (const std::size_t at : edges[from]) {
+        if (reached.insert(at).second && !stops(at)) start.push_back(at);
       }
     }
-  }
-
-  bool are_in_one_block(std::size_t first, std::size_t last) const {
-    while (first < last && !starts_block[first + 1]) ++first;
-    return first == last;
+    return reached;
   }
 
   const std::vector<ptx::Instruction>& all;
-  std::vector<Places> readers, writers;  // in order, and once for each operand
-  std::vector<bool> starts_block;        // of each instruction: a basic block
-
- private:
-  static void note(const ptx::Operand& operand, std::size_t at, std::vector<Places>& places) {
-    if (operand.kind == ptx::Operand::reg) places[operand.index].push_back(at);
-    for (const ptx::Operand& item : operand.items) note(item, at, places);
-  }
+  std::vector<Places> readers, writers;          // of each register, once for each operand
+  std::vector<Places> successors, predecessors;  // of each instruction
+  std::vector<bool> starts_block;                // a basic block
 };
+
+inline std::size_t count_in(const DataFlow::Places& sorted, std::size_t at) {
+  const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), at);
+  return end - first;
+}
 
 }  // namespace emulator

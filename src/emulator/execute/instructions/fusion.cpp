@@ -42,14 +42,10 @@ bool Fusion::find_sums(std::size_t writer, Product product, int copies, Uses& us
     return false;
   const std::size_t held = all[writer].operands[0].index;
   const std::string ending = all[product.mul].name.substr(3);
-  const auto count_at = [](const DataFlow::Places& places, std::size_t at) {
-    const auto [first, end] = std::equal_range(places.begin(), places.end(), at);
-    return static_cast<std::size_t>(end - first);
-  };
   for (std::size_t at = writer + 1, found = 0; found < flow_.readers[held].size(); ++at) {
     if (at == all.size() || flow_.starts_block[at]) return false;
     const ptx::Instruction& user = all[at];
-    const std::size_t reads = count_at(flow_.readers[held], at);
+    const std::size_t reads = count_in(flow_.readers[held], at);
     found += reads;
     const bool negates = user.name == "neg" + ending;
     if (reads == 1 && user.operands.size() == 3 && is_sum_for(user.name, ending)) {
@@ -62,7 +58,7 @@ bool Fusion::find_sums(std::size_t writer, Product product, int copies, Uses& us
                                         copies + 1, uses))) {
       return false;
     }
-    if (count_at(flow_.writers[held], at) > 0) return !user.guard;
+    if (count_in(flow_.writers[held], at) > 0) return !user.guard;
   }
   return true;
 }

@@ -1,7 +1,5 @@
 #include "speculation.hpp"
 
-#include <set>
-
 #include "decoder.hpp"
 
 namespace emulator {
@@ -59,16 +57,13 @@ void set_predicate(Decoder& decoder, Register target, Register value) {
 }  // namespace
 
 Speculation::Speculation(const DataFlow& flow) : flow_(flow), values_at_(flow.all.size()) {
-  for (std::size_t load = 0, end = 0; load < flow.all.size(); ++load) {
+  for (std::size_t load = 0; load < flow.all.size(); ++load) {
     if (!loads_a_variable(flow.all[load])) continue;
-    for (end = std::max(end, load); end + 1 < flow.all.size(); ++end) {
-      if (may_order_accesses(flow.all[end])) break;
-    }
     const std::size_t items = items_in(flow.all[load].operands[0]).size();
     bool may_be_dropped = false;
     for (std::size_t item = 0; item < items; ++item)
-      may_be_dropped |= !is_surely_used({load, item, end});
-    for (std::size_t item = 0; item < items && may_be_dropped; ++item) add({load, item, end});
+      may_be_dropped |= !is_surely_used({load, item});
+    for (std::size_t item = 0; item < items && may_be_dropped; ++item) add({load, item});
   }
 }
 
@@ -81,19 +76,14 @@ std::size_t Speculation::register_of(const Value& value) const {
   return items_in(flow_.all[value.load].operands[0])[value.item].index;
 }
 
-// To keep a value for after a barrier is to use it.
-bool Speculation::outlives(std::size_t reg, const Value& value) const {
-  const DataFlow::Places& readers = flow_.readers[reg];
-  return !readers.empty() && (readers.front() <= value.load || readers.back() > value.end);
-}
-
 // Whether the load's own basic block uses the value in every lane.
 bool Speculation::is_surely_used(const Value& value) const {
   std::vector<std::size_t> sure{register_of(value)};
   for (std::size_t i = 0; i < sure.size(); ++i) {
-    if (i == most_dependent || outlives(sure[i], value)) return true;
+    if (i == most_dependent) return true;
     for (const std::size_t at : flow_.readers[sure[i]]) {
       const ptx::Instruction& user = flow_.all[at];
+      if (at <= value.load) continue;
       if (!flow_.are_in_one_block(value.load, at)) break;
       if (!only_computes(user)) return true;
       for (std::size_t number = 1; number < user.operands.size(); ++number) {
@@ -106,14 +96,24 @@ bool Speculation::is_surely_used(const Value& value) const {
 }
 
 void Speculation::add(Value value) {
-  std::set<std::size_t> places{value.load, value.end};
-  for (std::vector<std::size_t> found{register_of(value)}; !found.empty();) {
-    const std::size_t reg = found.back();
-    found.pop_back();
-    if (value.dependent.size() == most_dependent || !value.dependent.try_emplace(reg).second)
-      continue;
-    places.insert(flow_.writers[reg].begin(), flow_.writers[reg].end());
-    for (const std::size_t at : outlives(reg, value) ? DataFlow::Places() : flow_.readers[reg]) {
+  const auto orders = [&](std::size_t at) { return may_order_accesses(flow_.all[at]); };
+  const std::set<std::size_t> reach =
+      DataFlow::reached_from({value.load}, flow_.successors, orders);
+  std::set<std::size_t> places{value.load};
+  std::copy_if(reach.begin(), reach.end(), std::inserter(places, places.end()), orders);
+  std::vector<std::size_t> found{register_of(value)};
+  for (std::size_t i = 0; i < found.size() && value.dependents.size() < most_dependent; ++i) {
+    const DataFlow::Places& readers = flow_.readers[found[i]];
+    const DataFlow::Places& writers = flow_.writers[found[i]];
+    const auto [entry, is_new] = value.dependents.try_emplace(found[i]);
+    if (!is_new) continue;
+    const auto writes = [&](std::size_t at) { return count_in(writers, at) > 0; };
+    for (const std::size_t at : DataFlow::reached_from(readers, flow_.predecessors, writes)) {
+      if (places.count(at) > 0 && !writes(at)) entry->second.live_after.insert(at);
+    }
+    places.insert(writers.begin(), writers.end());
+    for (const std::size_t at : readers) {
+      if (reach.count(at) == 0) continue;
       places.insert(at);
       if (only_computes(flow_.all[at])) found.push_back(flow_.all[at].operands[0].index);
     }
@@ -127,10 +127,11 @@ Register Speculation::lanes_that_read(Decoder& decoder, const Value& value,
                                       bool heeds_choices) const {
   const ptx::Instruction& user = decoder.instruction();
   Register readers = decoder.constant(0, predicate_type);
-  for (auto [reg, lanes] : value.dependent) {
-    const DataFlow::Places& places = flow_.readers[reg];
-    if (outlives(reg, value) || !std::count(places.begin(), places.end(), decoder.position()))
-      continue;
+  for (const auto& [reg, dependent] : value.dependents) {
+    const Register lanes = dependent.lanes;
+    // To keep a value for after a barrier is to use it.
+    const bool is_kept = may_order_accesses(user) && dependent.live_after.count(decoder.position());
+    if (!is_kept && count_in(flow_.readers[reg], decoder.position()) == 0) continue;
     if (!heeds_choices) readers = combined(decoder, 1, readers, lanes);
     for (std::size_t number = 1; heeds_choices && number < user.operands.size(); ++number) {
       if (!names_register(user.operands[number], reg)) continue;
@@ -153,26 +154,25 @@ void Speculation::emit(Decoder& decoder) {
     Value& value = values_[number];
     if (value.is_fresh == always_true) {
       value.is_fresh = decoder.new_register(0);
-      for (auto& [reg, lanes] : value.dependent) lanes = decoder.new_register(0);
+      for (auto& [reg, dependent] : value.dependents) dependent.lanes = decoder.new_register(0);
     }
-    const auto tell_of_use = [&](Register users) {
-      emit_use(decoder, flow_.all[value.load], value.item,
-               combined(decoder, 0, users, value.is_fresh));
-    };
     const Register none = decoder.constant(0, predicate_type);
     const bool passes_on =
-        only_computes(instruction) && value.dependent.count(instruction.operands[0].index) > 0;
+        only_computes(instruction) && value.dependents.count(instruction.operands[0].index) > 0;
     const Register readers = lanes_that_read(decoder, value, passes_on);
-    if (!passes_on && !(readers == none)) tell_of_use(readers);
-    if (at == value.load) set_predicate(decoder, value.is_fresh, always_true);
-    for (const auto& [reg, lanes] : value.dependent) {
-      const DataFlow::Places& writers = flow_.writers[reg];
-      if (!std::count(writers.begin(), writers.end(), at)) continue;
+    if (!passes_on && !(readers == none))
+      emit_use(decoder, flow_.all[value.load], value.item,
+               combined(decoder, 0, readers, value.is_fresh));
+    if (at == value.load || may_order_accesses(instruction))
+      set_predicate(decoder, value.is_fresh, at == value.load ? always_true : none);
+    for (const auto& [reg, dependent] : value.dependents) {
       const bool is_loaded = at == value.load && reg == register_of(value);
-      set_predicate(decoder, lanes, is_loaded ? always_true : passes_on ? readers : none);
-      if (outlives(reg, value)) tell_of_use(lanes);
+      if (count_in(flow_.writers[reg], at) > 0)
+        set_predicate(decoder, dependent.lanes,
+                      is_loaded   ? always_true
+                      : passes_on ? readers
+                                  : none);
     }
-    if (at == value.end) set_predicate(decoder, value.is_fresh, none);
   }
 }
 

@@ -24,18 +24,21 @@ class Speculation {
   void emit(Decoder& decoder);
 
  private:
+  // A register that may depend on a loaded value.
+  struct Dependent {
+    Register lanes;  // a predicate: the lanes in which it does
+    // A later instruction may read it after these, which include barriers.
+    std::set<std::size_t> live_after;
+  };
   // One value that a load gives. A vector has several.
   struct Value {
     std::size_t load;
     std::size_t item;
-    std::size_t end;  // the next instruction that may order accesses, such as a barrier
-    // For each register that may depend on the value, a predicate: the lanes in which it does.
-    std::map<std::size_t, Register> dependent = {};
-    Register is_fresh = {};  // the lanes that have not passed `end` since the load
+    std::map<std::size_t, Dependent> dependents = {};
+    Register is_fresh = {};  // the lanes that have passed no barrier or the like since the load
   };
 
   std::size_t register_of(const Value& value) const;
-  bool outlives(std::size_t reg, const Value& value) const;
   bool is_surely_used(const Value& value) const;
   void add(Value value);
   Register lanes_that_read(Decoder& decoder, const Value& value, bool heeds_choices) const;

@@ -150,8 +150,7 @@ struct KernelProfile {
   Balance warp_balance;
   Balance block_balance;
   std::vector<LaunchShape> shapes;
-  bool is_approximate = false;  // only in a profile that an earlier release has stored
-  bool was_stopped = false;     // by a fault or an assert
+  bool was_stopped = false;  // by a fault or an assert
   Tally tally;
   std::vector<LineProfile> lines;  // in the order of the source
 };
