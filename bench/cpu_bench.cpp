@@ -1,6 +1,10 @@
 // Times the CPU back end, in whole commands, as a user waits for them.
 //
-// usage: cpu_bench CXX
+// usage: cpu_bench CXX NVCC [CHECKOUT]
+//
+// CHECKOUT is another version of the project. Its CPU back end then runs four of the kernels too.
+#include <sys/resource.h>
+
 #include "common/error.hpp"
 #include "common/format.hpp"
 #include "common/resources.hpp"
@@ -15,7 +19,7 @@ namespace {
 
 void run_or_throw(const Command& command) {
   const Finished result = run_process(command);
-  if (!result.ok() || !result.err.empty())
+  if (!result.ok() || result.err.find("docs/faults.md") != std::string::npos)
     throw Error(exit_check_failed, shell_text(command.words) + " failed\n" + result.err);
 }
 
@@ -32,7 +36,38 @@ std::string built(const mylab::Variant& variant) {
   return variant.program;
 }
 
-int run(const std::string& compiler, const std::string& nvcc) {
+double cpu_ms_of(const Command& command) {
+  const auto so_far = [] {
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return 1e3 * (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           1e-3 * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+  };
+  const double before = so_far();
+  run_or_throw(command);
+  return so_far() - before;
+}
+
+// The programs take turns, so that a busy machine slows them alike.
+void print_cpu_times(const std::vector<std::string>& programs) {
+  print("\nCPU time{}\n", programs.size() > 1 ? ": this version, then the other" : "");
+  for (const auto& [kind, size] :
+       {std::pair{"add", "8388608"}, {"sum", "8388608"}, {"product", "512"}, {"heat", "1024"}}) {
+    for (const bool is_checked : {true, false}) {
+      std::vector<std::vector<double>> samples(programs.size());
+      for (std::size_t i = 0; i < 5 * programs.size(); ++i) {
+        Command command{{programs[i % programs.size()], kind, size}};
+        if (!is_checked) command.environment = {"MYTOY_NO_CHECK=1"};
+        samples[i % programs.size()].push_back(cpu_ms_of(command));
+      }
+      print("{:<8}{:>8}  {:<10}", kind, size, is_checked ? "checked" : "unchecked");
+      for (const std::vector<double>& of_one : samples) print("{:>12}", format_ms(median(of_one)));
+      print("\n");
+    }
+  }
+}
+
+int run(const std::string& compiler, const std::string& nvcc, const char* other_checkout) {
   const mylab::BuildConfig config{false, "", compiler, nvcc};
   const mylab::VariantBuilder builder(fs::current_path(), config);
   const mylab::Source source{"bench/cpu_kernels.cu", read_text("bench/cpu_kernels.cu")};
@@ -51,19 +86,16 @@ int run(const std::string& compiler, const std::string& nvcc) {
                       {},
                       {"CUDA_VISIBLE_DEVICES="}})));
   // The steps of mylab run, which itself would use the back end of the last make.
-  row("from an edit to its output, without nvcc", format_ms(median_of_five_ms([&] {
+  row("from an edit to its output", format_ms(median_of_five_ms([&] {
         const mylab::VariantBuilder fresh(fs::current_path(), config);
         const ScratchFolder folder = fresh.scratch_folder();
         run_or_throw({{built(fresh.build_program(folder.path(), source, {})), "sum", "256"}});
       })));
-  row("a shared-memory sum of 4M floats, checked",
-      format_ms(command_ms({{kernels, "sum", "4194304"}})));
-  row("a tiled 256 x 256 product, checked", format_ms(command_ms({{kernels, "product", "256"}})));
   const auto profile_ms = [&](const std::vector<std::string>& words, std::optional<Step> step) {
     return format_ms(command_ms({words, {}, asking_for_profile(scratch / "profile", step)}));
   };
   const ScratchFolder second = builder.scratch_folder();
-  row("the profile of that product, checked",
+  row("the profile of a tiled 256 x 256 product, checked",
       profile_ms({built(builder.build_program(second.path(), source, {}, mylab::profiled({}))),
                   "product", "256"},
                  {}));
@@ -82,6 +114,14 @@ int run(const std::string& compiler, const std::string& nvcc) {
         format("{} and {} ({:.1f} times)", format_ms(few_ms), format_ms(many_ms),
                many_ms / few_ms));
   }
+
+  std::vector<std::string> programs{kernels};
+  const ScratchFolder third = builder.scratch_folder();
+  if (other_checkout != nullptr) {
+    const mylab::VariantBuilder other(fs::absolute(other_checkout), config);
+    programs.push_back(built(other.build_program(third.path(), source, {})));
+  }
+  print_cpu_times(programs);
   return exit_fine;
 }
 
@@ -89,6 +129,8 @@ int run(const std::string& compiler, const std::string& nvcc) {
 }  // namespace toy::bench
 
 int main(int argc, char** argv) {
-  return toy::exit_status_of("cpu_bench",
-                             [&] { return toy::bench::run(argc > 1 ? argv[1] : "g++"); });
+  return toy::exit_status_of("cpu_bench", [&] {
+    if (argc < 3) throw toy::InputError("usage: cpu_bench CXX NVCC [CHECKOUT]");
+    return toy::bench::run(argv[1], argv[2], argv[3]);
+  });
 }

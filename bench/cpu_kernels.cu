@@ -35,6 +35,20 @@ __global__ void add_up(const float* values, float* total) {
   if (t == 0) atomicAdd(total, sums[0]);
 }
 
+__global__ void add_arrays(const float* a, const float* b, float* c, int n) {
+  const int i = static_cast<int>(blockIdx.x * block_size + threadIdx.x);
+  if (i < n) c[i] = a[i] + b[i];
+}
+
+// Each inner cell becomes the mean of its four neighbours, and is heated by `heat`.
+__global__ void diffuse(const float* before, float* after, int n, float heat) {
+  const int column = static_cast<int>(blockIdx.x * tile + threadIdx.x);
+  const int row = static_cast<int>(blockIdx.y * tile + threadIdx.y);
+  if (column == 0 || row == 0 || column == n - 1 || row == n - 1) return;
+  const int i = row * n + column;
+  after[i] = 0.25F * (before[i - 1] + before[i + 1] + before[i - n] + before[i + n]) + heat;
+}
+
 __global__ void meet(float* result, int rounds) {
   for (int i = 0; i < rounds; ++i) __syncthreads();
   if (threadIdx.x == 0) *result = rounds;
@@ -68,6 +82,23 @@ void product(int size, float* result) {
 
 void sum(int size, float* result) {
   add_up<<<size / block_size, block_size>>>(filled(size, 1), result);
+}
+
+void add(int size, float* result) {
+  float* c = filled(size, 0);
+  add_arrays<<<size / block_size, block_size>>>(filled(size, 1), filled(size, size - 1), c, size);
+  cudaMemcpy(result, c + size - 1, sizeof(float), cudaMemcpyDeviceToDevice);
+}
+
+// The edge does not cool the middle cell within these rounds.
+void heat(int size, float* result) {
+  constexpr int rounds = 20;
+  float* plates[] = {filled(size * size, size - rounds), filled(size * size, size - rounds)};
+  for (int i = 0; i < rounds; ++i)
+    diffuse<<<dim3(size / tile, size / tile), dim3(tile, tile)>>>(plates[i % 2], plates[1 - i % 2],
+                                                                  size, 1);
+  cudaMemcpy(result, plates[0] + size / 2 * size + size / 2, sizeof(float),
+             cudaMemcpyDeviceToDevice);
 }
 
 void barriers(int size, float* result) { meet<<<1, block_size>>>(result, size); }
@@ -122,8 +153,10 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(int, float*);
-  } cases[] = {{"product", product},   {"sum", sum},         {"barriers", barriers},
-               {"launches", launches}, {"streams", streams}, {"allocations", allocations},
+  } cases[] = {{"add", add},           {"heat", heat},
+               {"product", product},   {"sum", sum},
+               {"barriers", barriers}, {"launches", launches},
+               {"streams", streams},   {"allocations", allocations},
                {"forks", forks}};
   if (argc != 3) return 2;
   const int size = std::atoi(argv[2]);

@@ -51,6 +51,7 @@ GPU_BENCH := $(if $(CUDA_ARCH),$(CUDA_DIR)/gpu_bench)
 EXERCISE_BENCH := $(if $(CUDA_ARCH),$(CUDA_DIR)/exercise_bench)
 IO_PROGRAMS := $(IO_BENCH) $(FORTRAN_READ) $(HOST_DIR)/mylab
 run_io_bench = $(IO_BENCH) $(or $(NONZEROS),5M) $(HOST_DIR)/mylab $(FORTRAN_READ)
+run_cpu_bench = $(CPU_BENCH) $(CXX) $(NVCC) $(if $(BESIDE),$(call quoted,$(BESIDE)))
 run_on_gpu = $(if $(2),$(2) $(DEVICE),@echo "The benchmark of $(1) is skipped: it needs a GPU.")
 run_gpu_bench = $(call run_on_gpu,the game,$(GPU_BENCH))
 run_exercise_bench = $(call run_on_gpu,the exercises,$(EXERCISE_BENCH))
@@ -58,7 +59,7 @@ run_exercise_bench = $(call run_on_gpu,the exercises,$(EXERCISE_BENCH))
 # Nothing is measured until everything is built.
 bench: $(IO_PROGRAMS) $(CPU_BENCH) $(GPU_BENCH) $(EXERCISE_BENCH)
 	$(run_io_bench)
-	$(CPU_BENCH) $(CXX)
+	$(run_cpu_bench)
 	$(run_gpu_bench)
 	$(run_exercise_bench)
 
@@ -66,7 +67,7 @@ bench-io: $(IO_PROGRAMS)
 	$(run_io_bench)
 
 bench-cpu: $(CPU_BENCH)
-	$(CPU_BENCH) $(CXX)
+	$(run_cpu_bench)
 
 bench-gpu: $(GPU_BENCH)
 	$(run_gpu_bench)

@@ -7,7 +7,7 @@ FUZZ_RUNS ?= 50000
 FUZZ_DIR := $(HOST_DIR)/fuzz
 FUZZ_CXX := clang++ -std=c++17 -O1 -g1 $(INCLUDES) -Itests \
             -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZED := $(addprefix $(FUZZ_DIR)/src/,matrix.all.o common.all.o common/libraries/format.o)
+FUZZED := $(addprefix $(FUZZ_DIR)/src/,matrix.all.o emulator/ptx.all.o common.all.o common/libraries/format.o)
 
 $(FUZZ_DIR)/%.all.o: private compile_cpp = $(FUZZ_CXX) $(LIST_HEADERS) -o $$draft -c
 $(filter %.all.o,$(FUZZED)): $(FUZZ_DIR)/%.all.o: $$(call sources_in,$$*) mk/goals/fuzz.mk | $(HOST_DIR)/libraries

@@ -12,7 +12,7 @@
 #include "gpu/task.hpp"
 
 // `#pragma unroll` with `automatic`, which is 0, leaves the choice to nvcc, as intended.
-#ifdef __NVCC__
+#ifdef __NVCC__  // and not the linter
 #pragma nv_diag_suppress 20168
 #endif
 

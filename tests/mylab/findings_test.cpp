@@ -86,7 +86,7 @@ TEST(Findings, OfAccessesBlameTheAddressesAndNotIdleLanesOrPadding) {
 
 TEST(Findings, OfBalanceNeedALongWarp) {
   KernelProfile kernel = plain_kernel(100, 256);
-  kernel.warp_balance.busiest_steps = 90;
+  kernel.warp_balance.busiest_steps = 390;
   EXPECT_EQ(found_in(kernel), "");
   kernel.warp_balance.busiest_steps = 900;
   EXPECT_EQ(found_in(kernel), "imbalance");
@@ -109,13 +109,6 @@ TEST(Findings, OfAtomicsSpareOneForEachBlockAndPrivateCopies) {
   EXPECT_EQ(with_atomics(2000, 100, 0), "atomics");
   EXPECT_EQ(with_atomics(2000, 100, 3200), "");
   EXPECT_EQ(with_atomics(3200, 3200, 0), "");
-}
-
-TEST(Findings, NameIdleLanesThatNoMarkedBranchExplains) {
-  KernelProfile kernel = plain_kernel(100, 256);
-  kernel.tally.active_lanes /= 2;
-  kernel.lines.push_back({{"k.cu", 3}, kernel.tally, {}});
-  EXPECT_EQ(found_in(kernel), "divergence");
 }
 
 }  // namespace

@@ -528,21 +528,22 @@ RIGHT(barrier_in_a_guard_that_nothing_follows) {
   EXPECT(holds(data + 64, 40, [](int i) { return 39 - i; }));
 }
 
-// Whatever byte marks unset memory, it is among these.
-__global__ void each_byte_four_times(unsigned* out) {
-  __shared__ unsigned tile[256];
-  tile[threadIdx.x] = threadIdx.x * 0x01010101;
+// The CPU back end fills new memory with this pattern.
+constexpr unsigned long long unset_pattern = 0x7FF7A5C37FB5D9E1;
+
+__global__ void pass_through_shared(unsigned long long* out, unsigned long long value) {
+  __shared__ unsigned long long tile[64];
+  tile[threadIdx.x] = value;
   __syncthreads();
-  out[threadIdx.x] = tile[255 - threadIdx.x];
+  out[threadIdx.x] = tile[63 - threadIdx.x];
 }
-__global__ void add_to_each(unsigned* data) { data[threadIdx.x] += 1; }
+__global__ void add_to_each(unsigned long long* data) { data[threadIdx.x] += 1; }
 RIGHT(values_that_look_unset) {
-  unsigned* data = allocate<unsigned>(256);
-  each_byte_four_times<<<1, 256>>>(data);
-  unsigned* copy = upload(download(data, 256));
-  for (unsigned* array : {data, copy}) {
-    add_to_each<<<1, 256>>>(array);
-    EXPECT(holds(array, 256, [](unsigned i) { return (255 - i) * 0x01010101 + 1; }));
+  auto* data = allocate<unsigned long long>(64);
+  pass_through_shared<<<1, 64>>>(data, unset_pattern);
+  for (unsigned long long* array : {data, upload(download(data, 64))}) {
+    add_to_each<<<1, 64>>>(array);
+    EXPECT(holds(array, 64, [](int) { return unset_pattern + 1; }));
   }
 }
 

@@ -11,6 +11,14 @@
 
 #include "device/handles.hpp"
 
+// runtime_test.cu has a variable of the same name.
+static __device__ int of_this_file = 2;
+int value_in_library_test() {
+  int value = 0;
+  cudaMemcpyFromSymbol(&value, of_this_file, sizeof value);
+  return value;
+}
+
 namespace toy::test {
 namespace {
 

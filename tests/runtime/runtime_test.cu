@@ -11,8 +11,20 @@
 #include "device/handles.hpp"
 #include "support/checks.hpp"
 
+// library_test.cu has a variable of the same name.
+static __device__ int of_this_file = 1;
+int value_in_library_test();
+
 namespace toy::test {
 namespace {
+
+TEST(StaticVariables, BelongToTheirOwnFile) {
+  int value = 0;
+  ASSERT_EQ(cudaMemcpyFromSymbol(&value, of_this_file, sizeof value), cudaSuccess);
+  EXPECT_EQ(value, 1);
+  ASSERT_EQ(cudaMemcpyToSymbol(of_this_file, &value, sizeof value), cudaSuccess);
+  EXPECT_EQ(value_in_library_test(), 2);
+}
 
 // Appends a decimal digit, so that the result spells the order in which kernels ran.
 __global__ void append(int* number, int digit) { *number = 10 * *number + digit; }

@@ -127,25 +127,19 @@ bool is_costly_split(const KernelProfile& kernel, const LineProfile& line) {
   const bool picks_one = taken == 1 || taken + 1 == __builtin_popcount(example.lanes);
   const double idle_steps = own.idled_lanes / 32.0;
   return own.splits > kernel.launches && idle_steps >= 0.1 * kernel.tally.steps &&
-         (idle_steps >= 3.0 * kernel.warps || (!picks_one && 2 * own.splits >= kernel.warps));
+         (idle_steps >= 12.0 * kernel.warps || (!picks_one && 2 * own.splits >= kernel.warps));
 }
 
 void find_idle_lanes(const KernelProfile& kernel, Findings& found) {
   const Tally& all = kernel.tally;
   const double width = ratio_of(kernel.threads, kernel.warps);
-  if (width <= 26 && all.steps >= 128) {
+  if (width <= 26 && all.steps >= 512) {
     found.push_back(
         {"partial_warps",
          format("its warps have {:.0f} of 32 lanes, because of the size of its blocks", width),
          "Launch blocks whose size is a multiple of 32.", all.steps * (1 - width / 32)});
   }
-  const std::size_t before = found.size();
-  const LineProfile* idlest = nullptr;
-  const auto idle_lanes = [&](const Tally& tally) {
-    return width * tally.steps - tally.active_lanes;
-  };
   for (const LineProfile& line : kernel.lines) {
-    if (idlest == nullptr || idle_lanes(line.tally) > idle_lanes(idlest->tally)) idlest = &line;
     if (!is_costly_split(kernel, line)) continue;
     found.push_back({"divergence",
                      format("a warp's threads part here {} times in {}, which leaves {} of the "
@@ -154,16 +148,6 @@ void find_idle_lanes(const KernelProfile& kernel, Findings& found) {
                             format_percent(ratio_of(line.tally.idled_lanes, 32.0 * all.steps))),
                      "Let the threads of a warp go the same way, and equally far.",
                      line.tally.idled_lanes / 32.0, line.line, Act::branch});
-  }
-  // The cause may be a branch that has no mark, such as that of ?:.
-  const double unexplained = (idle_lanes(all) - all.idled_lanes) / 32;
-  if (found.size() == before && idlest != nullptr && all.barriers == 0 &&
-      unexplained >= std::max(0.25 * all.steps, 3.0 * kernel.warps)) {
-    found.push_back({"divergence",
-                     format("only {:.0f} of a warp's 32 lanes are active here",
-                            mean_active_lanes(idlest->tally)),
-                     "Let the threads of a warp go the same way, and equally far.", unexplained,
-                     idlest->line});
   }
 }
 
@@ -178,7 +162,7 @@ void find_uneven_work(const KernelProfile& kernel, Findings& found) {
                 with_commas(kernel.threads / kernel.launches)),
          "A launch costs more than so little work: let one take more of it.",
          100.0 * kernel.launches});
-  } else if (blocks <= 2 && busiest >= 2000) {
+  } else if (blocks <= 2 && busiest >= 4000) {
     found.push_back({"few_blocks",
                      format("{} of {} all the work, and a block has one multiprocessor",
                             counted(std::lround(blocks), "block"),
@@ -192,7 +176,7 @@ void find_uneven_work(const KernelProfile& kernel, Findings& found) {
                      format("{} of its {} warps touch no memory", with_commas(kernel.idle_warps),
                             with_commas(kernel.warps)),
                      "Launch only as many threads as there are values.", 1.0 * kernel.idle_warps});
-  } else if (over_mean >= 4 && busiest >= 100) {
+  } else if (over_mean >= 4 && busiest >= 400) {
     found.push_back({"imbalance",
                      format("its busiest warp takes {} times as many steps as the mean, and the "
                             "kernel lasts as long as that one",

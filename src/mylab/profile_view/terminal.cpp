@@ -62,7 +62,7 @@ std::string profile_text(const ProfileReport& report) {
   text += format(
       "\n{}\nglobal, shared: requests. lanes: active, of 32. busiest: that warp's steps over the "
       "mean.\n"
-      "Occupancy is for {}. These are counts of the source as written, not times: see "
+      "Occupancy is for {}. These are counts of the compiled code, not times: see "
       "docs/profile.md.\n\n",
       text_table(kernels_table(report)), report.architecture.name);
   for (const ListedLine& line : lines_that_matter(report))
