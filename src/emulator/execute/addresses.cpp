@@ -80,7 +80,7 @@ MYTOY_INLINE void find_inside(const PerLane<Address>& addresses, Lanes lanes, Wa
   for (int lane = 0; lane < warp_size; ++lane) offsets[lane] = addresses[lane] - usable.first;
   for (const int lane : EachLane{faults != 0 ? ~lanes : 0})
     offsets[lane] = offsets[first_lane(lanes)];
-  access.offsets = offsets;
+  copy_lanes(access.offsets.data(), offsets);
   access.lanes = lanes;
 
   u64 patterns = 0;

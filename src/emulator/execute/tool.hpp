@@ -39,7 +39,6 @@ struct WarpAccess {
   Lanes neighbours;  // those whose bytes come right after the bytes of the lane before
   Lanes repeats;     // those that have the address of the lane before
 
-  bool is_one_run() const { return neighbours == all_lanes - 1; }
   char* bytes_of(int lane) const { return pointer_to(first + offsets[lane] + lane * lane_stride); }
   Address address_of_lane(int lane) const { return region->usable.first + offsets[lane]; }
   // What the lane is about to store.

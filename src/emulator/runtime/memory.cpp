@@ -68,8 +68,8 @@ void unregister(Device& device, const Region& region) {
   device.regions.remove(region);
 }
 
-cudaError_t prefetch(const void* pointer, std::size_t bytes, int device_number,
-                     cudaStream_t stream) {
+cudaError_t prefetch_managed(const void* pointer, std::size_t bytes, int device_number,
+                             cudaStream_t stream) {
   MYTOY_ENTER();
   const Region* region = device.regions.around(address_of(pointer));
   if (device_number != 0 && device_number != cudaCpuDeviceId)
@@ -223,12 +223,12 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 #if CUDART_VERSION < 13000
 cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, int device,
                                  cudaStream_t stream) {
-  return prefetch(pointer, bytes, device, stream);
+  return prefetch_managed(pointer, bytes, device, stream);
 }
 #else
 cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, cudaMemLocation place,
                                  unsigned /*flags*/, cudaStream_t stream) {
-  return prefetch(pointer, bytes,
-                  place.type == cudaMemLocationTypeDevice ? place.id : cudaCpuDeviceId, stream);
+  return prefetch_managed(
+      pointer, bytes, place.type == cudaMemLocationTypeDevice ? place.id : cudaCpuDeviceId, stream);
 }
 #endif

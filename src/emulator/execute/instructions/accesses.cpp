@@ -18,25 +18,36 @@ MYTOY_INLINE void add_offset(const Op& op, const char* registers, PerLane<Addres
     for (int lane = 0; lane < warp_size; ++lane)
       sums[lane] = window + ((wide[lane] + offset) & kept_bits);
   }
-  addresses = sums;
+  copy_lanes(addresses.data(), sums);
+}
+
+// A warp often covers a few rows of a tile, so a quarter of it is more often regular than the
+// whole.
+constexpr int quarter = 8;
+MYTOY_INLINE bool holds_in_quarter(Lanes since_lane_before, int first) {
+  return (since_lane_before >> first & 0xFE) == 0xFE;
 }
 
 template <typename T>
 MYTOY_INLINE void load_lanes(const WarpAccess& access, char* registers) {
   const Op& op = *access.op;
+  const Lanes in_runs = access.lane_stride == 0 && op.result_count == 1 ? access.neighbours : 0;
+  const Lanes in_repeats = access.lane_stride == 0 ? access.repeats : 0;
   for (int i = 0; i < op.result_count; ++i) {
     alignas(32) PerLane<BitsOf<T>> values;
-    const Address first = access.first + i * sizeof(T);
-    if (access.lane_stride == 0 && access.is_one_run() && op.result_count == 1) {
-      const char* run = access.bytes_of(0);
-      for (int lane = 0; lane < warp_size; ++lane)
-        values[lane] = read_as<T>(run + lane * sizeof(T));
-    } else if (access.lane_stride == 0) {
-      for (int lane = 0; lane < warp_size; ++lane)
-        values[lane] = read_as<T>(pointer_to(first + access.offsets[lane]));
-    } else {
-      for (int lane = 0; lane < warp_size; ++lane)
-        values[lane] = read_as<T>(access.bytes_of(lane) + i * sizeof(T));
+    for (int first = 0; first < warp_size; first += quarter) {
+      const char* start = access.bytes_of(first) + i * sizeof(T);
+      BitsOf<T>* const own = &values[first];
+      if (holds_in_quarter(in_runs, first)) {
+        prefetch(start, 128);  // for the next block
+        for (int k = 0; k < quarter; ++k) own[k] = read_as<T>(start + k * sizeof(T));
+      } else if (holds_in_quarter(in_repeats, first)) {
+        const BitsOf<T> value = read_as<T>(start);
+        for (int k = 0; k < quarter; ++k) own[k] = value;
+      } else {
+        for (int k = 0; k < quarter; ++k)
+          own[k] = read_as<T>(access.bytes_of(first + k) + i * sizeof(T));
+      }
     }
     write_lanes(registers + op.results[i].offset, values, access.lanes);
   }
@@ -53,17 +64,20 @@ void load(const Op& op, char* registers, Lanes lanes, Worker& worker) {
 template <typename T>
 void store(const Op& op, char* registers, Lanes lanes, Worker& worker) {
   for_each_region(op, registers, lanes, worker, [&](const WarpAccess& access, bool is_told) {
-    const bool is_one_piece =
-        sizeof(T) >= 4 && op.source_count == 2 && access.lane_stride == 0 && access.is_one_run();
-    if (is_one_piece)
-      std::memcpy(access.bytes_of(0), registers + op.sources[1].offset, warp_size * sizeof(T));
-    for (int i = 1; i < op.source_count && !is_one_piece; ++i) {
-      const char* values = registers + op.sources[i].offset;
-      const Address first = access.first + (i - 1) * sizeof(T);
-      const std::size_t stride = access.lane_stride;
-      for (const int lane : EachLane{access.lanes})
-        std::memcpy(pointer_to(first + access.offsets[lane] + lane * stride),
-                    values + lane * sizeof(BitsOf<T>), sizeof(T));
+    const bool may_copy = sizeof(T) >= 4 && op.source_count == 2 && access.lane_stride == 0;
+    for (int first = 0; first < warp_size; first += quarter) {
+      const auto value = [&](int source, int lane) {
+        return registers + op.sources[source].offset + lane * sizeof(BitsOf<T>);
+      };
+      if (may_copy && holds_in_quarter(access.neighbours, first)) {
+        prefetch(access.bytes_of(first), 128);
+        std::memcpy(access.bytes_of(first), value(1, first), quarter * sizeof(T));
+        continue;
+      }
+      for (const int lane : EachLane{access.lanes & 0xFFU << first}) {
+        for (int i = 1; i < op.source_count; ++i)
+          std::memcpy(access.bytes_of(lane) + (i - 1) * sizeof(T), value(i, lane), sizeof(T));
+      }
     }
     if (is_told) worker.spin_watch.note_progress();
     if (is_told && op.access == AccessKind::atomic_write)

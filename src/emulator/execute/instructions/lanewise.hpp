@@ -44,6 +44,15 @@ inline void set_lane(char* registers, Register result, int lane, u64 value) {
                     : std::memcpy(place + 8L * lane, &value, 8);
 }
 
+// memcpy would store 16 bytes at a time. A CPU stalls if the next Op then loads 32 of them at once.
+template <typename Bits>
+MYTOY_INLINE void copy_lanes(void* to, const PerLane<Bits>& values) {
+  using Piece __attribute__((vector_size(32), aligned(4), may_alias)) = u32;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < sizeof values / sizeof(Piece); ++i)
+    static_cast<Piece*>(to)[i] = reinterpret_cast<const Piece*>(values.data())[i];
+}
+
 // The other lanes keep their values, because they may belong to another path.
 template <typename Bits>
 MYTOY_INLINE void write_lanes(char* place, PerLane<Bits>& values, Lanes lanes) {
@@ -52,7 +61,7 @@ MYTOY_INLINE void write_lanes(char* place, PerLane<Bits>& values, Lanes lanes) {
     const Bits bit = sizeof(Bits) == 8 ? wide_lane_bits[lane] : lane_bits[lane];
     values[lane] = (lanes & bit) != 0 ? values[lane] : old;
   }
-  std::memcpy(place, values.data(), sizeof values);
+  copy_lanes(place, values);
 }
 
 // The function is compiled twice on x86-64: for any CPU, and for one with AVX2 and FMA.

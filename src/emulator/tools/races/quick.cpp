@@ -27,8 +27,12 @@ struct RunCells {
 };
 
 MYTOY_INLINE RunCells cells_in(const Plane& plane, const Run& run) {
-  if (Stamp* cells = plane.cells_of_size(run.lane_bytes))
-    return {cells + (run.piece.first >> __builtin_ctz(run.lane_bytes)), run.lanes};
+  if (Stamp* cells = plane.cells_of_size(run.lane_bytes)) {
+    cells += run.piece.first >> __builtin_ctz(run.lane_bytes);
+    // The next block usually goes on where this run ends.
+    for (const int bytes : {64, 128}) prefetch(cells + run.lanes, bytes);
+    return {cells, run.lanes};
+  }
   return {run.is_whole_warp() ? plane.warp_cell(run.piece) : nullptr, 1};
 }
 
