@@ -97,8 +97,8 @@ void heat(int size, float* result) {
   for (int i = 0; i < rounds; ++i)
     diffuse<<<dim3(size / tile, size / tile), dim3(tile, tile)>>>(plates[i % 2], plates[1 - i % 2],
                                                                   size, 1);
-  cudaMemcpy(result, plates[0] + size / 2 * size + size / 2, sizeof(float),
-             cudaMemcpyDeviceToDevice);
+  const int middle = size / 2 * size + size / 2;
+  cudaMemcpy(result, plates[0] + middle, sizeof(float), cudaMemcpyDeviceToDevice);
 }
 
 void barriers(int size, float* result) { meet<<<1, block_size>>>(result, size); }

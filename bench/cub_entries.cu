@@ -15,7 +15,9 @@ struct Chain {
 
   __device__ T operator()(T x) const {
     T v = x;
+#ifdef __NVCC__  // the linter refuses a count of 0
 #pragma unroll unroll
+#endif
     for (int k = 0; k < operations; ++k) v = apply<op>(v, x, factor);
     return v;
   }

@@ -13,12 +13,15 @@ TIDY_BACKEND := -DMYTOY_EMULATOR
 # These have a part that only a build for a GPU compiles.
 REAL_CUDA := src/device/count_on_gpu.cpp src/measure/tracer.cpp
 $(REAL_CUDA:%=build/lint/%.ok): TIDY_BACKEND := -DMYTOY_CUDA_ROOT='"."'
-# Clang reads CUDA itself. An older Clang asks for two headers that a newer toolkit may lack.
+# Clang reads CUDA itself. An older Clang lacks a few of nvcc's names, asks for two headers that a
+# newer toolkit may lack, and takes cudaFree for an overloaded function.
 STUBS := build/lint/stubs
 TIDY_CUDA = -xcuda --cuda-host-only --cuda-path=$(CUDA_ROOT) -nocudalib -Wno-unknown-cuda-version -isystem $(STUBS) \
-            -isystem $(CUDA_ROOT)/include/cccl -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -Xclang -fcuda-allow-variadic-functions
+            -isystem $(CUDA_ROOT)/include/cccl -Xclang -fcuda-allow-variadic-functions -D__noinline__= -include $(STUBS)/lacking.h \
+            -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -D__CUDA_DEVICE_RUNTIME_API_H__ -DUNROLL=4
 $(STUBS):
 	@mkdir -p $@ && touch $@/texture_fetch_functions.h $@/curand_mtgp32_kernel.h
+	@echo 'template <typename T> __device__ T __ldcs(const T*);' >$@/lacking.h
 build/lint/tests/fuzz/%: TIDY_FLAGS += -DPARSER=any_file
 build/lint/bench/toy_entry.cu.ok: TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"mytoy.cu"'
 build/lint/bench/our_solver.cu.ok: TIDY_FLAGS += -DENTRY_FILE='"solutions/reduce.cu"'

@@ -57,7 +57,7 @@ class Compilation {
     fs::remove_all(work_, ignored);
   }
 
-  void run(Words nvcc, Words compiler) {
+  void run(Words nvcc, const Words& compiler) {
     const std::string target = take_value(nvcc, "-MT");
     const std::string rule = take_value(nvcc, "-MF");
     const std::string folder =

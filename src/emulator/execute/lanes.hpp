@@ -62,13 +62,6 @@ MYTOY_INLINE T read_as(const void* place) {
   return value;
 }
 
-// Asks the host's cache for memory that lies so many bytes further on, if there is any.
-MYTOY_INLINE void prefetch(const void* place, int bytes_ahead) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(
-      reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(place) + bytes_ahead));
-}
-
 template <typename To, typename From>
 MYTOY_INLINE To bit_cast(From value) {
   static_assert(sizeof(To) == sizeof(From));

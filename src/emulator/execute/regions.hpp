@@ -18,6 +18,10 @@ inline Address address_of(const volatile void* pointer) {
 }
 // NOLINTNEXTLINE(performance-no-int-to-ptr): kernels compute with addresses
 inline char* pointer_to(Address address) { return reinterpret_cast<char*>(address); }
+// Asks the host's cache for memory that lies so many bytes further on, if there is any.
+MYTOY_INLINE void prefetch(const void* place, int bytes_ahead) {
+  __builtin_prefetch(pointer_to(address_of(place) + bytes_ahead));
+}
 
 struct Span {
   Address first = 0;

@@ -28,6 +28,7 @@ MYTOY_INLINE bool holds_in_quarter(Lanes since_lane_before, int first) {
   return (since_lane_before >> first & 0xFE) == 0xFE;
 }
 
+// NOLINTBEGIN(bugprone-signed-char-misuse): a signed load extends the sign
 template <typename T>
 MYTOY_INLINE void load_lanes(const WarpAccess& access, char* registers) {
   const Op& op = *access.op;
@@ -52,6 +53,7 @@ MYTOY_INLINE void load_lanes(const WarpAccess& access, char* registers) {
     write_lanes(registers + op.results[i].offset, values, access.lanes);
   }
 }
+// NOLINTEND(bugprone-signed-char-misuse)
 
 template <typename T>
 void load(const Op& op, char* registers, Lanes lanes, Worker& worker) {

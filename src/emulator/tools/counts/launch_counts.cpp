@@ -1,6 +1,7 @@
 #include "launch_counts.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace emulator {
 namespace {

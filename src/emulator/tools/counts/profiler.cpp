@@ -1,6 +1,7 @@
 // The tool that makes a profile. It joins the other tools in any program that links this folder.
 #include <cfenv>
 #include <cstdlib>
+#include <utility>
 
 #include "emulator/runtime/control.hpp"
 #include "launch_counts.hpp"
