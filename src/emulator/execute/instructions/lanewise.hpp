@@ -44,13 +44,16 @@ inline void set_lane(char* registers, Register result, int lane, u64 value) {
                     : std::memcpy(place + 8L * lane, &value, 8);
 }
 
-// memcpy would store 16 bytes at a time. A CPU stalls if the next Op then loads 32 of them at once.
+// One memcpy would store 16 bytes at a time. A CPU stalls if the next Op loads 32 of them at once.
+using HostVector __attribute__((vector_size(32))) = u32;
 template <typename Bits>
 MYTOY_INLINE void copy_lanes(void* to, const PerLane<Bits>& values) {
-  using Piece __attribute__((vector_size(32), aligned(4), may_alias)) = u32;
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < sizeof values / sizeof(Piece); ++i)
-    static_cast<Piece*>(to)[i] = reinterpret_cast<const Piece*>(values.data())[i];
+  for (std::size_t done = 0; done < sizeof values; done += sizeof(HostVector)) {
+    HostVector piece;
+    std::memcpy(&piece, &values[done / sizeof(Bits)], sizeof piece);
+    std::memcpy(static_cast<char*>(to) + done, &piece, sizeof piece);
+  }
 }
 
 // The other lanes keep their values, because they may belong to another path.
