@@ -67,7 +67,7 @@ else
   endif
   HOST_HALF := $(CXX) $(HOST_FLAGS) -Wno-psabi $(if $(SANITIZED),-O0,-O1 $(CHECKS))
   compile_cu = $(DRIVER) $(1) $(2) $(CU_COMPILER) $(filter-out -MMD -MP,$(3)) -- $(HOST_HALF) $(HOST_HALF_ALSO)
-  link_plain_cuda = { $(link_host) >&2 || sh mk/lacking_calls.sh $(1); }
+  link_plain_cuda = { errors=$$($(link_host) 2>&1) || printf '%s\n' "$$errors" | sh mk/link_failed.sh $(1); }
   link_cuda = $(link_plain_cuda)
   CU_TOOLS := $(DRIVER)
 endif

@@ -131,13 +131,18 @@ const Edits summed_by_the_host{
      "add_up<<<"},
     {"CUDA_CHECK(cudaGetLastError());",
      "cudaMemcpy(task.output, &sum, sizeof sum, cudaMemcpyHostToDevice);"}};
+const Edits with_32_blocks_for_each_sm{
+    {"add_up<<<blocks,",
+     "int sms = 0; cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0);"
+     "add_up<<<std::max(blocks, 32 * sms),"}};
 const Designs for_reduce{
     {"solution", exercise("solutions/reduce.cu"), 100, 100},
     {"starter", exercise("exercises/reduce.cu"), 10, 10, "(untouched)"},
     {"every warp works on", tree({upwards, {"t < distance", "t % (2 * distance) == 0"}}), 75, 85,
-     "MISSED requests that load from shared memory: 48640; the goal is at most 20480"},
+     "MISSED requests that load from shared memory: 389120; the goal is at most 160000"},
     {"strided", tree({upwards, by_strides}), 75, 85, "MISSED wavefronts"},
     {"halves", tree(), 85, 90},
+    {"sized for the device", exercise("solutions/reduce.cu", with_32_blocks_for_each_sm), 100, 100},
     {"by the host", exercise("solutions/reduce.cu", summed_by_the_host), 10, 10,
      "MISSED bytes copied to the host"},
     {"another exercise", for_spmv[0].file, 0, 0, "this level needs one for reduce"},
