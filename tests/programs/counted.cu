@@ -13,11 +13,11 @@ __global__ void two_sides(float* data, short* halves) {
 }
 
 // A step is an instruction of the PTX. The 24 other lanes idle through the two additions.
-__global__ void steps(float* data) {
+__global__ void steps() {
   // clang-format off
   asm volatile("{ .reg .pred p; .reg .u32 x; mov.u32 x, %laneid; setp.ge.u32 p, x, 8; @p bra end; add.u32 x, x, 1; add.u32 x, x, 1; end: }");  // = divergence.steps 5 divergence.active_lanes 112 divergence.idled_lanes 48
   // clang-format on
-  data[threadIdx.x] = 1;
+  __syncthreads();
 }
 
 __global__ void uneven_rounds(float* data) {
@@ -121,7 +121,7 @@ T* zeros() {
 
 int main() {
   two_sides<<<1, 32>>>(zeros<float>(), zeros<short>());
-  steps<<<1, 32>>>(zeros<float>());
+  steps<<<1, 32>>>();
   uneven_rounds<<<1, 32>>>(zeros<float>());
   calls<<<1, 32>>>(zeros<float>());
   recursion<<<1, 32>>>(zeros<int>());

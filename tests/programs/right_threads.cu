@@ -537,14 +537,19 @@ __global__ void pass_through_shared(unsigned long long* out, unsigned long long 
   __syncthreads();
   out[threadIdx.x] = tile[63 - threadIdx.x];
 }
-__global__ void add_to_each(unsigned long long* data) { data[threadIdx.x] += 1; }
+template <typename T>
+__global__ void add_to_each(T* data) {
+  data[threadIdx.x] += 1;
+}
 RIGHT(values_that_look_unset) {
   auto* data = allocate<unsigned long long>(64);
   pass_through_shared<<<1, 64>>>(data, unset_pattern);
-  for (unsigned long long* array : {data, upload(download(data, 64))}) {
-    add_to_each<<<1, 64>>>(array);
-    EXPECT(holds(array, 64, [](int) { return unset_pattern + 1; }));
-  }
+  add_to_each<<<1, 64>>>(data);
+  EXPECT(holds(data, 64, [](int) { return unset_pattern + 1; }));
+  // An input may hold one half of the pattern by chance.
+  unsigned* halves = upload(std::vector(64, static_cast<unsigned>(unset_pattern)));
+  add_to_each<<<1, 64>>>(halves);
+  EXPECT(holds(halves, 64, [](int) { return unset_pattern + 1; }));
 }
 
 __global__ void load_and_drop(int* out, int count) {
