@@ -52,7 +52,7 @@ def check_text_stays_text(page, name):
 
 
 def check_keyboard(page):
-    line = kernel(page, "copy").locator("details", has_text="out[i] = in[i]")
+    line = kernel(page, "copy").locator("details").first
     expect(line.locator("svg").first).to_be_hidden()
     page.locator("table a").first.focus()
     page.keyboard.press("Enter")
