@@ -38,7 +38,7 @@ MYLAB_LIBRARIES := -larchive -lyaml-cpp -Wl,--gc-sections
 # On a GPU, the wrappers and the clock in src/device and src/measure run inside the times.
 # The executor's loops over a warp's lanes become vector instructions only with these options.
 $(call in_emulator,execute/instructions execute tools/races tools/memory tools/counts): private OPTIMISE := \
-  $(if $(SANITIZERS),-O1 -DMYTOY_SANITIZE,-O2 -ftree-vectorize -fno-math-errno -fno-trapping-math)
+  $(if $(SANITIZERS),-O1 -DMYTOY_SANITIZE,-O3 -fno-math-errno -fno-trapping-math)
 $(call in_emulator,tools/barriers ptx): private OPTIMISE := -O1
 $(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(BY_RULE) $(DEMO) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
 $(NUMERIC) $(EXERCISE_RULES): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)

@@ -67,19 +67,22 @@ MYTOY_INLINE void find_inside(const PerLane<Address>& addresses, Lanes lanes, Wa
   const Span usable = access.region->usable;
   const u64 bytes = access.op->bytes;
   const u64 last = usable.bytes - bytes;
-  const auto faults_of = [&](Address address) {
-    return ((address - usable.first) | (last - (address - usable.first))) >> 63 |
-           (address & (bytes - 1));
-  };
-  u64 faults = 0;
-  for (const Address address : addresses) faults |= faults_of(address);
-  for (int lane = 0; faults != 0 && lane < warp_size; ++lane)
-    lanes &= faults_of(addresses[lane]) == 0 ? all_lanes : ~lane_bits[lane];
-
+  // The top bit is set if the offset is outside.
+  const auto sign_of = [&](u64 offset) { return offset | (last - offset); };
   alignas(32) PerLane<u64> offsets;
-  for (int lane = 0; lane < warp_size; ++lane) offsets[lane] = addresses[lane] - usable.first;
-  for (const int lane : EachLane{faults != 0 ? ~lanes : 0})
-    offsets[lane] = offsets[first_lane(lanes)];
+  u64 signs = 0, address_bits = 0;
+  for (int lane = 0; lane < warp_size; ++lane) {
+    offsets[lane] = addresses[lane] - usable.first;
+    signs |= sign_of(offsets[lane]);
+    address_bits |= addresses[lane];
+  }
+  if ((signs >> 63 | (address_bits & (bytes - 1))) != 0) {
+    for (int lane = 0; lane < warp_size; ++lane) {
+      if ((sign_of(offsets[lane]) >> 63 | (addresses[lane] & (bytes - 1))) != 0)
+        lanes &= ~lane_bits[lane];
+    }
+    for (const int lane : EachLane{~lanes}) offsets[lane] = offsets[first_lane(lanes)];
+  }
   copy_lanes(access.offsets.data(), offsets);
   access.lanes = lanes;
 

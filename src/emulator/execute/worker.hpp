@@ -2,8 +2,8 @@
 // needs.
 #pragma once
 
+#include <map>
 #include <memory>
-#include <unordered_map>
 
 #include "spin_watch.hpp"
 #include "tool.hpp"
@@ -119,7 +119,7 @@ struct Worker {
 
   std::deque<Block> blocks;  // by slot
   std::vector<std::unique_ptr<Frame>> frames;
-  std::unordered_map<const Code*, std::vector<Frame*>> spare_frames;
+  std::map<const Code*, std::vector<Frame*>> spare_frames;
 };
 
 // paths.cpp
