@@ -10,6 +10,7 @@ dependencies:
   - cuda-nvcc
   - cuda-cudart-dev
   - cuda-cupti-dev
+  - cuda-profiler-api
   - cxx-compiler
   - gxx=13  # the newest that this nvcc accepts
   - make

@@ -36,13 +36,13 @@ command -v "$1" >/dev/null || { echo "The C++ compiler $1 was not found: install
 release=${2:-$(printf '#include <features.h>\n#if __GLIBC_MINOR__ < 42 && __GNUC__ < 16\n13.0\n#else\n13.5\n#endif\n' |
   "$1" -x c++ -E -P - | tail -n 1)}
 case $release in
-  13.0) size=115 compiler=13.0.88 others='cuda-runtime=13.0.96 cuda-cccl=13.0.85 cuda-cupti=13.0.85 nvtx=13.0.85' ;;
-  13.5) size=150 compiler=13.5.79 others='cuda-runtime=13.5.76 cuda-cccl=13.3.5.0.6 cuda-cupti=13.5.76 nvtx=13.5.76' ;;
+  13.0) size=115 compiler=13.0.88 runtime=13.0.96 cccl=13.0.85 profiling=13.0.85 ;;
+  13.5) size=144 compiler=13.5.79 runtime=13.5.76 cccl=13.3.5.0.6 profiling=13.5.76 ;;
   *) give_up "the release must be 13.0 or 13.5" ;;
 esac
 
 cat >&2 <<TEXT
-Downloading nvcc, the compiler of NVIDIA's CUDA $release, into .deps/cuda: about $size MB in 7 files.
+Downloading nvcc, the compiler of NVIDIA's CUDA $release, into .deps/cuda: about $size MB in 8 files.
 NVIDIA's licence applies to it: https://docs.nvidia.com/cuda/eula
 TEXT
 mkdir -p .deps
@@ -50,9 +50,10 @@ work=$(mktemp -d .deps/.draft-XXXXXXXX)
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' INT TERM
 number=0
-for package in cuda-nvcc=$compiler nvvm=$compiler cuda-crt=$compiler $others; do
+for package in cuda-nvcc=$compiler nvvm=$compiler cuda-crt=$compiler cuda-runtime=$runtime \
+  cuda-cccl=$cccl cuda-cupti=$profiling cuda-profiler-api=$profiling nvtx=$profiling; do
   name=nvidia-${package%=*}
-  echo "[$((number += 1))/7] $name ${package#*=}" >&2
+  echo "[$((number += 1))/8] $name ${package#*=}" >&2
   download "${index%/}/$name/" "$work/links" quiet
   link=$(grep -o "href=\"[^\"]*-${package#*=}-py3-none-manylinux[^\"]*_$(uname -m)\.whl#sha256=[0-9a-f]*" "$work/links" | head -n 1)
   link=${link#href=\"}

@@ -80,11 +80,11 @@ __device__ float length(Quad quad) { return quad.low.a + quad.low.b + quad.high.
 
 __global__ void structs(const Quad* quads, float3* __restrict__ threes, float* out) {
   const int t = threadIdx.x;
-  out[t] = length(quads[t]);           // = global_loads.requests 1 global_loads.sectors 16
-  threes[t] = threes[32 + t];          // = global_loads.requests 3 global_stores.sectors 36
-  pairs[t] = Pair(quads[32 + t].low);  // = global_stores.requests 2
-  out[t] = weights[t];                 // = global_loads.requests 0
-  out[t] = __ldg(&quads[t].high.a);    // = global_loads.sectors 16 global_loads.bytes 128
+  out[t] = length(quads[t]);              // = global_loads.requests 1 global_loads.sectors 16
+  threes[t] = threes[32 + t];             // = global_loads.requests 3 global_stores.sectors 36
+  pairs[t] = Pair(quads[32 + t].low);     // = global_stores.requests 2
+  out[32 + t] = weights[t];               // = global_loads.requests 0
+  out[64 + t] = __ldg(&quads[t].high.a);  // = global_loads.sectors 16 global_loads.bytes 128
 }
 
 // In 3 blocks of 64 threads.
