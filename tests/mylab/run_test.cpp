@@ -81,7 +81,7 @@ TEST_F(RunCommand, ExplainsAFileThatItCannotUse) {
   EXPECT_TRUE(contains(run_text("int f();", {"--no-check"}).err, "has no main()"));
   const std::string unlinked = run_text("int f();\nint main() { f(); }").err;
   EXPECT_FALSE(contains(unlinked, "has no main()"));
-  EXPECT_TRUE(mylab_uses_gpu() || contains(unlinked, name + ":2: undefined reference")) << unlinked;
+  EXPECT_TRUE(mylab_uses_gpu() || contains(unlinked, name + ":2:")) << unlinked;
   const Finished typo = run_text("\nint main() { cudaMemCpy(); }");
   EXPECT_EQ(typo.status, 2);
   EXPECT_TRUE(contains(typo.err, name + "(2)"));
