@@ -65,7 +65,8 @@ else
     CHECKS += -mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-func-entry-exit=0 \
               -mllvm -tsan-instrument-read-before-write -Wno-parentheses-equality
   endif
-  HOST_HALF := $(CXX) $(HOST_FLAGS) -Wno-psabi $(if $(SANITIZED),-O0,-O1 $(CHECKS))
+  # The host's half keeps each device function, and calls none.
+  HOST_HALF := $(CXX) $(HOST_FLAGS) -Wno-psabi -Wno-unused-function $(if $(SANITIZED),-O0,-O1 $(CHECKS))
   compile_cu = $(DRIVER) $(1) $(2) $(CU_COMPILER) $(filter-out -MMD -MP,$(3)) -- $(HOST_HALF) $(HOST_HALF_ALSO)
   link_plain_cuda = { errors=$$($(link_host) 2>&1) || printf '%s\n' "$$errors" | sh mk/link_failed.sh $(1); }
   link_cuda = $(link_plain_cuda)

@@ -11,31 +11,31 @@ namespace {
 
 // The C library touches memory where the compiler adds no hook, and its free() must not get CUDA's
 // memory. Only the compiler knows where an ordinary array ends, and only in the call of a copy.
+// The second emulator_room is for GCC 11, which knows only sizes that are constants.
 constexpr const char* redirections = R"(
 # 1 "<CPU back end>" 3
+template <typename T> static inline __attribute__((always_inline))
+size_t emulator_room(T* p, int, decltype(__builtin_dynamic_object_size(p, 0)) = 0) {
+  return __builtin_dynamic_object_size(p, 0);
+}
+template <typename T> static inline __attribute__((always_inline))
+size_t emulator_room(T* p, long) { return __builtin_object_size(p, 0); }
 extern "C" {
 void emulator_add_source(const char* path, const char* name, const char* text, size_t bytes);
 void emulator_add_ptx(const void* fat_binary, const char* text, size_t bytes);
 cudaError_t emulator_copy(void*, size_t, const void*, size_t, size_t, cudaMemcpyKind, cudaStream_t, bool);
 inline __attribute__((gnu_inline, always_inline, artificial))
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return emulator_copy(to, ROOM(to, 0), from, ROOM(from, 0), bytes, kind, nullptr, false);
+  return emulator_copy(to, emulator_room(to, 0), from, emulator_room(from, 0), bytes, kind, nullptr, false);
 }
 inline __attribute__((gnu_inline, always_inline, artificial))
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
-  return emulator_copy(to, ROOM(to, 0), from, ROOM(from, 0), bytes, kind, stream, true);
+  return emulator_copy(to, emulator_room(to, 0), from, emulator_room(from, 0), bytes, kind, stream, true);
 }
 }
 asm(".set free, emulator_free; .set __assert_fail, emulator_assert_fail");
 asm(".set memcpy, __tsan_memcpy; .set memmove, __tsan_memmove; .set memset, __tsan_memset");
 )";
-
-// This file is compiled by the compiler that will read the text.
-#if __has_builtin(__builtin_dynamic_object_size)
-constexpr const char* room = "__builtin_dynamic_object_size";
-#else
-constexpr const char* room = "__builtin_object_size";
-#endif
 
 std::string literal_of(const std::string& text) {
   std::string literal = "\"";
@@ -92,7 +92,6 @@ std::set<std::string> user_headers_in(const std::string& code, const std::string
 // __fatDeviceText, and registers the file's kernels under its address.
 std::string additions(const std::vector<UserFile>& files, const std::string& ptx_path) {
   std::string code = redirections;
-  for (std::size_t at = 0; (at = code.find("ROOM")) != code.npos;) code.replace(at, 4, room);
   code += "__attribute__((constructor(101))) static void mytoy_add_texts() {\n";
   for (const UserFile& file : files)
     code += "  emulator_add_source(" + literal_of(fs::absolute(file.path)) + ", " +

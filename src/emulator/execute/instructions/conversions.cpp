@@ -13,10 +13,11 @@ MYTOY_INLINE To cast(From a) {
   return static_cast<To>(static_cast<Narrow>(a));
 }
 
+// Clang's conversion gives -0 when it rounds down. Without `volatile`, Clang drops the fabs.
 template <typename Real>
 Real from_unsigned(u64 a) {
-  return a == 0 ? 0
-                : static_cast<Real>(a);  // A compiler's own way may give -0 when it rounds down.
+  const volatile Real real = static_cast<Real>(a);
+  return std::fabs(real);
 }
 
 u64 clamped(u64 a, bool is_signed, s64 least, u64 most) {
