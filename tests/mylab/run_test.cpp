@@ -1,4 +1,6 @@
 // mylab run, as a user types it.
+#include <regex>
+
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -81,7 +83,11 @@ TEST_F(RunCommand, ExplainsAFileThatItCannotUse) {
   EXPECT_TRUE(contains(run_text("int f();", {"--no-check"}).err, "has no main()"));
   const std::string unlinked = run_text("int f();\nint main() { f(); }").err;
   EXPECT_FALSE(contains(unlinked, "has no main()"));
-  EXPECT_TRUE(mylab_uses_gpu() || contains(unlinked, name + ":2:")) << unlinked;
+  // Newer linkers put an offset after the line.
+  const std::string without_offset =
+      std::regex_replace(unlinked, std::regex(R"(\(\.text\S*\):)"), "");
+  EXPECT_TRUE(mylab_uses_gpu() || contains(without_offset, name + ":2: undefined reference"))
+      << unlinked;
   const Finished typo = run_text("\nint main() { cudaMemCpy(); }");
   EXPECT_EQ(typo.status, 2);
   EXPECT_TRUE(contains(typo.err, name + "(2)"));
