@@ -12,7 +12,8 @@ CORE := $(NUMERIC) $(addprefix $(HOST_DIR)/src/common/libraries/,command_line.o 
 # What every CUDA program here links: on a GPU, NVIDIA's runtime is wrapped; on a CPU, replaced.
 in_emulator = $(patsubst %,$(HOST_DIR)/src/emulator/%.all.o,$(1))
 EXECUTOR := $(call in_emulator,execute/instructions execute ptx source)
-EMULATOR := $(if $(CUDA_ARCH),,$(call in_emulator,tools/races tools/memory tools/barriers) $(EXECUTOR) \
+CHECK_FOLDERS := $(addprefix tools/,races memory locals barriers clocks)
+EMULATOR := $(if $(CUDA_ARCH),,$(call in_emulator,$(CHECK_FOLDERS)) $(EXECUTOR) \
                                $(CUDA_DIR)/src/emulator/runtime.all.o $(call in_emulator,report))
 MEASURE := $(CUDA_DIR)/src/device.all.o $(CUDA_DIR)/src/measure.all.o $(CUDA_DIR)/src/measure/ceilings.o
 RUNTIME := $(EMULATOR) $(CORE) $(MEASURE)
@@ -39,6 +40,7 @@ MYLAB_LIBRARIES := -larchive -lyaml-cpp -Wl,--gc-sections
 # The executor's loops over a warp's lanes become vector instructions only with these options.
 $(call in_emulator,execute/instructions execute tools/races tools/memory tools/counts): private OPTIMISE := \
   $(if $(SANITIZERS),-O1 -DMYTOY_SANITIZE,-O3 -fno-math-errno -fno-trapping-math)
+$(call in_emulator,tools/locals): private OPTIMISE := -O2
 $(call in_emulator,tools/barriers ptx): private OPTIMISE := -O1
 $(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(BY_RULE) $(DEMO) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
 $(NUMERIC) $(EXERCISE_RULES): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)

@@ -124,7 +124,7 @@ link_host_step = $(call step,link $(@F),$(call link_host,$(filter %.o,$^) $(1),$
 link_cuda_step = $(call step,link $(@F),$(call link_cuda,$(filter %.o,$^) $(1),$$draft))
 
 # These stand alone. They are never sanitized, because they run under mylab's memory limit.
-$(DRIVER): $(wildcard src/emulator/driver/*.?pp)
+$(DRIVER): $(wildcard src/emulator/driver/*.?pp) src/emulator/source/tokens.hpp
 $(LIST_GPUS): src/device/list_gpus/main.cpp
 $(DRIVER) $(LIST_GPUS):
 	$(call step,compile $(@F),$(call include_all,$(filter %.cpp,$^)) >$$draft.cpp && \

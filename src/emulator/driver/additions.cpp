@@ -22,7 +22,7 @@ template <typename T> static inline __attribute__((always_inline))
 size_t emulator_room(T* p, long) { return __builtin_object_size(p, 0); }
 extern "C" {
 void emulator_add_source(const char* path, const char* name, const char* text, size_t bytes);
-void emulator_add_ptx(const void* fat_binary, const char* text, size_t bytes);
+void emulator_add_ptx(const void* fat_binary, const char* ptx, const char* usage, const char* unoptimised);
 cudaError_t emulator_copy(void*, size_t, const void*, size_t, size_t, cudaMemcpyKind, cudaStream_t, bool);
 inline __attribute__((gnu_inline, always_inline, artificial))
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
@@ -35,6 +35,11 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 }
 asm(".set free, emulator_free; .set __assert_fail, emulator_assert_fail");
 asm(".set memcpy, __tsan_memcpy; .set memmove, __tsan_memmove; .set memset, __tsan_memset");
+asm(".set memcmp, emulator_memcmp; .set fwrite, emulator_fwrite");
+asm(".set clock, emulator_clock; .set clock_gettime, emulator_clock_gettime");
+asm(".set gettimeofday, emulator_gettimeofday; .set timespec_get, emulator_timespec_get");
+asm(".set _ZNSt6chrono3_V212steady_clock3nowEv, emulator_steady_now");
+asm(".set _ZNSt6chrono3_V212system_clock3nowEv, emulator_system_now");
 )";
 
 std::string literal_of(const std::string& text) {
@@ -66,6 +71,25 @@ bool is_in_toolkit(const fs::path& path) {
 
 }  // namespace
 
+const char* const memset_overloads = R"(
+#pragma GCC system_header
+extern "C" int emulator_real_as_byte(double value);
+template <typename T> struct emulator_real {};
+template <> struct emulator_real<float> { typedef cudaError_t error; };
+template <> struct emulator_real<double> { typedef cudaError_t error; };
+template <typename T> typename emulator_real<T>::error cudaMemset(void* to, T value, size_t bytes) {
+  return cudaMemset(to, emulator_real_as_byte(value), bytes);
+}
+template <typename T> typename emulator_real<T>::error
+cudaMemsetAsync(void* to, T value, size_t bytes, cudaStream_t stream = 0) {
+  return cudaMemsetAsync(to, emulator_real_as_byte(value), bytes, stream);
+}
+template <typename T> typename emulator_real<T>::error
+cudaMemset2D(void* to, size_t pitch, T value, size_t width, size_t height) {
+  return cudaMemset2D(to, pitch, emulator_real_as_byte(value), width, height);
+}
+)";
+
 // A line such as # 12 "file.h" 3 says where the next line came from. The 3 marks a system header.
 std::set<std::string> user_headers_in(const std::string& code, const std::string& work) {
   std::set<std::string> named;
@@ -90,13 +114,14 @@ std::set<std::string> user_headers_in(const std::string& code, const std::string
 
 // The texts are known before any object at file scope can launch a kernel. nvcc's own code defines
 // __fatDeviceText, and registers the file's kernels under its address.
-std::string additions(const std::vector<UserFile>& files, const std::string& ptx_path) {
+std::string additions(const std::vector<UserFile>& files, const DeviceTexts& texts) {
   std::string code = redirections;
   code += "__attribute__((constructor(101))) static void mytoy_add_texts() {\n";
   for (const UserFile& file : files)
     code += "  emulator_add_source(" + literal_of(fs::absolute(file.path)) + ", " +
             literal_of(file.name) + ", " + text_and_size(file.path) + ");\n";
-  return code + "  emulator_add_ptx(&__fatDeviceText, " + text_and_size(ptx_path) + ");\n}\n";
+  return code + "  emulator_add_ptx(&__fatDeviceText, " + literal_of(texts.ptx) + ", " +
+         literal_of(texts.usage) + ", " + literal_of(texts.unoptimised_ptx) + ");\n}\n";
 }
 
 std::string read_file(const std::string& path) {

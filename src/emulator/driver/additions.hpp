@@ -18,8 +18,18 @@ struct UserFile {
 // The files that preprocessed code came from, without those of the system, the Toolkit and `work`.
 std::set<std::string> user_headers_in(const std::string& code, const std::string& work);
 
-// C++ that gives the PTX and the files to the runtime, and that sends some calls to the runtime.
-std::string additions(const std::vector<UserFile>& files, const std::string& ptx_path);
+// What nvcc and the assembler have said of the device code.
+struct DeviceTexts {
+  std::string ptx;
+  std::string usage;            // as ptxas -v prints it
+  std::string unoptimised_ptx;  // empty unless a variable may be read before it is set
+};
+
+// C++ that gives the texts and the files to the runtime, and that sends some calls to the runtime.
+std::string additions(const std::vector<UserFile>& files, const DeviceTexts& texts);
+
+// A header for nvcc to include first. By the time that cudaMemset has its value, that is an int.
+extern const char* const memset_overloads;
 
 // Both throw if they fail.
 std::string read_file(const std::string& path);

@@ -14,8 +14,10 @@
 #include <algorithm>
 #include <cstring>
 #include <iostream>
+#include <sstream>
 
 #include "additions.hpp"
+#include "declarations.hpp"
 
 namespace emulator::driver {
 namespace {
@@ -39,6 +41,18 @@ std::string take_value(Words& words, const std::string& option) {
   std::string value = found[1];
   words.erase(found, found + 2);
   return value;
+}
+
+// Those of the messages that ptxas -v has printed, or all the others.
+std::string lines_in(const std::string& messages, bool of_usage) {
+  std::string chosen;
+  std::istringstream lines(messages);
+  for (std::string line; std::getline(lines, line);) {
+    if (of_usage ==
+        (line.rfind("ptxas info", 0) == 0 || line.find("bytes stack frame,") != line.npos))
+      chosen += line + '\n';
+  }
+  return chosen;
 }
 
 // nvcc hands its arguments to a shell. So it gets a copy of the file under a fixed name, and the
@@ -66,14 +80,21 @@ class Compilation {
     write_file(work_ + "/options", "-iquote " + quoted(folder) + ' ' +
                                        quoted("-fmacro-prefix-map=" + copy_ + '=' + name_));
     nvcc.insert(nvcc.begin() + 1, {"-Xcompiler", '@' + work_ + "/options"});
-    execute(nvcc, {"--cuda", "--keep", "--keep-dir", work_, copy_, "-o", host_code_});
+    if (!passes_memset_on(read_file(copy_))) {
+      write_file(work_ + "/memset.h", memset_overloads);
+      nvcc.insert(nvcc.end(), {"-include", work_ + "/memset.h"});
+    }
+    const std::string messages = require(
+        nvcc, {"--cuda", "-Xptxas", "-v", "--keep", "--keep-dir", work_, copy_, "-o", host_code_});
 
     const std::string host_code = read_file(host_code_);
     std::vector<UserFile> files{{copy_, name_}};
     for (const std::string& path : user_headers_in(host_code, work_))
       files.push_back({path, fs::path(path).filename()});
-    write_file(host_code_, host_code + additions(files, work_ + "/source.ptx"));
-    execute(compiler, {"-x", "c++-cpp-output", "-c", host_code_, "-o", output_});
+    const DeviceTexts texts{read_file(work_ + "/source.ptx"), lines_in(messages, true),
+                            unoptimised_ptx(nvcc, files, messages)};
+    write_file(host_code_, host_code + additions(files, texts));
+    require(compiler, {"-x", "c++-cpp-output", "-c", host_code_, "-o", output_});
 
     std::string headers;
     for (std::size_t i = 1; i < files.size(); ++i)
@@ -88,16 +109,29 @@ class Compilation {
     return '"' + replaced(replaced(text, "\\", "\\\\"), "\"", "\\\"") + '"';
   }
 
-  // Prints the command's messages, with the user's name for the file. Throws if the command fails.
-  void execute(Words command, const Words& more) const {
+  // The optimiser may remove every trace of an unset variable, or of a missing return. A second
+  // compile takes time, so it is made only where the file may have one of the two.
+  std::string unoptimised_ptx(const Words& nvcc, const std::vector<UserFile>& files,
+                              const std::string& messages) const {
+    const bool is_needed = messages.find("missing return statement") != std::string::npos ||
+                           std::any_of(files.begin(), files.end(), [](const UserFile& file) {
+                             return may_leave_variable_unset(read_file(file.path));
+                           });
+    const std::string path = work_ + "/unoptimised.ptx";
+    return is_needed && execute(nvcc, {"--ptx", "-Xcicc", "-O0", copy_, "-o", path})
+               ? read_file(path)
+               : "";
+  }
+
+  // Returns whether the command has succeeded. Its messages are in the log.
+  bool execute(Words command, const Words& more) const {
     command.insert(command.end(), more.begin(), more.end());
     std::vector<char*> words;
     for (std::string& word : command) words.push_back(word.data());
     words.push_back(nullptr);
-    const std::string log = work_ + "/log";
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(),
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log_.c_str(),
                                      O_WRONLY | O_CREAT | O_TRUNC, 0666);
     posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
     pid_t child = 0;
@@ -107,9 +141,15 @@ class Compilation {
       throw std::runtime_error("cannot run " + command[0] + ": " + std::strerror(error));
     int status = -1;
     waitpid(child, &status, 0);
-    const std::string messages = replaced(read_file(log), copy_, name_);
-    std::cerr << messages;
-    if (status == 0) return;
+    return status == 0;
+  }
+
+  // Prints the command's messages, with the user's name for the file. Throws if the command fails.
+  std::string require(const Words& command, const Words& more) const {
+    const bool has_succeeded = execute(command, more);
+    std::string messages = replaced(read_file(log_), copy_, name_);
+    std::cerr << lines_in(messages, false);
+    if (has_succeeded) return messages;
     for (const std::string library :
          {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl", "npp"}) {
       if (replaced(messages, "'", "").find("fatal error: " + library) != std::string::npos)
@@ -121,6 +161,7 @@ class Compilation {
   std::string input_, output_, name_;
   std::string work_ = output_ + ".parts";
   std::string copy_ = work_ + "/source.cu";
+  std::string log_ = work_ + "/log";
   std::string host_code_ = work_ + "/host.ii";
 };
 

@@ -30,7 +30,6 @@ enum class AccessKind : std::uint8_t {
   volatile_read,
   atomic_read,
   copy_from,
-  copy_to_host_from,
   write,  // this kind and the following kinds change memory
   volatile_write,
   atomic_write,
@@ -42,6 +41,22 @@ constexpr bool changes_memory(AccessKind kind) { return kind >= AccessKind::writ
 
 // The threads for which a fence or an atomic holds.
 enum class Scope : std::uint8_t { block, device, system };
+
+// How an access changes a word. `add` stands for the other counting atomics too, `bits` for
+// atomicAnd and atomicOr, and `swap` for atomicCAS. An atomicAdd of 0 makes `none`.
+enum class Update : std::uint8_t { store, none, add, least, most, bits, exchange, swap };
+using Updates = std::uint8_t;  // a bit for each
+constexpr Updates all_updates = 0xFF;
+constexpr Updates just(Update update) { return 1 << static_cast<int>(update); }
+
+// What an access is for, as the code around it shows. See instructions/purposes.hpp.
+struct Purpose {
+  Update update = Update::store;
+  Updates tolerates = 0;    // which other threads may make meanwhile, if volatile or atomic
+  bool is_heeded = false;   // the value may decide what the thread does next
+  bool is_awaited = false;  // the thread reads the word again until the value suits it
+  bool is_update = false;   // the load or the store in a statement such as *total += x
+};
 
 struct Op {
   enum Kind : std::uint8_t {
@@ -71,6 +86,9 @@ struct Op {
 
   AccessKind access = AccessKind::read;
   Scope scope = Scope::device;
+  Purpose purpose;
+  bool acquires = false;   // as if a fence followed
+  bool skips_l1 = false;   // as __ldcg does
   std::uint8_t bytes = 0;  // that each lane accesses
   Address window = 0;      // to which an address of 32 bits is added
 
@@ -128,6 +146,7 @@ struct Code {
   const CodePlace* place = nullptr;  // of its head, if the function is the user's
   std::vector<Op> ops;               // empty until the function is decoded
   std::vector<Call> calls;
+  std::vector<Register> variables;             // the registers that the PTX names
   std::vector<char> first_registers;           // what a new frame's registers hold: its constants
   std::vector<LocalPart> parameters, results;  // a kernel's parameters are in its Launch
   std::size_t local_bytes = 0;

@@ -24,12 +24,20 @@ void leave_frame(Worker& worker, Frame& frame, Lanes lanes) {
 
 void enter_function(Worker& worker, const Op& op, const Code& callee, Lanes lanes) {
   Frame& caller = *worker.path.frame;
-  if (caller.depth + 1 == slots_in_a_window) throw worker.stop_at(Stop::stack_overflow, op, lanes);
+  const std::size_t stack_bytes =
+      caller.stack_bytes + worker.launch->kernel->frame_bytes_of(callee);
+  if (caller.depth + 1 == slots_in_a_window || stack_bytes > worker.launch->stack_bytes) {
+    Stop stop = worker.stop_at(Stop::stack_overflow, op, lanes);
+    stop.calls = caller.depth + 1;
+    stop.stack_bytes = stack_bytes;
+    throw Stop(stop);
+  }
   Frame& frame = new_frame(worker, callee, lanes);
   frame.caller = &caller;
   frame.call = &op;
   frame.place = place_of(op, caller);
   frame.depth = caller.depth + 1;
+  frame.stack_bytes = stack_bytes;
   copy_parts(frame, callee.parameters, caller, caller.code.calls[op.value].arguments, lanes);
   worker.path.lanes &= ~lanes;
   make_ready(*worker.warp, {callee.ops.data(), &frame, lanes});

@@ -33,7 +33,9 @@ struct Launch {
   s64 resident_blocks = 1;
   // The first two blocks change places, and so do the first two warps of each block.
   bool swaps_starts = false;
-  Address grid_workspace = 0;  // of a cooperative launch, for its barrier
+  bool starts_with_last_block = false;
+  std::size_t stack_bytes = ~std::size_t{0};  // of each thread
+  Address grid_workspace = 0;                 // of a cooperative launch, for its barrier
 };
 
 // One thread of the running block, at one place.
@@ -69,6 +71,8 @@ struct Stop {
   ThreadAt absent = {};  // a lane that the mask names, and where that lane waits
   Lanes mask_of_absent = 0;
   s64 block = 0;
+  u32 calls = 0;                // that a stack would have to hold
+  std::size_t stack_bytes = 0;  // and their size
 };
 
 // What a kernel asks of the runtime.

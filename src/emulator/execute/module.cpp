@@ -17,11 +17,14 @@ bool has_intrinsics(const std::string& path) {
 
 }  // namespace
 
-Module::Module(std::string_view text, Regions& regions, Sources& sources)
+Module::Module(std::string_view text, Regions& regions, Sources& sources, std::string_view usage,
+               Module* original)
     : program_(ptx::parse(text)),
+      usages_(ptx::parse_usage(usage)),
       sources_(sources),
       codes_(program_.functions.size()),
       variables_(program_.variables.size()),
+      original_(original),
       shared_variables_(dynamic_shared_slot + 1) {
   for (const auto& [number, path] : program_.files)
     user_files_[number] = sources.line_in(path, 1).file;
@@ -30,6 +33,8 @@ Module::Module(std::string_view text, Regions& regions, Sources& sources)
     const ptx::Variable& variable = program_.variables[i];
     const bool is_constant = variable.space == ptx::StateSpace::constant;
     if (variable.is_extern || (variable.space != ptx::StateSpace::global && !is_constant)) continue;
+    if (original != nullptr && (variables_[i] = original->variable_like(variable)) != nullptr)
+      continue;
     const Space space = is_constant           ? Space::constant
                         : variable.is_managed ? Space::managed
                                               : Space::global;
@@ -47,8 +52,10 @@ void Module::describe(Region& region, const ptx::Variable& variable, Line start)
 
 void Module::reset_variables() {
   for (std::size_t i = 0; i < variables_.size(); ++i) {
-    if (variables_[i] == nullptr) continue;
     const ptx::Variable& variable = program_.variables[i];
+    if (variables_[i] == nullptr ||
+        (original_ != nullptr && original_->variable_like(variable) != nullptr))
+      continue;
     char* const first = pointer_to(variables_[i]->usable.first);
     std::memset(first, 0, variable.bytes);
     variable.initial_bytes.copy(first, variable.bytes);
@@ -64,6 +71,17 @@ Region* Module::variable_named(const std::string& name) {
     if (program_.variables[i].name == name) return variables_[i];
   }
   return nullptr;
+}
+
+// nvcc numbers its own variables, such as $str$1, anew in each compile.
+Region* Module::variable_like(const ptx::Variable& variable) {
+  return variable.name.find('$') == std::string::npos && variable.name.rfind("__unnamed", 0) != 0
+             ? variable_named(variable.name)
+             : nullptr;
+}
+
+std::size_t Kernel::frame_bytes_of(const Code& function) const {
+  return frame_bytes[&function - &module->code_of(0)];
 }
 
 Address Module::address_of_symbol(const ptx::Operand& symbol) const {
@@ -129,6 +147,10 @@ const Kernel* Module::kernel_named(const std::string& name) {
   std::vector<const Code*> reached;
   decode_with_callees(*code, reached);
   Kernel kernel{this, &*code, plain_name_of(name)};
+  kernel.usage = usages_[name];
+  kernel.frame_bytes.resize(codes_.size());
+  for (const Code* user : reached)
+    kernel.frame_bytes[user - codes_.data()] = kernel.usage.frame_bytes[user->function->name];
   for (const LocalPart& part : code->parameters) kernel.parameter_bytes = part.offset + part.bytes;
   kernel.shared_offsets.assign(shared_variables_.size(), -1);
   const auto place_next = [&](u32 slot, std::size_t bytes) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "code.hpp"
+#include "emulator/ptx/usage.hpp"
 
 namespace emulator {
 
@@ -18,14 +19,20 @@ struct Kernel {
   std::vector<s64> shared_offsets = {};
   std::size_t shared_end = 0;  // where the extern __shared__ array starts
   std::size_t static_shared_bytes = 0;
+  ptx::Usage usage = {};
+  std::vector<std::size_t> frame_bytes = {};  // of the stack, for each function of the module
+
+  std::size_t frame_bytes_of(const Code& function) const;
 };
 
 constexpr u32 dynamic_shared_slot = 1;
 
 class Module {
  public:
-  // Throws a ptx::SyntaxError.
-  Module(std::string_view text, Regions& regions, Sources& sources);
+  // Throws a ptx::SyntaxError. `usage` is what ptxas -v has printed. If the text is a second
+  // compile of the same file, the module uses the variables of the `original`.
+  Module(std::string_view text, Regions& regions, Sources& sources, std::string_view usage = {},
+         Module* original = nullptr);
 
   // These two take the name that the PTX has, and return none if it has no such name.
   const Kernel* kernel_named(const std::string& name);
@@ -47,14 +54,17 @@ class Module {
   void locate(Op& op, int location);
 
  private:
+  Region* variable_like(const ptx::Variable& variable);
   void describe(Region& region, const ptx::Variable& variable, Line start);
   void decode_with_callees(Code& code, std::vector<const Code*>& reached);
 
   ptx::Program program_;
+  std::map<std::string, ptx::Usage> usages_;
   Sources& sources_;
   std::map<int, const SourceFile*> user_files_;
   std::vector<Code> codes_;
   std::vector<Region*> variables_;  // those in global and constant memory
+  Module* original_;
   std::deque<Region> shared_variables_;
   std::map<std::size_t, u32> shared_slots_;
   std::map<std::string, Kernel> kernels_;

@@ -15,6 +15,7 @@ bool is_behind(const Path& a, const Path& b) {
 void take_branch(Worker& worker, const Op& op, Lanes lanes) {
   const Path taken{worker.path.frame->code.ops.data() + op.value, worker.path.frame, lanes};
   worker.path.lanes &= ~lanes;
+  if (taken.next <= &op) worker.answer_knock(op);
   if (op.is_idle_loop) worker.spin_watch.note_poll(lanes);
   if (taken.next <= &op && worker.spin_watch.must_give_way()) {
     if (worker.spin_watch.sees_deadlock()) throw worker.stop_at(Stop::deadlock, op, lanes);
@@ -34,6 +35,7 @@ void change_course(Worker& worker, const Op& op, Lanes lanes) {
     case Op::call:
       return call_function(worker, op, lanes);
     case Op::ret:
+      worker.answer_knock(op);
       return return_from_function(worker, lanes);
     case Op::exit:
       return exit_lanes(worker, lanes);

@@ -1,6 +1,7 @@
 #include "regions.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -42,6 +43,12 @@ void ask_for_huge_pages(Span span) {
     madvise(pointer_to(first), span.bytes - (first - span.first), MADV_HUGEPAGE);
 }
 
+Regions::Regions() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  address_space_ = limit.rlim_cur;
+}
+
 Regions::~Regions() {
   for (const auto& [start, region] : by_start_) {
     if (region.origin != Origin::registered && region.origin != Origin::host_twin)
@@ -54,7 +61,9 @@ Region* Regions::allocate(std::size_t bytes, Space space, Origin origin, const C
   const std::size_t pages = (bytes + page - 1) / page * page;
   std::size_t slack = margin_bytes;
   std::size_t gap = std::max(pages, least_gap_bytes);
-  Address start = by_start_.size() < most_with_gaps ? reserve(0, pages + 2 * gap) : 0;
+  const bool has_room =
+      by_start_.size() < most_with_gaps && reserved_bytes_ + pages + 2 * gap < address_space_ / 4;
+  Address start = has_room ? reserve(0, pages + 2 * gap) : 0;
   if (start == 0) start = reserve(0, pages + 2 * (gap = slack = page));
   if (start == 0) return nullptr;
 
@@ -68,12 +77,22 @@ Region* Regions::allocate(std::size_t bytes, Space space, Origin origin, const C
   }
   ask_for_huge_pages(whole);
   allocated_bytes_ += bytes;
+  reserved_bytes_ += region.reserved.bytes;
   return &add(region);
 }
 
+void Regions::mark(Span span) {
+  for (std::size_t at = 0; at < span.bytes + (1 << 20); at += 1 << 20)
+    megabytes_[megabyte_of(span.first + at)] = true;
+}
+
+void Regions::watch(Span span) {
+  mark(span);
+  has_watched_ = true;
+}
+
 Region& Regions::add(const Region& region) {
-  for (std::size_t at = 0; at < region.mapped.bytes + (1 << 20); at += 1 << 20)
-    megabytes_[megabyte_of(region.mapped.first + at)] = true;
+  mark(region.mapped);
   ++generation_;
   return by_start_.insert_or_assign(region.reserved.first, region).first->second;
 }
@@ -86,11 +105,13 @@ void Regions::free(Region& region, const CodePlace* freed_at) {
   reserve(region.mapped.first, region.mapped.bytes);
   freed_.push_back(&region);
   freed_bytes_ += region.reserved.bytes;
-  while (freed_.size() > most_freed || (freed_.size() > 1 && freed_bytes_ > most_freed_bytes)) {
+  while (freed_.size() > most_freed ||
+         (freed_.size() > 1 && freed_bytes_ > std::min(most_freed_bytes, address_space_ / 8))) {
     const Span reserved = freed_.front()->reserved;
     remove(*freed_.front());
     freed_.pop_front();
     freed_bytes_ -= reserved.bytes;
+    reserved_bytes_ -= reserved.bytes;
     give_back(reserved);
   }
 }

@@ -72,6 +72,9 @@ struct Region {
   const CodePlace* made_at = nullptr;
   std::string name = {};
   const CodePlace* freed_at = nullptr;
+  bool is_stream_ordered = false;        // from cudaMallocAsync
+  bool belongs_to_harness = false;       // which reads it without the checks' knowledge
+  std::size_t pitch = 0, row_bytes = 0;  // from cudaMallocPitch
 
   bool is_freed() const { return freed_at != nullptr; }
   bool is_on_device() const { return space != Space::pinned && space != Space::managed; }
@@ -93,7 +96,7 @@ void ask_for_huge_pages(Span span);
 
 class Regions {
  public:
-  Regions() = default;
+  Regions();
   Regions(const Regions&) = delete;
   ~Regions();
 
@@ -110,6 +113,10 @@ class Regions {
   // This is quick, and errs only towards yes.
   bool may_hold(Address address) const { return megabytes_[megabyte_of(address)]; }
 
+  // Makes may_hold() true for some of the host's own memory.
+  void watch(Span span);
+  bool has_watched() const { return has_watched_; }
+
   std::map<Address, Region>& all() { return by_start_; }
   std::size_t allocated_bytes() const { return allocated_bytes_; }
   // Changes whenever a region comes or goes.
@@ -120,9 +127,14 @@ class Regions {
     return static_cast<std::uint16_t>(address >> 20);
   }
 
+  void mark(Span span);
+
   std::map<Address, Region> by_start_;  // of what is reserved
   std::array<bool, 1 << 16> megabytes_{};
   std::deque<Region*> freed_;
+  bool has_watched_ = false;
+  std::size_t address_space_;  // as ulimit -v sets it
+  std::size_t reserved_bytes_ = 0;
   std::size_t freed_bytes_ = 0;
   std::size_t allocated_bytes_ = 0;
   u64 generation_ = 1;

@@ -17,6 +17,8 @@ struct Operation {
   std::optional<Configuration> launch = {};
   std::size_t bytes_copied = 0;
   Direction direction = within_host;  // of a copy, as its pointers show it
+  // Where its stream was told to wait for an event that was not recorded.
+  const CodePlace* vain_wait = nullptr;
 };
 
 // An access by host code or by a copy.
@@ -24,6 +26,15 @@ struct HostAccess {
   const Region& region;
   Span span;
   AccessKind kind;
+  const CodePlace* place;
+};
+
+// One row of a cudaMemcpy, or a memcpy by the host. Ordinary host memory has no region.
+struct Copy {
+  Span from;
+  Address to;
+  const Region* from_region;
+  const Region* to_region;
   const CodePlace* place;
 };
 
@@ -64,6 +75,13 @@ class Tool {
   virtual void region_changed(const Region& /*region*/) {}
   virtual void host_accesses(const HostAccess& /*access*/) {}
 
+  // The host reads ordinary memory, in or near a span that Regions::watch() was given.
+  virtual void host_reads_watched(Span /*span*/, const CodePlace* /*place*/) {}
+  // Before the bytes are moved.
+  virtual void copies(const Copy& /*copy*/) {}
+  virtual void host_reads_clock(const CodePlace* /*place*/) {}
+  virtual void program_ends() {}
+
   // The harness has switched the counts of a profile on or off.
   virtual void counting_set(bool /*is_on*/) {}
 
@@ -73,6 +91,10 @@ class Tool {
   virtual void graph_launched() {}
   // In a call whose purpose is to wait, and in a copy that is not called Async.
   virtual void host_waits() {}
+  // It asks whether work is done.
+  virtual void host_queries() {}
+  // The event that it waits for is not recorded.
+  virtual void host_waits_in_vain(const CodePlace* /*wait*/) {}
 
   virtual void task_queued(TaskId /*id*/, const std::vector<TaskId>& /*after*/,
                            const Operation& /*operation*/) {}
@@ -86,6 +108,8 @@ class Tool {
   virtual void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) {}
   virtual void block_enters(Worker& /*worker*/, bool /*is_new*/) {}
   virtual void block_ends(Worker& /*worker*/) {}
+  // Before this Op, because Worker::has_knock was set.
+  virtual void pauses(Worker& /*worker*/, const Op& /*op*/) {}
 
   // Only in a warp that a tool has marked as followed. `lanes` are those that the guard lets pass.
   virtual void executes(Worker& /*worker*/, const Op& /*op*/, Lanes /*lanes*/) {}

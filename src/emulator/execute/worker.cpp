@@ -26,6 +26,8 @@ void shape_block(Block& block, const Launch& launch) {
 void start_block(Block& block, const Launch& launch, s64 turn) {
   const bool is_swapped = launch.swaps_starts && turn < 2 && volume(launch.shape.grid) > 1;
   block.number = is_swapped ? 1 - turn : turn;
+  if (launch.starts_with_last_block)
+    block.number = (turn > 0 ? turn : volume(launch.shape.grid)) - 1;
   block.index = index_of(block.number, launch.shape.grid);
   block.alive = static_cast<int>(volume(launch.shape.block));
   for (Warp& warp : block.warps) {
@@ -40,6 +42,7 @@ bool give_warp_a_turn(Worker& worker, Warp& warp) {
     const Code& code = *worker.launch->kernel->code;
     Frame& frame = new_frame(worker, code, warp.alive);
     frame.place = worker.launch->place;
+    frame.stack_bytes = worker.launch->kernel->frame_bytes_of(code);
     warp.ready.push_back({code.ops.data(), &frame, warp.alive});
     warp.has_started = true;
     worker.spin_watch.note_progress();

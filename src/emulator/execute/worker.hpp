@@ -2,6 +2,7 @@
 // needs.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 
@@ -19,6 +20,7 @@ struct Frame {
   const Op* call = nullptr;          // in the caller
   const CodePlace* place = nullptr;  // of the innermost call in the user's code
   u32 depth = 0;                     // which is also its slot in the local window
+  std::size_t stack_bytes = 0;       // that a GPU would need for it and its callers
   u64 serial = 0;                    // counts the Worker's calls
   Lanes lanes = 0;                   // that have not left it
   char* registers;
@@ -91,6 +93,12 @@ struct Worker {
   Stop stop_at(Stop::Cause cause, const Op& op, Lanes lanes) const {
     return {cause, thread_at(op, first_lane(lanes)), &op};
   }
+  // At a branch backwards, and where threads end.
+  void answer_knock(const Op& op) {
+    if (!has_knock.load(std::memory_order_relaxed)) return;
+    has_knock = false;
+    tell_tools(&Tool::pauses, op);
+  }
   template <typename Event, typename... Details>
   void tell_tools(Event event, const Details&... details) {
     for (Tool* tool : tools) (tool->*event)(*this, details...);
@@ -105,6 +113,9 @@ struct Worker {
   Block* block = nullptr;
   Warp* warp = nullptr;
   Path path{};
+
+  // Another thread or a signal handler may set this. The tools are then told where the kernel is.
+  std::atomic<bool> has_knock{false};
 
   SpinWatch spin_watch;
   u64 clock = 0;

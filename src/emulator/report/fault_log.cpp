@@ -41,17 +41,17 @@ bool FaultLog::Entry::is_same_as(const Entry& other) const {
                              [](const Place& x, const Place& y) { return x.line == y.line; });
 }
 
-std::string FaultLog::Entry::text() const {
+std::string FaultLog::Entry::text(bool with_count) const {
   const auto own = std::find_if(fault.places.begin(), fault.places.end(),
                                 [](const Place& place) { return place.line.file != nullptr; });
-  std::string text =
-      (own == fault.places.end() ? "" : own->line.name() + ": ") + fault.title + '\n';
+  std::string text = (own == fault.places.end() ? "" : own->line.name() + ": ") +
+                     (is_warning ? "warning: " : "") + fault.title + '\n';
   for (const Place& place : fault.places) {
     text += "  " + (place.line.file == nullptr ? "" : place.line.name() + ": ") + place.note + '\n';
     if (place.line.file != nullptr)
       text.append("      ").append(place.line.text().substr(0, 160)) += '\n';
   }
-  const std::string alike = count > 1 ? with_commas(count) + " like it; " : "";
+  const std::string alike = with_count && count > 1 ? with_commas(count) + " like it; " : "";
   return text + indented_and_wrapped(fault.cure) + "  (" + alike + "docs/faults.md#" +
          std::string(key.topic) + ")\n";
 }
@@ -81,35 +81,49 @@ void FaultLog::publish(const std::string& text) {
   leave_outcome("fault");
 }
 
-void FaultLog::print() {
-  waiting_.remove_if([&](const Entry& entry) {
-    return entry.fault.is_excused && entry.fault.is_excused() && known_.erase(entry.key) > 0;
-  });
+void FaultLog::print(bool with_counts) {
   while (!waiting_.empty()) {
-    Entry& entry = waiting_.front();
+    auto chosen = waiting_.begin();
+    for (auto other = chosen; other != waiting_.end(); ++other) {
+      if (other->key.rank > chosen->key.rank && chosen->is_same_as(*other)) chosen = other;
+    }
+    Entry& entry = *chosen;
+    std::list<Entry>& shown = entry.is_warning ? warned_ : printed_;
     const auto same = [&](const Entry& other) { return entry.is_same_as(other); };
     const auto has_title = [&](const Entry& other) {
       return other.fault.title == entry.fault.title;
     };
     const bool repeats =
-        std::count_if(printed_.begin(), printed_.end(), has_title) >= most_with_one_title ||
-        std::any_of(printed_.begin(), printed_.end(), same) || has_cause_elsewhere(entry.fault);
-    for (const Entry& other : waiting_) {
-      if (&other != &entry && same(other)) entry.count += other.count;
+        std::count_if(shown.begin(), shown.end(), has_title) >= most_with_one_title ||
+        std::any_of(shown.begin(), shown.end(), same) || has_cause_elsewhere(entry.fault);
+    for (auto other = waiting_.begin(); other != waiting_.end();) {
+      const auto next = std::next(other);
+      if (other != chosen && same(*other)) {
+        entry.count += other->count;
+        left_out_.splice(left_out_.end(), waiting_, other);
+      }
+      other = next;
     }
-    std::list<Entry>& done = repeats ? left_out_ : printed_;
-    if (!repeats && done.size() < most_printed) publish(entry.text());
-    if (!repeats && done.size() == most_printed)
+    if (!repeats && shown.size() < most_printed)
+      entry.is_warning ? print_note(entry.text(with_counts)) : publish(entry.text(with_counts));
+    if (!repeats && shown.size() == most_printed && !entry.is_warning)
       publish("More faults are left out. Start with the first.\n");
-    done.splice(done.end(), waiting_, waiting_.begin());
+    std::list<Entry>& done = repeats ? left_out_ : shown;
+    done.splice(done.end(), waiting_, chosen);
   }
 }
 
-std::string FaultLog::take_held() { return std::exchange(held_, {}); }
+std::string FaultLog::take_held() {
+  held_shown_ = 0;
+  return std::exchange(held_, {});
+}
+
+void FaultLog::show_held() { print_note(held_.substr(std::exchange(held_shown_, held_.size()))); }
 
 void FaultLog::print_even_if_held() {
   print();
-  print_note(take_held());
+  show_held();
+  take_held();
 }
 
 void FaultLog::end_program() {

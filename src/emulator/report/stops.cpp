@@ -1,4 +1,5 @@
 // The words for each reason why a kernel cannot go on.
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -34,6 +35,19 @@ const Region* region_before_wrapping(Span& access, Regions& regions) {
   return nullptr;
 }
 
+// A virtual call loads the function's address from a table, and the object points to that table.
+bool loads_function(const Op& load) {
+  for (const Op* op = &load + 1; op->kind != Op::ret && load.result_count > 0; ++op) {
+    if (op->kind == Op::call && op->source_count > 0) return op->sources[0] == load.results[0];
+  }
+  return false;
+}
+
+bool is_in_program_file(Address address) {
+  Dl_info found{};
+  return dladdr(pointer_to(address), &found) != 0;
+}
+
 Report stray_address(const Stop& stop, const Launch& launch, Regions& regions) {
   Stray stray = stray_of_thread(launch, stop.block, stop.who, *stop.op, stop.address);
   const Region* wrapped = region_before_wrapping(stray.span, regions);
@@ -50,6 +64,13 @@ Report stray_address(const Stop& stop, const Launch& launch, Regions& regions) {
     return {"host-memory-in-a-kernel",
             {"kernel used a null pointer" + stray.where, uses("through it"),
              "Was cudaMalloc called for this pointer, and did it succeed?"}};
+  }
+  if (loads_function(*stop.op) && is_in_program_file(stop.address)) {
+    return {"host-memory-in-a-kernel",
+            {"virtual call on an object that the host built" + stray.where,
+             {thread_does(launch, stop.who, "calls a virtual function")},
+             "The object points to the host's table of functions, and a copy of it does too. Build "
+             "the object in a kernel, or do without virtual functions."}};
   }
   if (is_mapped(stop.address)) {
     return {
@@ -69,6 +90,14 @@ std::string misaligned_use(const Stop& stop) {
          (stop.near ? "byte " + with_commas(stop.near->usable.offset_of(stop.address)) + " of " +
                           title_of(*stop.near)
                     : "an address that is no multiple of " + size);
+}
+
+std::string overflow_of_stack(const Stop& stop, const Launch& launch) {
+  return "is " + counted(stop.calls, "call") + " deep" +
+         (stop.stack_bytes <= launch.stack_bytes
+              ? ", which is more than the CPU back end can hold"
+              : ". That needs " + counted(static_cast<s64>(stop.stack_bytes), "byte") +
+                    ", and its stack has " + with_commas(static_cast<s64>(launch.stack_bytes)));
 }
 
 Fault absent_lane(const Stop& stop, const Launch& launch) {
@@ -104,9 +133,10 @@ Report describe(const Stop& stop, const Launch& launch, Regions& regions) {
                     "waits for all blocks",
                     "Launch the kernel with cudaLaunchCooperativeKernel, or split it in two.");
     case Stop::stack_overflow:
-      return simple("out-of-bounds", "out of bounds: the stack",
-                    "is " + with_commas(slots_in_a_window) + " calls deep",
-                    "Look for endless recursion.");
+      return simple(
+          "the-stack", "stack overflow", overflow_of_stack(stop, launch),
+          "Look for a recursion that never ends. Otherwise use a loop, or ask for a larger "
+          "stack with cudaDeviceSetLimit(cudaLimitStackSize, bytes) before the launch.");
     case Stop::no_function:
       return simple("host-memory-in-a-kernel", "call of something that is no device function",
                     "calls through a pointer",

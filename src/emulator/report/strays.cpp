@@ -18,6 +18,23 @@ const char* topic_of_stray(const Region& near, bool is_in_kernel) {
   return near.is_freed() ? "freed-memory" : "out-of-bounds";
 }
 
+std::string cure_for_use_after_free(const Region& region) {
+  return region.is_stream_ordered
+             ? "cudaFree does not wait for work that uses memory from cudaMallocAsync. Free such "
+               "memory with cudaFreeAsync, on the stream of its last use and after that use. Or "
+               "wait for the work first."
+             : "Free memory after its last use.";
+}
+
+std::string cure_for_pitch(const Region& region) {
+  return "Is the pitch ignored? The rows of this array start " +
+         counted(static_cast<s64>(region.pitch), "byte") + " apart, although each holds only " +
+         with_commas(static_cast<s64>(region.row_bytes)) +
+         ". The pitch counts bytes, so row y starts at (char*)array + y * pitch. Copy such an "
+         "array "
+         "with cudaMemcpy2D, and give that the pitch.";
+}
+
 Fault describe_stray(const Stray& stray, const Region& near) {
   const Place own{line_of(stray.place), stray.deed + element_at(near, stray.span)};
   if (stray.where.empty() && near.is_on_device()) {
@@ -31,12 +48,13 @@ Fault describe_stray(const Stray& stray, const Region& near) {
   if (near.is_freed())
     return {"use after free" + stray.where,
             {own, {line_of(near.freed_at), "freed it"}},
-            "Free memory after its last use."};
+            cure_for_use_after_free(near)};
   const char* side =
       near.usable.offset_of(stray.span.first) < 0 ? ", before the start of " : ", past the end of ";
   return {"out of bounds" + stray.where,
           {{own.line, own.note + side + title_of(near)}, birthplace_of(near)},
-          near.origin == Origin::dynamic_shared
+          near.pitch != 0 ? cure_for_pitch(near)
+          : near.origin == Origin::dynamic_shared
               ? "The third value in <<<>>> gives this array's size, in bytes. Check that, and the "
                 "index."
               : "Test the index before using it, as in if (i < n), and check that the array's size "

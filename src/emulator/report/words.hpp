@@ -34,6 +34,9 @@ Stray stray_of_thread(const Launch& launch, s64 block, ThreadAt who, const Op& o
 // `near` is the region that the address was meant for.
 const char* topic_of_stray(const Region& near, bool is_in_kernel);
 Fault describe_stray(const Stray& stray, const Region& near);
+std::string cure_for_use_after_free(const Region& region);
+// For memory from cudaMallocPitch.
+std::string cure_for_pitch(const Region& region);
 Fault address_of_variable(Line call, const Region& variable);
 
 Fault wrong_mask(const Launch& launch, s64 block, ThreadAt who, Lanes mask,

@@ -11,7 +11,9 @@ void add_tool(Tool& tool) { the_device().tools.push_back(&tool); }
 void set_swapped_starts(bool are_swapped) { the_device().swaps_starts = are_swapped; }
 bool checks_accesses() { return !the_device().checks.empty(); }
 void set_profiled(bool is_profiled) { tell(the_device().tools, &Tool::counting_set, is_profiled); }
-void set_memory_bytes(std::size_t bytes) { the_device().memory_bytes = bytes; }
+void set_memory_bytes(std::size_t bytes) {
+  the_device().machine_bytes = std::min(the_device().machine_bytes, bytes);
+}
 void hold_faults() { the_device().faults.hold(); }
 std::string take_faults() { return the_device().faults.take_held(); }
 
@@ -30,6 +32,7 @@ void narrow_allocation(const void* start, std::size_t bytes, const std::string& 
   region.usable = {address_of(start), bytes};
   region.name = name;
   region.made_at = nullptr;
+  region.belongs_to_harness = true;
 }
 
 void mute_kernels_that_printed() {

@@ -22,7 +22,7 @@ void stop_checking();
 // A program that was built for a profile counts all of its work, unless it says otherwise.
 void set_profiled(bool is_profiled);
 
-// By default the device has as much memory as the machine.
+// The machine has at most this much memory for the program.
 void set_memory_bytes(std::size_t bytes);
 
 // Only these bytes of their allocation may be used, and faults call them `name`.

@@ -40,7 +40,7 @@ Fault overrun(Line call, const Region* region, Span span, std::size_t room) {
 Fault copy_after_free(Line call, const Region& region) {
   return {"use after free, in a copy",
           {{call, "uses " + title_of(region)}, {line_of(region.freed_at), "freed it"}},
-          "Free memory after its last use."};
+          cure_for_use_after_free(region)};
 }
 
 cudaError_t refuse(Device& device, const char* topic, const std::function<Fault(Line)>& describe,
@@ -62,9 +62,17 @@ cudaError_t locate(Device& device, const Rows& rows, cudaExtent extent, Box& box
   const Address start =
       rows.is_symbol ? device.symbols[rows.first]->usable.first : address_of(rows.first);
   const Region* region = device.regions.around(start);
-  if (start == 0) return device.fail(cudaErrorInvalidValue);
+  if (region == nullptr && device.failed_allocation &&
+      blame_failed_allocation(device, start, {line_of(device.here()), "uses a null pointer"})) {
+    device.faults.print();
+    return device.fail(cudaErrorInvalidValue);
+  }
+  if (start == 0)
+    return device.fail(cudaErrorInvalidValue,
+                       "One of the pointers is null. Was cudaMalloc called for it?");
   if (rows_in(extent) > 1 && rows.pitch < extent.width)
-    return device.fail(cudaErrorInvalidPitchValue);
+    return device.fail(cudaErrorInvalidPitchValue,
+                       "A pitch is smaller than the width. Both count bytes.");
   box = {pointer_to(start + rows.offset), rows.pitch, rows.pitch * rows.rows_per_slice, {}};
   const Span span{address_of(box.first),
                   box.row(extent, rows_in(extent) - 1) - box.first + extent.width};
@@ -117,6 +125,18 @@ bool touch(Device& device, const Box& box, cudaExtent extent, const CodePlace* p
   return true;
 }
 
+void tell_of_copy(Device& device, const Box& to, const Box& from, cudaExtent extent,
+                  const CodePlace* place) {
+  const Region* source = from.space ? device.regions.around(address_of(from.first)) : nullptr;
+  const Region* target = to.space ? device.regions.around(address_of(to.first)) : nullptr;
+  for (std::size_t row = 0; row < rows_in(extent); ++row) {
+    const Span span{address_of(from.row(extent, row)), extent.width};
+    if (source == nullptr || source->usable.holds(span.first, span.bytes))
+      tell(device.checks, &Tool::copies,
+           Copy{span, address_of(to.row(extent, row)), source, target, place});
+  }
+}
+
 void move_rows(const Box& to, const Box& from, cudaExtent extent) {
   for (std::size_t row = 0; row < rows_in(extent); ++row)
     std::memmove(to.row(extent, row), from.row(extent, row), extent.width);
@@ -141,19 +161,20 @@ cudaError_t queue_copy(Device& device, const Box& to, Box from, cudaExtent exten
   if (staged) {
     if (const auto error = timing.async ? cudaSuccess : wait_for_stream(device, timing.stream))
       return error;
-    held.reset(new char[bytes_in(extent)]);
+    held.reset(new (std::nothrow) char[bytes_in(extent)]);
+    if (held == nullptr) end_for_want_of_memory(device, device.here());
     ask_for_huge_pages({address_of(held.get()), bytes_in(extent)});
     const Box packed{held.get(), extent.width, extent.width * extent.height, {}};
     move_rows(packed, std::exchange(from, packed), extent);
   }
 
   const CodePlace* place = device.here();
-  const bool whole_to_host = direction == Operation::to_host && rows_in(extent) == 1;
   const auto work = [=, &device, held = std::move(held)] {
-    if (touch(device, from, extent, place,
-              whole_to_host ? AccessKind::copy_to_host_from : AccessKind::copy_from) &&
-        touch(device, to, extent, place, AccessKind::copy_to))
-      move_rows(to, from, extent);
+    if (!touch(device, from, extent, place, AccessKind::copy_from) ||
+        !touch(device, to, extent, place, AccessKind::copy_to))
+      return;
+    tell_of_copy(device, to, from, extent, place);
+    move_rows(to, from, extent);
   };
   if (const auto error = submit(
           device, timing.stream,

@@ -1,4 +1,6 @@
 // The many forms of cudaMemcpy and cudaMemset.
+#include <cmath>
+
 #include "copies.hpp"
 
 using namespace emulator;
@@ -10,7 +12,27 @@ Rows rows_of(const cudaPitchedPtr& box, cudaPos at = {}) {
   return {box.ptr, box.pitch, box.ysize, (at.z * box.ysize + at.y) * box.pitch + at.x};
 }
 Rows symbol_at(const void* symbol, size_t offset) { return {symbol, 0, 0, offset, true}; }
-Filler byte_of(int value) { return {static_cast<unsigned>(value)}; }
+
+void warn_of_filler(const std::string& value) {
+  Device& device = enter();
+  const CodePlace* place = device.here();
+  device.faults.warn({"cudamemset", place}, [&]() -> Fault {
+    return {
+        "cudaMemset sets bytes, and not elements",
+        {{line_of(place), "gives it " + value}},
+        "cudaMemset puts one byte into every byte of the array. A 1 makes each int 16,843,009, and "
+        "each float 2.4e-38. For any value but 0, fill the array with a kernel or a copy."};
+  });
+  device.faults.print();
+}
+
+// Values such as -1 and 0x3f3f3f3f have the same byte four times, and do what they seem to do.
+Filler byte_of(int value) {
+  const auto bits = static_cast<unsigned>(value);
+  if ((value < -128 || value > 255) && bits != (bits & 255) * 0x01010101)
+    warn_of_filler(with_commas(value) + ", which does not fit a byte");
+  return {bits};
+}
 
 cudaError_t copy_box(const cudaMemcpy3DParms& box, Timing timing) {
   return copy(rows_of(box.dstPtr, box.dstPos), rows_of(box.srcPtr, box.srcPos), box.extent,
@@ -25,6 +47,12 @@ extern "C" cudaError_t emulator_copy(void* to, size_t room_at_to, const void* fr
                                      cudaStream_t stream, bool is_async) {
   return copy({to, 0, 0, 0, false, room_at_to}, {from, 0, 0, 0, false, room_at_from}, {bytes, 1, 1},
               kind, {stream, is_async});
+}
+
+// And here it sends each floating-point value that a cudaMemset is given.
+extern "C" int emulator_real_as_byte(double value) {
+  if (value != 0) warn_of_filler("a floating-point number");
+  return std::abs(value) < 2e9 ? static_cast<int>(value) & 255 : 0;
 }
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {

@@ -1,8 +1,6 @@
 // The device's life.
 #include "device.hpp"
 
-#include <unistd.h>
-
 #include <cstdlib>
 #include <mutex>
 
@@ -11,12 +9,12 @@
 using namespace emulator;
 
 // mylab run --no-check sets the variable.
-Device::Device()
-    : memory_bytes(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)) {
+Device::Device() : machine_bytes(memory_of_machine()) {
   if (std::getenv("MYTOY_NO_CHECK") == nullptr)
-    checks = {new_race_check(faults), new_memory_check(faults)};
+    checks = {new_race_check(faults), new_memory_check(faults, regions), new_clock_check(faults)};
   tools = checks;
-  tools.insert(tools.end(), {new_barrier_check(faults), new_progress_notes()});
+  tools.insert(tools.end(), {new_barrier_check(faults), new_progress_notes(*this)});
+  faults.before_first_fault = [this] { report_unseen_errors(*this); };
   device_of_this_thread = this;
   catch_crashes();
   std::atexit(finish_at_exit);
@@ -55,7 +53,9 @@ void emulator::finish_at_exit() {
   if (device.is_running_tasks) return device.faults.print();
   device.is_exiting = true;
   run_everything(device);
-  if (device.report_unseen_error) device.report_unseen_error();
+  report_unseen_errors(device);
+  tell(device.tools, &Tool::program_ends);
+  device.faults.print();
 }
 
 void emulator::print_note_once(Device& device, const std::string& text) {

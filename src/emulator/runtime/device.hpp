@@ -32,6 +32,9 @@ struct CUstream_st {
   emulator::TaskId last = 0;
   std::shared_ptr<CUgraph_st> capture = {};
   emulator::TaskId last_captured = 0;
+  // A wait for an event that was not recorded, until the stream waits for that event again.
+  const emulator::CodePlace* vain_wait = nullptr;
+  cudaEvent_t event_of_vain_wait = nullptr;
 };
 
 struct CUgraph_st {
@@ -74,11 +77,30 @@ struct HostWatch {
   int polls = 0;
 };
 
+// The texts that the driver has put into an object.
+struct DeviceTexts {
+  std::string_view ptx, usage, unoptimised_ptx;
+};
+
+struct UnseenError {
+  const CodePlace* place;
+  cudaError_t error;
+  std::function<bool()> report;  // false if the program may have looked at the error
+};
+
+struct FailedAllocation {
+  const CodePlace* place;
+  std::size_t bytes;
+  bool is_in_kernel;
+};
+
 struct Device final : KernelServices {
   Device();
 
-  // Notes the error for cudaGetLastError, and returns it.
-  cudaError_t fail(cudaError_t error) { return last_error = error; }
+  // Notes the error for cudaGetLastError, and returns it. `cause` is for a program that ignores it.
+  cudaError_t fail(cudaError_t error, const char* cause = "");
+  // The same, for an error that cudaGetLastError does not return.
+  void note_error(cudaError_t error, const char* cause);
   // The sticky error, if there is one.
   cudaError_t status() { return sticky_error == cudaSuccess ? cudaSuccess : fail(sticky_error); }
   // The place in host code that has called the runtime.
@@ -100,8 +122,10 @@ struct Device final : KernelServices {
   Worker worker{regions, *this, tools};
   HostWatch host_watch;
 
-  std::map<const void*, std::string_view> texts;  // of the PTX, by the object's fat binary
+  std::map<const void*, DeviceTexts> texts;  // by the object's fat binary
   std::deque<Module> modules;
+  std::map<const Module*, std::pair<std::string_view, std::optional<Module>>> unoptimised;
+  std::map<const Kernel*, s64> rehearsal_steps;  // that are left
   std::map<const void*, HostKernel> kernels;
   std::map<const void*, Region*> symbols;       // the device's variables, by their names' addresses
   std::vector<LaunchRequest> requests;          // a launch's arguments may launch too
@@ -109,10 +133,11 @@ struct Device final : KernelServices {
 
   std::thread::id host_thread;
   cudaError_t last_error = cudaSuccess;
-  cudaError_t sticky_error = cudaSuccess;     // as on a GPU, a kernel's failure stays
-  std::function<void()> report_unseen_error;  // at the end, unless cudaGetLastError has been called
+  cudaError_t sticky_error = cudaSuccess;  // as on a GPU, a kernel's failure stays
+  std::vector<UnseenError> unseen_errors;  // since the last cudaGetLastError
 
-  std::size_t memory_bytes = 0;
+  std::size_t machine_bytes = 0;
+  std::optional<FailedAllocation> failed_allocation;
   std::map<cudaLimit, std::size_t> limits{{cudaLimitStackSize, 1024},
                                           {cudaLimitPrintfFifoSize, 8'650'752},
                                           {cudaLimitMallocHeapSize, 8 << 20}};
@@ -190,6 +215,25 @@ Region* allocate_region(Device& device, std::size_t bytes, Space space, Origin o
 void free_region(Device& device, Region& region, const CodePlace* place);
 void reset_memory(Device& device);
 
+// out_of_memory.cpp
+std::size_t memory_of_machine();
+std::size_t device_memory_bytes(const Device& device);
+bool is_machine_nearly_full(const Device& device);
+void note_failed_allocation(Device& device, FailedAllocation failure);
+// Reports the fault and returns true, if the address may come from a failed allocation's pointer.
+bool blame_failed_allocation(Device& device, Address address, const Place& use);
+// For a std::bad_alloc in the emulator itself.
+[[noreturn]] void end_for_want_of_memory(Device& device, const CodePlace* place);
+
+// errors.cpp. As in "cudaErrorInvalidValue (invalid argument)".
+std::string describe_error(cudaError_t error);
+
+// ignored_errors.cpp
+void report_unseen_errors(Device& device);
+
+// rehearsal.cpp
+void rehearse(Device& device, Launch launch);
+
 // kernels.cpp
 void run_kernel(Device& device, Launch launch);
 
@@ -207,6 +251,6 @@ MYTOY_INLINE void note_host_access(const volatile void* address, std::size_t byt
 }
 
 // progress.cpp
-Tool* new_progress_notes();
+Tool* new_progress_notes(Device& device);
 
 }  // namespace emulator

@@ -1,4 +1,6 @@
 // The last error, and the words for each error.
+#include <algorithm>
+
 #include "device.hpp"
 
 using namespace emulator;
@@ -71,14 +73,32 @@ const ErrorWords& words_for(cudaError_t error) {
   return words_for(cudaErrorUnknown);
 }
 
+void forget_errors(Device& device, const std::function<bool(cudaError_t)>& is_seen) {
+  std::vector<UnseenError>& all = device.unseen_errors;
+  all.erase(std::remove_if(all.begin(), all.end(),
+                           [&](const UnseenError& one) { return is_seen(one.error); }),
+            all.end());
+}
+
+// A program that asks for an error's words has seen the error.
+const ErrorWords& words_for_program(cudaError_t error) {
+  if (device_of_this_thread != nullptr)
+    forget_errors(*device_of_this_thread, [&](cudaError_t other) { return other == error; });
+  return words_for(error);
+}
+
 }  // namespace
 
-const char* cudaGetErrorName(cudaError_t error) { return words_for(error).name; }
-const char* cudaGetErrorString(cudaError_t error) { return words_for(error).text; }
+std::string emulator::describe_error(cudaError_t error) {
+  return words_for(error).name + std::string(" (") + words_for(error).text + ')';
+}
+
+const char* cudaGetErrorName(cudaError_t error) { return words_for_program(error).name; }
+const char* cudaGetErrorString(cudaError_t error) { return words_for_program(error).text; }
 
 cudaError_t cudaPeekAtLastError() {
   Device& device = the_device();
-  device.report_unseen_error = {};
+  forget_errors(device, [](cudaError_t error) { return error != cudaErrorNotReady; });
   return device.last_error;
 }
 

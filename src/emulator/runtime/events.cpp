@@ -78,6 +78,12 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   } else if (stream->capture && event->task != 0) {
     return spoil(device, *stream->capture, cudaErrorStreamCaptureIsolation);
   }
+  if (event->task == 0 && !event->was_captured) {
+    stream->vain_wait = device.here();
+    stream->event_of_vain_wait = event;
+  } else if (stream->event_of_vain_wait == event) {
+    stream->vain_wait = nullptr;
+  }
   return submit(device, handle, {{event->task}, {}});
 }
 
@@ -85,6 +91,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   tell(the_device().tools, &Tool::host_waits);
   MYTOY_ENTER();
   if (const auto error = require_real(device, event)) return error;
+  if (event->task == 0) tell(device.tools, &Tool::host_waits_in_vain, device.here());
   run_until(device, {event->task});
   return device.status();
 }
@@ -98,10 +105,22 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop) {
   MYTOY_ENTER();
   for (CUevent_st* event : {start, stop}) {
-    if (device.events.count(event) == 0 || !event->timed || !event->reached)
-      return device.fail(cudaErrorInvalidResourceHandle);
+    const char* objection =
+        device.events.count(event) == 0
+            ? "One of the events was not made by cudaEventCreate, or is destroyed."
+        : !event->timed  ? "An event that was made with cudaEventDisableTiming has no time."
+        : event->reached ? nullptr
+        : event == start
+            ? "The first event was never recorded. Call cudaEventRecord for it before the work."
+            : "The second event was never recorded. Call cudaEventRecord for it after the work.";
+    if (objection != nullptr) return device.fail(cudaErrorInvalidResourceHandle, objection);
   }
-  if (const auto error = ask_about(device, {start->task, stop->task})) return error;
+  const cudaError_t error = ask_about(device, {start->task, stop->task});
+  if (error == cudaErrorNotReady)
+    device.note_error(error,
+                      "The work is not done, so there is no time yet. Call cudaEventSynchronize "
+                      "for the second event first.");
+  if (error != cudaSuccess) return error;
   print_note_once(device,
                   "this runs on the CPU back end, so an event's time is no GPU time. Conclude "
                   "nothing from it.");

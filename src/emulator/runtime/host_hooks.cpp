@@ -1,5 +1,6 @@
 // The host code of a .cu file is compiled with -fsanitize=thread, so that it calls a hook before
 // each access to memory. These hooks take the place of that sanitizer's own.
+#include <cstdio>
 #include <cstring>
 
 #include "device.hpp"
@@ -29,6 +30,11 @@ const Region* region_around(Device& device, Address address) {
   return watch.region;
 }
 
+bool is_usable_by_host(const Region& region, Span span) {
+  return !region.is_freed() && !region.is_on_device() &&
+         region.usable.holds(span.first, span.bytes);
+}
+
 // The host may watch a flag in mapped memory for a kernel to set it.
 void poll_from_host(Device& device, Address address) {
   HostWatch& watch = device.host_watch;
@@ -41,19 +47,37 @@ void poll_from_host(Device& device, Address address) {
 
 void check_host_access(Device& device, Span span, AccessKind kind, const void* code) {
   if (kind == AccessKind::volatile_read) poll_from_host(device, span.first);
-  const Region* region =
-      device.checks.empty() || span.bytes == 0 ? nullptr : region_around(device, span.first);
-  if (region == nullptr) return;
-  if (!region->is_freed() && !region->is_on_device() &&
-      region->usable.holds(span.first, span.bytes)) {
-    tell(device.checks, &Tool::host_accesses,
-         HostAccess{*region, span, kind, place_of_hook(device, code)});
-    // Queued work may yet show that the cause is a race.
-    if (device.faults.has_waiting() && device.pending.empty() && !device.is_running_tasks)
-      device.faults.print();
+  if (device.checks.empty() || span.bytes == 0) return;
+  const Region* region = region_around(device, span.first);
+  if (region == nullptr) {
+    if (kind != AccessKind::read || !device.regions.has_watched()) return;
+    tell(device.checks, &Tool::host_reads_watched, span, place_of_hook(device, code));
+  } else if (is_usable_by_host(*region, span)) {
+    const CodePlace* place = place_of_hook(device, code);
+    try {
+      tell(device.checks, &Tool::host_accesses, HostAccess{*region, span, kind, place});
+    } catch (const std::bad_alloc&) {
+      end_for_want_of_memory(device, place);
+    }
   } else if (region->origin != Origin::registered) {
     report_host_stray(device, *region, span, changes_memory(kind) ? "writes" : "reads");
   }
+  // Queued work may yet show that the cause is a race.
+  if (device.faults.has_waiting() && device.pending.empty() && !device.is_running_tasks)
+    device.faults.print();
+}
+
+void note_host_copy(void* to, const void* from, std::size_t bytes, const void* code) {
+  note_host_access(from, bytes, AccessKind::copy_from, code);
+  note_host_access(to, bytes, AccessKind::write, code);
+  Device* device = device_of_this_thread;
+  if (device == nullptr || bytes == 0 || !device->regions.may_hold(address_of(from))) return;
+  const Span span{address_of(from), bytes};
+  const Region* source = region_around(*device, span.first);
+  if (source == nullptr ? device->regions.has_watched() : is_usable_by_host(*source, span))
+    tell(device->checks, &Tool::copies,
+         Copy{span, address_of(to), source, device->regions.around(address_of(to)),
+              place_of_hook(*device, code)});
 }
 
 }  // namespace emulator
@@ -78,7 +102,9 @@ MYTOY_HOOKS(volatile_read)
 MYTOY_HOOKS(volatile_write)
 
 void __tsan_init() {}
-void __tsan_read_range(const void* address, std::size_t bytes) { MYTOY_NOTE(address, bytes, read); }
+void __tsan_read_range(const void* address, std::size_t bytes) {
+  MYTOY_NOTE(address, bytes, copy_from);
+}
 void __tsan_write_range(const void* address, std::size_t bytes) {
   MYTOY_NOTE(address, bytes, write);
 }
@@ -88,12 +114,23 @@ void __tsan_vptr_update(const void* address, const void* /*value*/) {
 }
 
 void* __tsan_memmove(void* to, const void* from, std::size_t bytes) {
-  MYTOY_NOTE(from, bytes, read);
-  MYTOY_NOTE(to, bytes, write);
+  emulator::note_host_copy(to, from, bytes, __builtin_return_address(0));
   return std::memmove(to, from, bytes);
 }
 __attribute__((alias("__tsan_memmove"))) void* __tsan_memcpy(void* to, const void* from,
                                                              std::size_t bytes);
+
+// ../driver sends a .cu file's calls here, because the C library has no hooks.
+int emulator_memcmp(const void* first, const void* second, std::size_t bytes) {
+  MYTOY_NOTE(first, bytes, read);
+  MYTOY_NOTE(second, bytes, read);
+  return std::memcmp(first, second, bytes);
+}
+std::size_t emulator_fwrite(const void* from, std::size_t size, std::size_t count,
+                            std::FILE* file) {
+  MYTOY_NOTE(from, size * count, read);
+  return std::fwrite(from, size, count, file);
+}
 
 void* __tsan_memset(void* to, int byte, std::size_t bytes) {
   MYTOY_NOTE(to, bytes, write);

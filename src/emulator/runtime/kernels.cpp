@@ -19,15 +19,20 @@ void run_kernel(Device& device, Launch launch) {
           ? device.regions.allocate(8, Space::global, Origin::allocated, launch.place)
           : nullptr;
   if (workspace != nullptr) launch.grid_workspace = workspace->usable.first;
+  rehearse(device, launch);
   launch.swaps_starts = device.swaps_starts;
   const std::optional<Stop> stop = device.worker.run(launch);
   if (workspace != nullptr) free_region(device, *workspace, launch.place);
   if (!stop) return;
-  report_stop(device.faults, *stop, launch, device.regions);
-  device.sticky_error = device.worker.has_failed_assertion   ? cudaErrorAssert
-                        : stop->cause == Stop::stray_address ? cudaErrorIllegalAddress
-                        : stop->cause == Stop::misaligned    ? cudaErrorMisalignedAddress
-                                                             : cudaErrorLaunchFailure;
+  if (stop->cause != Stop::stray_address ||
+      !blame_failed_allocation(device, stop->address,
+                               thread_does(launch, stop->who, "uses a null pointer")))
+    report_stop(device.faults, *stop, launch, device.regions);
+  device.sticky_error = device.worker.has_failed_assertion ? cudaErrorAssert
+                        : stop->cause == Stop::stray_address || stop->cause == Stop::stack_overflow
+                            ? cudaErrorIllegalAddress
+                        : stop->cause == Stop::misaligned ? cudaErrorMisalignedAddress
+                                                          : cudaErrorLaunchFailure;
 }
 
 void Device::print(const Launch& launch, const std::string& text) {
@@ -48,9 +53,14 @@ void Device::assertion_failed(const Worker& running, ThreadAt who, const std::st
 
 Address Device::allocate(std::size_t bytes, const CodePlace* place) {
   const std::size_t limit = limits[cudaLimitMallocHeapSize];
-  if (heap_cost(bytes) > limit - std::min(heap_bytes, limit)) return 0;
-  const Region* region = allocate_region(*this, bytes, Space::global, Origin::kernel_heap, place);
-  if (region == nullptr) return 0;
+  const Region* region =
+      heap_cost(bytes) > limit - std::min(heap_bytes, limit)
+          ? nullptr
+          : allocate_region(*this, bytes, Space::global, Origin::kernel_heap, place);
+  if (region == nullptr) {
+    note_failed_allocation(*this, {place, bytes, true});
+    return 0;
+  }
   heap_bytes += heap_cost(bytes);
   return region->usable.first;
 }

@@ -13,6 +13,7 @@ namespace {
 struct KernelFacts {
   const Kernel* kernel = nullptr;
   int most_threads = 0;
+  int most_warps_by_registers = 0;  // on an SM
   std::size_t most_dynamic_shared = 0;
 };
 
@@ -26,7 +27,10 @@ KernelFacts facts_about(Device& device, const void* address) {
   const int bound = kernel->code->function->most_threads;
   const std::size_t usual = h100().sharedMemPerBlock;
   const std::size_t limit = found->second.dynamic_shared_limit;
+  // Each quarter of an SM has its own registers, and gives them to warps in units of 256.
+  const int per_warp = (std::max(kernel->usage.registers, 1) * warp_size + 255) / 256 * 256;
   return {kernel, bound > 0 ? std::min(bound, 1024) : 1024,
+          h100().regsPerMultiprocessor / 4 / per_warp * 4,
           limit > 0 ? limit : usual - std::min(usual, kernel->static_shared_bytes)};
 }
 
@@ -37,14 +41,15 @@ bool fits(Dim3 size, const int (&most)[3]) {
                     [](s64 extent, int limit) { return extent >= 1 && extent <= limit; });
 }
 
-// Registers may allow fewer.
 int blocks_per_multiprocessor(const KernelFacts& facts, s64 threads, std::size_t shared_bytes) {
   const cudaDeviceProp card = h100();
   if (threads < 1 || threads > facts.most_threads || shared_bytes > facts.most_dynamic_shared)
     return 0;
   const std::size_t own_shared =
       shared_bytes + facts.kernel->static_shared_bytes + card.reservedSharedMemPerBlock;
-  const std::size_t by_threads = card.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32);
+  const std::size_t by_threads =
+      std::min(card.maxThreadsPerMultiProcessor / warp_size, facts.most_warps_by_registers) /
+      ((threads + 31) / 32);
   const std::size_t by_shared = card.sharedMemPerMultiprocessor / ((own_shared + 127) / 128 * 128);
   return std::min(static_cast<int>(std::min(by_threads, by_shared)),
                   card.maxBlocksPerMultiProcessor);
@@ -64,22 +69,34 @@ std::string objection_to(const Configuration& shape, const KernelFacts& facts) {
   return "";
 }
 
+std::string objection_of_registers(const KernelFacts& facts, s64 threads) {
+  const int registers = facts.kernel->usage.registers;
+  return "Each thread needs " + counted(registers, "register") + ", so the block needs " +
+         with_commas(registers * threads) + ". An SM has 65,536, which is room for " +
+         counted(s64{facts.most_warps_by_registers} * warp_size, "thread") +
+         ". Use smaller blocks, or give the kernel __launch_bounds__(" + std::to_string(threads) +
+         ").";
+}
+
 cudaError_t reject(Device& device, const Operation& launch, cudaStream_t handle,
-                   const std::string& objection) {
+                   const std::string& objection, cudaError_t error) {
   tell(device.tools, &Tool::launch_rejected, launch);
-  device.report_unseen_error = [&device, launch, objection] {
-    device.report("rejected-launches", launch.place, [&](Line call) -> Fault {
+  const auto report = [&device, launch, objection] {
+    device.faults.note({"rejected-launches", launch.place}, [&]() -> Fault {
       const Configuration shape = launch.launch.value_or(Configuration());
       return {"kernel " + launch.name + " never ran, and nothing asked why",
-              {{call, "launches " + counted(volume(shape.grid), "block") + " of " +
-                          counted(volume(shape.block), "thread")}},
+              {{line_of(launch.place), "launches " + counted(volume(shape.grid), "block") + " of " +
+                                           counted(volume(shape.block), "thread")}},
               objection + " Call cudaGetLastError() after each launch."};
     });
+    return true;
   };
+  std::vector<UnseenError>& unseen = device.unseen_errors;
+  if (unseen.empty() || unseen.back().place != launch.place)
+    unseen.push_back({launch.place, error, report});
   const CUstream_st* stream = find_stream(device, handle);
-  return stream != nullptr && stream->capture
-             ? spoil(device, *stream->capture, cudaErrorInvalidValue)
-             : device.fail(cudaErrorInvalidValue);
+  return stream != nullptr && stream->capture ? spoil(device, *stream->capture, error)
+                                              : device.last_error = error;
 }
 
 cudaError_t launch_kernel(const void* address, const Configuration& shape, void** arguments,
@@ -92,16 +109,23 @@ cudaError_t launch_kernel(const void* address, const Configuration& shape, void*
                             requested_at != nullptr ? requested_at : device.here(),
                             identity_of(stream), shape};
   if (const std::string objection = objection_to(shape, facts); !objection.empty())
-    return reject(device, operation, stream, objection);
+    return reject(device, operation, stream, objection, cudaErrorInvalidValue);
+  if (volume(shape.block) > s64{facts.most_warps_by_registers} * warp_size)
+    return reject(device, operation, stream, objection_of_registers(facts, volume(shape.block)),
+                  cudaErrorLaunchOutOfResources);
 
   Launch launch{facts.kernel, shape, std::string(facts.kernel->parameter_bytes, '\0'),
                 operation.place, h100().multiProcessorCount};
   launch.resident_blocks =
       s64{launch.multiprocessors} *
       blocks_per_multiprocessor(facts, volume(shape.block), shape.shared_bytes);
+  // The driver enlarges the stack for good, where the assembler can tell that a kernel needs more.
+  std::size_t& stack_bytes = device.limits[cudaLimitStackSize];
+  launch.stack_bytes = stack_bytes = std::max(stack_bytes, facts.kernel->usage.stack_bytes);
   if (shape.is_cooperative && volume(shape.grid) > launch.resident_blocks) {
     tell(device.tools, &Tool::launch_rejected, operation);
-    return device.fail(cudaErrorCooperativeLaunchTooLarge);
+    return device.fail(cudaErrorCooperativeLaunchTooLarge,
+                       "All blocks of a cooperative launch must fit on the GPU at once.");
   }
   for (const LocalPart& part : facts.kernel->code->parameters) {
     if (arguments == nullptr) return device.fail(cudaErrorInvalidValue);
@@ -179,14 +203,16 @@ cudaError_t __cudaLaunchKernel(const void* handle, dim3 grid, dim3 block, void**
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
-// The assembler chooses the registers, so they are given as 0.
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* address) {
   MYTOY_ENTER();
   const KernelFacts facts = facts_about(device, address);
   if (facts.kernel == nullptr) return device.fail(cudaErrorInvalidDeviceFunction);
   *attributes = {};
   attributes->sharedSizeBytes = facts.kernel->static_shared_bytes;
-  attributes->maxThreadsPerBlock = facts.most_threads;
+  attributes->maxThreadsPerBlock =
+      std::min(facts.most_threads, facts.most_warps_by_registers * warp_size);
+  attributes->numRegs = facts.kernel->usage.registers;
+  attributes->localSizeBytes = facts.kernel->frame_bytes_of(*facts.kernel->code);
   attributes->ptxVersion = attributes->binaryVersion = 90;
   attributes->maxDynamicSharedSizeBytes = static_cast<int>(facts.most_dynamic_shared);
   return cudaSuccess;

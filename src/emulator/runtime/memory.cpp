@@ -8,15 +8,20 @@ using namespace emulator;
 namespace {
 
 std::size_t free_bytes(const Device& device) {
-  return device.memory_bytes - std::min(device.memory_bytes, device.regions.allocated_bytes());
+  const std::size_t total = device_memory_bytes(device);
+  return total - std::min(total, device.regions.allocated_bytes());
 }
 
 cudaError_t allocate_any_time(Device& device, void** pointer, std::size_t bytes, Space space) {
   if (pointer == nullptr) return device.fail(cudaErrorInvalidValue);
   *pointer = nullptr;
   if (bytes == 0) return cudaSuccess;
-  const Region* region = allocate_region(device, bytes, space, Origin::allocated, device.here());
-  if (region == nullptr) return device.fail(cudaErrorMemoryAllocation);
+  const CodePlace* place = device.here();
+  const Region* region = allocate_region(device, bytes, space, Origin::allocated, place);
+  if (region == nullptr) {
+    note_failed_allocation(device, {place, bytes, false});
+    return device.fail(cudaErrorMemoryAllocation);
+  }
   *pointer = pointer_to(region->usable.first);
   return cudaSuccess;
 }
@@ -50,12 +55,14 @@ Region* to_be_freed(Device& device, const void* pointer, bool pinned, const Code
   return nullptr;
 }
 
-// Memory is given back even after a kernel has failed.
+// Memory is given back even after a kernel has failed. The runtime's manual says that cudaFree
+// waits for nothing if the memory is from cudaMallocAsync.
 cudaError_t release_memory(void* pointer, bool pinned) {
   Device& device = enter();
   if (pointer == nullptr) return device.status();
   if (const auto error = forbid_during_capture(device)) return error;
-  run_everything(device);
+  const Region* known = device.regions.around(address_of(pointer));
+  if (known == nullptr || !known->is_stream_ordered) run_everything(device);
   const CodePlace* place = device.here();
   Region* region = to_be_freed(device, pointer, pinned, place);
   if (region == nullptr) return device.fail(cudaErrorInvalidValue);
@@ -109,7 +116,7 @@ void emulator::reset_memory(Device& device) {
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-  *total = the_device().memory_bytes;
+  *total = device_memory_bytes(the_device());
   *free = free_bytes(the_device());
   return cudaSuccess;
 }
@@ -124,7 +131,13 @@ cudaError_t cudaMallocHost(void** pointer, std::size_t bytes) {
 cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width,
                             std::size_t height) {
   *pitch = (width + 511) / 512 * 512;
-  return cudaMalloc(pointer, *pitch * height);
+  const cudaError_t error = cudaMalloc(pointer, *pitch * height);
+  if (Region* region =
+          error == cudaSuccess ? the_device().regions.around(address_of(*pointer)) : nullptr) {
+    region->pitch = *pitch;
+    region->row_bytes = width;
+  }
+  return error;
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* box, cudaExtent extent) {
@@ -146,7 +159,10 @@ cudaError_t cudaHostAlloc(void** pointer, std::size_t bytes, unsigned flags) {
 cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t stream) {
   MYTOY_ENTER();
   if (find_stream(device, stream) == nullptr) return device.fail(cudaErrorInvalidResourceHandle);
-  return allocate_any_time(device, pointer, bytes, Space::global);
+  const cudaError_t error = allocate_any_time(device, pointer, bytes, Space::global);
+  if (Region* region = error == cudaSuccess ? device.regions.around(address_of(*pointer)) : nullptr)
+    region->is_stream_ordered = true;
+  return error;
 }
 
 cudaError_t cudaFree(void* pointer) { return release_memory(pointer, false); }

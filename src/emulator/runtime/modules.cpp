@@ -18,15 +18,19 @@ void emulator_add_source(const char* path, const char* name, const char* text, s
   the_device().sources.add({path, name, {text, bytes}});
 }
 
-void emulator_add_ptx(const void* fat_binary, const char* text, std::size_t bytes) {
-  the_device().texts[fat_binary] = {text, bytes};
+void emulator_add_ptx(const void* fat_binary, const char* ptx, const char* usage,
+                      const char* unoptimised_ptx) {
+  the_device().texts[fat_binary] = {ptx, usage, unoptimised_ptx};
 }
 
 void** __cudaRegisterFatBinary(void* fat_binary) {
   Device& device = the_device();
   try {
-    return reinterpret_cast<void**>(
-        &device.modules.emplace_back(device.texts.at(fat_binary), device.regions, device.sources));
+    const DeviceTexts& texts = device.texts.at(fat_binary);
+    Module& module =
+        device.modules.emplace_back(texts.ptx, device.regions, device.sources, texts.usage);
+    if (!texts.unoptimised_ptx.empty()) device.unoptimised[&module].first = texts.unoptimised_ptx;
+    return reinterpret_cast<void**>(&module);
   } catch (const ptx::SyntaxError& error) {
     print_note(std::string("This program needs a GPU: the CPU back end cannot read its PTX, at ") +
                error.what() + '\n');

@@ -1,8 +1,8 @@
-// Kernels run thousands of times slower here than on a GPU, so a long run must not look like a
-// hang.
+// Kernels run thousands of times slower here than on a GPU, and some never end. So once a second
+// the faults so far are printed. Notes, and Ctrl-C, say where the kernel is.
 #include <atomic>
 #include <chrono>
-#include <cstdio>
+#include <csignal>
 #include <thread>
 #include <utility>
 
@@ -11,39 +11,80 @@
 namespace emulator {
 namespace {
 
+// A signal handler can be given nothing else.
+std::atomic<Worker*> busy_worker{nullptr};
+std::atomic<int> caught_signal{0};
+
+void end_by(int signal) {
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void interrupt(int signal) {
+  Worker* worker = busy_worker;
+  if (worker == nullptr) return end_by(signal);
+  int none = 0;
+  caught_signal.compare_exchange_strong(none, signal);
+  worker->has_knock = true;
+}
+
 class ProgressNotes final : public Tool {
  public:
+  explicit ProgressNotes(Device& device) : device_(device) {}
+
   void grid_starts(Worker& worker) override {
-    if (!std::exchange(has_started_, true)) std::thread([this] { print_notes(); }).detach();
-    blocks_ = volume(worker.launch->shape.grid);
-    kernel_ = worker.launch->kernel;
+    busy_worker = &worker;
+    if (std::exchange(has_started_, true)) return;
+    std::thread([this] { count_seconds(); }).detach();
+    for (const int signal : {SIGINT, SIGTERM}) {
+      struct sigaction action {};
+      sigaction(signal, nullptr, &action);
+      if (action.sa_handler == SIG_DFL) std::signal(signal, interrupt);
+    }
   }
-  void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) override { kernel_ = nullptr; }
-  void block_enters(Worker& worker, bool is_new) override {
-    if (is_new) block_.store(worker.block->number, std::memory_order_relaxed);
+  void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) override {
+    busy_worker = nullptr;
+    if (caught_signal != 0) end_by(caught_signal);
+  }
+
+  // The first note comes after 5 s in kernels, and then after twice as long each time, up to a
+  // minute.
+  void pauses(Worker& worker, const Op& op) override {
+    if (!device_.checks.empty() && is_machine_nearly_full(device_)) throw std::bad_alloc();
+    device_.faults.print(false);
+    const int seconds = seconds_;
+    const int signal = caught_signal;
+    if (signal == 0 && seconds < next_note_) return;
+    next_note_ += std::min(next_note_, 60);
+    device_.faults.show_held();
+    const Launch& launch = *worker.launch;
+    print_note(
+        (signal != 0 ? "note: interrupted" : "note: after " + std::to_string(seconds) + " s") +
+        " on the CPU back end, kernel " + launch.kernel->name.name + " is at block " +
+        with_commas(worker.block->number + 1) + " of " + with_commas(volume(launch.shape.grid)) +
+        ", in " + line_of(place_of(op, *worker.path.frame)).name() + '\n');
+    if (signal != 0) end_by(signal);
   }
 
  private:
-  // After 5 s in kernels, and then after twice as long each time, up to a minute.
-  void print_notes() const {
-    for (int seconds = 0, next = 5;;) {
+  void count_seconds() {
+    for (;;) {
       std::this_thread::sleep_for(std::chrono::seconds(1));
-      const Kernel* kernel = kernel_;
-      if (kernel == nullptr || ++seconds < next) continue;
-      next += std::min(next, 60);
-      std::fprintf(stderr, "note: after %d s on the CPU back end, kernel %s is at block %s of %s\n",
-                   seconds, kernel->name.name.c_str(), with_commas(block_ + 1).c_str(),
-                   with_commas(blocks_).c_str());
+      Worker* worker = busy_worker;
+      if (worker == nullptr) continue;
+      ++seconds_;
+      worker->has_knock = true;
     }
   }
 
+  Device& device_;
   bool has_started_ = false;
-  std::atomic<const Kernel*> kernel_{nullptr};
-  std::atomic<s64> block_{0}, blocks_{0};
+  std::atomic<int> seconds_{0};
+  int next_note_ = 5;
 };
 
 }  // namespace
 
-Tool* new_progress_notes() { return new ProgressNotes; }
+Tool* new_progress_notes(Device& device) { return new ProgressNotes(device); }
 
 }  // namespace emulator

@@ -1,5 +1,5 @@
-// Choosing the device and asking about it. It answers as an H100 80GB HBM3 does, but has only as
-// much memory as the machine.
+// Choosing the device and asking about it. It answers as an H100 80GB HBM3 does, but has less
+// memory.
 #include <cstring>
 
 #include "device.hpp"
@@ -55,7 +55,7 @@ cudaDeviceProp emulator::h100() {
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = h100();
-  properties->totalGlobalMem = the_device().memory_bytes;
+  properties->totalGlobalMem = device_memory_bytes(the_device());
   return cudaSetDevice(device);
 }
 
@@ -123,7 +123,9 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return device == 0 ? cudaSuccess : the_device().fail(cudaErrorInvalidDevice);
+  return device == 0 ? cudaSuccess
+                     : the_device().fail(cudaErrorInvalidDevice,
+                                         "The CPU back end has one device, number 0.");
 }
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wishes*/) {
   return cudaGetDevice(device);

@@ -34,7 +34,11 @@ void run_until(Device& device, const std::vector<TaskId>& targets) {
   for (const TaskId id : needed) {
     const auto task = device.pending.extract(id);
     tell(device.tools, &Tool::task_starts, id);
-    if (task.mapped().work && device.sticky_error == cudaSuccess) task.mapped().work();
+    try {
+      if (task.mapped().work && device.sticky_error == cudaSuccess) task.mapped().work();
+    } catch (const std::bad_alloc&) {
+      end_for_want_of_memory(device, task.mapped().operation.place);
+    }
     tell(device.tools, &Tool::task_ends);
   }
   device.is_running_tasks = false;
@@ -52,6 +56,7 @@ void run_everything(Device& device) {
 // Asking is not waiting, but a loop that asks until the work is done must end.
 cudaError_t ask_about(Device& device, const std::vector<TaskId>& tasks) {
   constexpr int queries_until_done = 3;
+  tell(device.tools, &Tool::host_queries);
   Tasks& pending = device.pending;
   bool is_done = true;
   for (const TaskId id : tasks) {

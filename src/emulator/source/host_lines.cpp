@@ -52,7 +52,10 @@ void Sources::look_up(const std::vector<const CodePlace*>& places) {
   ask_addr2line(unknown);
   for (const CodePlace* place : places) {
     for (const void* address : place->return_addresses) {
-      if (place->line.file == nullptr) place->line = lines_by_address_[address];
+      for (const Line line : lines_by_address_[address]) {
+        if (place->caller.file == nullptr && !(line == place->line))
+          (place->line.file == nullptr ? place->line : place->caller) = line;
+      }
     }
     place->looks_up = nullptr;
   }
@@ -73,15 +76,15 @@ void Sources::ask_addr2line(const std::vector<const void*>& return_addresses) {
   }
   std::FILE* answer = popen(command.c_str(), "r");
   if (answer == nullptr) return;
-  Line* line = nullptr;
+  std::vector<Line>* lines = nullptr;
   for (std::size_t next = 0; std::fgets(text.data(), text.size(), answer) != nullptr;) {
     const std::string place = text.data();
     const std::size_t colon = place.rfind(':');
     if (colon == place.npos && next < return_addresses.size())
-      line = &lines_by_address_[return_addresses[next++]];
+      lines = &lines_by_address_[return_addresses[next++]];
     const int number = colon == place.npos ? 0 : std::atoi(&place[colon + 1]);
-    if (number > 0 && line != nullptr && line->file == nullptr)
-      *line = line_in(place.substr(0, colon), number);
+    const Line line = number > 0 ? line_in(place.substr(0, colon), number) : Line();
+    if (lines != nullptr && line.file != nullptr) lines->push_back(line);
   }
   if (pclose(answer) != 0 && !std::exchange(has_missed_addr2line_, true))
     std::fputs(

@@ -34,6 +34,7 @@ struct CodePlace {
   mutable Line line;
   mutable Sources* looks_up = nullptr;
   std::vector<const void*> return_addresses = {};  // the innermost call comes first
+  mutable Line caller = {};                        // the next of the user's lines among them
 };
 
 // An empty Line if there is no place.
@@ -62,7 +63,7 @@ class Sources {
   std::deque<SourceFile> files_;
   std::map<std::tuple<const SourceFile*, int, int>, CodePlace> device_places_;
   std::map<std::vector<const void*>, CodePlace> host_places_;
-  std::map<const void*, Line> lines_by_address_;
+  std::map<const void*, std::vector<Line>> lines_by_address_;  // one for each inlined call
   bool has_missed_addr2line_ = false;
 };
 

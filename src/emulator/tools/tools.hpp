@@ -9,7 +9,12 @@ namespace emulator {
 // Two accesses to one value, one of them a write, that nothing orders.
 Tool* new_race_check(FaultLog& faults);
 // Indices just outside their arrays, and values that nothing has set.
-Tool* new_memory_check(FaultLog& faults);
+Tool* new_memory_check(FaultLog& faults, Regions& regions);
+// Local variables that are read before they are set. It needs PTX that is not optimised. It stops
+// the kernel when `steps` is used up, at one step for each Op.
+Tool* new_local_check(FaultLog& faults, s64& steps);
+// A clock on the host that is stopped while the kernel has yet to run.
+Tool* new_clock_check(FaultLog& faults);
 // Threads that wait at different barriers, or go around a barrier or a warp function.
 Tool* new_barrier_check(FaultLog& faults);
 

@@ -127,7 +127,8 @@ bool decode_parameter_load(Decoder& decoder, Type type) {
   return true;
 }
 
-void decode_load(Decoder& decoder, Address window, AccessKind kind, Type type, Scope scope) {
+void decode_load(Decoder& decoder, Address window, AccessKind kind, Type type, Ordering ordering,
+                 bool skips_l1) {
   if (window == parameter_window && decode_parameter_load(decoder, type)) return;
   const std::vector<ptx::Operand> items = decoder.items_of(0);
   const int width = type.bits == 64 ? 8 : 4;
@@ -136,7 +137,10 @@ void decode_load(Decoder& decoder, Address window, AccessKind kind, Type type, S
     const Register own = decoder.result(item, type);
     results.push_back(own.width == width ? own : decoder.temporary(width));
   }
-  emit_load(decoder, window, decoder.operand(1), kind, type, results).scope = scope;
+  Op& op = emit_load(decoder, window, decoder.operand(1), kind, type, results);
+  op.scope = ordering.scope;
+  op.acquires = ordering.acquires;
+  op.skips_l1 = skips_l1;
   for (std::size_t i = 0; i < items.size(); ++i) {
     const int own_width = decoder.result(items[i], type).width;
     if (own_width != width)
@@ -154,7 +158,7 @@ void decode_store(Decoder& decoder, Address window, AccessKind kind, Type type, 
 
 // These say how to cache, which changes no result.
 void take_hints(Decoder& decoder) {
-  decoder.take_all({"weak", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L1::evict_normal",
+  decoder.take_all({"weak", "nc", "ca", "cs", "lu", "wb", "wt", "L1::evict_normal",
                     "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate",
                     "L2::64B", "L2::128B", "L2::256B", "L2::cache_hint"});
 }
@@ -195,6 +199,7 @@ Op& emit_access(Decoder& decoder, Handler run, Address window, const ptx::Operan
   op.value = static_cast<s64>(address.value);
   op.window = window;
   op.access = kind;
+  op.purpose = decoder.purposes[decoder.position()];
   op.bytes = static_cast<std::uint8_t>(bytes);
   return op;
 }
@@ -234,13 +239,14 @@ void emit_use(Decoder& decoder, const ptx::Instruction& load, std::size_t item, 
   op.value += static_cast<s64>(item) * bytes;
   op.sources[op.source_count++] = users;
   op.instruction = &load;
+  op.purpose = decoder.purposes[&load - decoder.flow.all.data()];
   decoder.module.locate(op, (decoder.has_line(load) ? load : decoder.instruction()).location);
 }
 
 Ordering take_ordering(Decoder& decoder) {
   const int semantics = decoder.take_one_of({"relaxed", "acquire", "release", "acq_rel", "sc"});
   const int scope = decoder.take_one_of({"cta", "cluster", "sys", "gpu", "gl"});
-  return {semantics >= 0, semantics >= 2,
+  return {semantics >= 0, semantics == 1 || semantics >= 3, semantics >= 2,
           scope == 0 || scope == 1 ? Scope::block
           : scope == 2             ? Scope::system
                                    : Scope::device};
@@ -262,6 +268,7 @@ bool decode_access(Decoder& decoder) {
     const Type type = decoder.take_type();
     const bool is_volatile = decoder.take("volatile");
     const Ordering ordering = take_ordering(decoder);
+    const bool skips_l1 = decoder.take_one_of({"cg", "cv"}) >= 0;
     take_hints(decoder);
     require(decoder.items_of(decoder.is("st") ? 1 : 0).size() ==
             1U << (1 + decoder.take_one_of({"v2", "v4"})));
@@ -277,7 +284,7 @@ bool decode_access(Decoder& decoder) {
                   ordering.is_given ? AccessKind::atomic_read
                   : is_volatile     ? AccessKind::volatile_read
                                     : AccessKind::read,
-                  type, ordering.scope);
+                  type, ordering, skips_l1);
     }
   } else {
     return false;

@@ -20,6 +20,7 @@ Op& emit_store(Decoder& decoder, Address window, const ptx::Operand& address, Ac
 // The semantics and the scope of an instruction, as in ".release.gpu".
 struct Ordering {
   bool is_given;
+  bool acquires;
   bool releases;
   Scope scope;
 };

@@ -62,6 +62,7 @@ void decode_memory_barrier(Decoder& decoder) {
     const Register now = emit_load(decoder, window, decoder.operand(1), AccessKind::atomic_read,
                                    u64_type, {decoder.temporary(8)})
                              .results[0];
+    decoder.last_op().acquires = true;
     decoder.deliver(decoder.compute(lane_by_lane<has_left_phase>(),
                                     {now, is_parity ? wide(2) : decoder.source(2, u64_type),
                                      decoder.constant(is_parity, predicate_type)}));

@@ -61,7 +61,7 @@ u64 add_doubles(u64 old, u64 b, u64 is_shared) {
   return bit_cast<u64>(settled(x + y, x, y));
 }
 
-enum Update { plus, swap_if_equal, exchange, smaller, larger };
+enum Operator { plus, swap_if_equal, exchange, smaller, larger };
 
 template <typename U>
 Handler handler_for(int update) {
@@ -121,6 +121,7 @@ bool decode_atomic(Decoder& decoder) {
   const Register old = emit_atomic(decoder, run, window, decoder.operand(address), type,
                                    decoder.source(address + 1, type), c);
   decoder.last_op().scope = ordering.scope;
+  decoder.last_op().acquires = ordering.acquires;
   if (update == exchange) decoder.last_op().access = AccessKind::atomic_exchange;
   if (decoder.is("atom")) decoder.deliver(old);
   return true;

@@ -52,6 +52,7 @@ Decoder::Decoder(Module& module, Code& code)
       flow(*code.function),
       fusion(flow),
       speculation(flow),
+      purposes(purposes_in(flow)),
       registers_(code.function->registers.size()) {
   const Register first = constant(1, predicate_type);
   MYTOY_ASSERT(first == always_true);
@@ -242,7 +243,9 @@ Register Decoder::result(const ptx::Operand& operand, Type type) {
   if (operand.kind == ptx::Operand::sink) return temporary(width_for(type));
   require(operand.kind == ptx::Operand::reg);
   std::optional<Register>& known = registers_[operand.index];
-  if (!known) known = new_register(width_for(function().registers[operand.index]));
+  if (!known)
+    known =
+        code.variables.emplace_back(new_register(width_for(function().registers[operand.index])));
   return *known;
 }
 

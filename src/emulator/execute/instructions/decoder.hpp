@@ -9,6 +9,7 @@
 #include "../module.hpp"
 #include "fusion.hpp"
 #include "lanewise.hpp"
+#include "purposes.hpp"
 #include "speculation.hpp"
 
 namespace emulator {
@@ -80,6 +81,7 @@ class Decoder {
   DataFlow flow;
   Fusion fusion;
   Speculation speculation;
+  std::vector<Purpose> purposes;
 
  private:
   void lay_out_variables();

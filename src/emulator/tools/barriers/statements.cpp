@@ -1,34 +1,8 @@
 #include "statements.hpp"
 
-#include <algorithm>
-#include <cctype>
+#include "emulator/source/tokens.hpp"
 
 namespace emulator {
-namespace {
-
-// The length of the word, the comment, the literal or the directive at the start. Otherwise 1.
-std::size_t token_length(std::string_view text) {
-  const auto up_to = [&](std::string_view end, std::size_t from) {
-    return std::min(text.find(end, from), text.size() - 1) + end.size();
-  };
-  const auto is_letter = [](char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-  };
-  if (text.substr(0, 2) == "//" || text[0] == '#') return up_to("\n", 1);
-  if (text.substr(0, 2) == "/*") return up_to("*/", 2);
-  std::size_t length = 1;
-  if (text[0] == '"' || text[0] == '\'') {
-    while (length < text.size() && text[length] != text[0]) length += text[length] == '\\' ? 2 : 1;
-    return length + 1;
-  }
-  const bool is_number = std::isdigit(static_cast<unsigned char>(text[0])) != 0;
-  while (is_letter(text[0]) && length < text.size() &&
-         (is_letter(text[length]) || (is_number && text[length] == '\'')))
-    ++length;
-  return length;
-}
-
-}  // namespace
 
 Statements::Statements(Line head) {
   SourcePosition at{1, 1};

@@ -8,9 +8,12 @@ namespace {
 
 class MemoryCheck final : public Tool {
  public:
-  explicit MemoryCheck(FaultLog& faults) : faults_(faults) {}
+  MemoryCheck(FaultLog& faults, Regions& regions) : faults_(faults), copies_(regions) {}
 
-  void region_changed(const Region& region) override { unset_.forget(region); }
+  void region_changed(const Region& region) override {
+    unset_.forget(region);
+    copies_.forget(region);
+  }
 
   void block_enters(Worker& worker, bool is_new) override {
     Block& block = *worker.block;
@@ -37,7 +40,7 @@ class MemoryCheck final : public Tool {
 
   void accesses(Worker& worker, const WarpAccess& access) override {
     const Op& op = *access.op;
-    if (op.result_count == 0) return unset_.note_store(access);
+    if (op.result_count == 0) return note_store(worker, access);
     // A library may read all of a tile, and drop the part that lies beyond its input.
     const bool is_trusted = op.is_in_library && access.region->space == Space::shared;
     if (op.access != AccessKind::atomic_exchange && !is_trusted && UnsetBytes::may_be_unset(access))
@@ -50,7 +53,8 @@ class MemoryCheck final : public Tool {
   void executes(Worker& worker, const Op& op, Lanes lanes) override {
     if (warps_->empty()) return;
     if (UndefinedValues& values = (*warps_)[worker.warp->number]; !values.empty())
-      values.follow(worker, op, lanes, faults_);
+      values.follow(worker, op, lanes,
+                    [&](const Undefined& value, ThreadAt user) { report(worker, value, user); });
   }
 
   void lanes_meet(Worker& worker, const Meeting& meeting) override {
@@ -65,17 +69,105 @@ class MemoryCheck final : public Tool {
     const Region& region = access.region;
     if (access.kind == AccessKind::copy_to) unset_.note_copy_into(region);
     if (changes_memory(access.kind) || access.kind == AccessKind::copy_from ||
-        !unset_.are_unset(region, region.usable.first, access.span))
+        !are_unset(region, region.usable.first, access.span))
       return;
     report_unset(faults_, "",
-                 {line_of(access.place),
-                  access.kind == AccessKind::copy_to_host_from
-                      ? "this copy takes nothing but unset bytes from " + title_of(region)
-                      : "the host reads " + element_at(region, access.span)},
-                 access.place, region);
+                 {line_of(access.place), "the host reads " + element_at(region, access.span)},
+                 access.place, copies_.trail_of(region, access.span.first));
+  }
+
+  void host_reads_watched(Span span, const CodePlace* place) override {
+    if (const Trail* trail = copies_.trail_of(span))
+      report_unset(faults_, "", {line_of(place), "the host reads a value"}, place, *trail);
+  }
+
+  void copies(const Copy& copy) override {
+    if (copy.from_region == nullptr) {
+      if (copy.to_region == nullptr) copies_.pass_on(copy.from, copy.to, copy.place);
+      return;
+    }
+    const Region& source = *copy.from_region;
+    const std::optional<Address> first = first_unset(source, copy.from);
+    if (!first) return copies_.forget({copy.to, copy.from.bytes});
+    Trail trail = copies_.trail_of(source, *first);
+    if (copy.to_region == nullptr) {
+      copies_.note({copy.to, copy.from.bytes}, copy.from.first - copy.to, trail, copy.place);
+    } else if (copy.to_region->belongs_to_harness &&
+               are_unset(source, source.usable.first, copy.from)) {
+      report_unset(
+          faults_, "",
+          {line_of(copy.place), "this copy takes nothing but unset bytes from " + title_of(source)},
+          copy.place, trail);
+    } else {
+      copies_.note(*copy.to_region, trail, copy.place);
+    }
   }
 
  private:
+  bool are_unset(const Region& region, Address first, Span span) const {
+    return unset_.are_unset(region, first, span) ||
+           (copies_.is_target(region) && unset_.are_unset_copy(region, first, span));
+  }
+
+  std::optional<Address> first_unset(const Region& region, Span span) const {
+    const Address end = span.first + span.bytes;
+    if (span.bytes < 4 && are_unset(region, region.usable.first, span)) return span.first;
+    for (Address at = span.first; (at = UnsetBytes::next_candidate({at, end - at})) < end;
+         at += 4) {
+      if (are_unset(region, region.usable.first, {at, 4})) return at;
+    }
+    return {};
+  }
+
+  void report(const Worker& worker, const Undefined& value, ThreadAt user) {
+    const Launch& launch = *worker.launch;
+    const std::string where = in_kernel(launch, worker.block->number);
+    if (value.region != nullptr)
+      return report_unset(
+          faults_, where,
+          thread_does(launch, value.who, "reads " + element_at(*value.region, value.span)),
+          value.who.place, copies_.trail_of(*value.region, value.span.first));
+    faults_.note({"masks", value.who.place}, [&]() -> Fault {
+      return {"wrong mask" + where,
+              {thread_does(launch, value.who,
+                           "takes a value from lane " + std::to_string(value.absent_lane) +
+                               ", which does not take part"),
+               thread_does(launch, user, "stores what comes of it")},
+              "Such a value is undefined. Let every lane of the warp call, with a neutral value, "
+              "instead of returning early or being left out of the mask."};
+    });
+  }
+
+  void note_store(const Worker& worker, const WarpAccess& access) {
+    for (int source = 1; source < access.op->source_count; ++source) {
+      const Lanes copied = warps_->empty() ? 0 : note_unset_copies(worker, access, source);
+      unset_.note_store(access, source, access.lanes & ~copied);
+    }
+  }
+
+  // Returns the lanes that store unset bytes as they have loaded them.
+  Lanes note_unset_copies(const Worker& worker, const WarpAccess& access, int source) {
+    const UndefinedValues& values = (*warps_)[worker.warp->number];
+    const char* held = access.registers + access.op->sources[source].offset;
+    const std::size_t each = access.op->bytes / (access.op->source_count - 1);
+    Lanes copied = 0;
+    for (const int lane : EachLane{access.lanes & values.lanes_in(held)}) {
+      const Undefined& value = *values.find(held, lane);
+      if (value.region == nullptr || value.is_computed || value.may_be_padding) continue;
+      const ThreadAt who = worker.thread_at(*access.op, lane);
+      // Single bytes keep the pattern only if they keep their places in it.
+      const Address target = access.address_of_lane(lane) + (source - 1) * each;
+      if (access.region->belongs_to_harness || (each < 4 && (target - value.span.first) % 8 != 0)) {
+        report(worker, value, who);
+        continue;
+      }
+      if (copied == 0)
+        copies_.note(*access.region, copies_.trail_of(*value.region, value.span.first), who.place);
+      copied |= lane_bits[lane];
+    }
+    return copied;
+  }
+
   void check_loads(Worker& worker, const WarpAccess& access) {
     const Op& op = *access.op;
     const Region& region = *access.region;
@@ -83,13 +175,14 @@ class MemoryCheck final : public Tool {
     for (const int lane : EachLane{access.lanes}) {
       const Address held = address_of(access.bytes_of(lane));
       for (int i = 0; i < op.result_count; ++i) {
-        if (!unset_.are_unset(region, access.first, {held + i * each, each})) continue;
+        if (!are_unset(region, access.first, {held + i * each, each})) continue;
         Undefined value{
             worker.thread_at(op, lane), &region, {access.address_of_lane(lane) + i * each, each}};
-        value.may_be_padding = !unset_.are_unset(region, access.first, {held, op.bytes}) ||
-                               !UnsetBytes::is_word_untouched(region, access.first, held);
+        value.may_be_padding = !are_unset(region, access.first, {held, op.bytes}) ||
+                               (!copies_.is_target(region) &&
+                                !UnsetBytes::is_word_untouched(region, access.first, held));
         if (op.access == AccessKind::atomic_update) {
-          report_undefined(faults_, worker, value, value.who);
+          report(worker, value, value.who);
         } else {
           (*warps_)[worker.warp->number].set(access.registers + op.results[i].offset, lane, &value);
           worker.warp->is_followed = true;
@@ -102,12 +195,15 @@ class MemoryCheck final : public Tool {
 
   FaultLog& faults_;
   UnsetBytes unset_;
+  UnsetCopies copies_;
   std::deque<Warps> blocks_;  // by slot
   Warps* warps_ = nullptr;    // of the running block
 };
 
 }  // namespace
 
-Tool* new_memory_check(FaultLog& faults) { return new MemoryCheck(faults); }
+Tool* new_memory_check(FaultLog& faults, Regions& regions) {
+  return new MemoryCheck(faults, regions);
+}
 
 }  // namespace emulator

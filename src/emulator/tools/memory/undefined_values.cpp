@@ -4,41 +4,6 @@
 
 namespace emulator {
 
-void report_unset(FaultLog& faults, const std::string& where, const Place& reader,
-                  const CodePlace* place, const Region& region) {
-  faults.note({"unset-memory", place}, [&]() -> Fault {
-    return {"read of memory that nothing wrote" + where,
-            {reader, birthplace_of(region)},
-            region.space == Space::shared
-                ? "Shared memory starts with leftovers in every block. Let a thread store each "
-                  "value that is read, also where the input has ended."
-                : "New memory holds leftovers, not zeros. Fill it first with a copy, cudaMemset or "
-                  "a kernel, and wait for that.",
-            {},
-            "races"};
-  });
-}
-
-void report_undefined(FaultLog& faults, const Worker& worker, const Undefined& value,
-                      ThreadAt user) {
-  const Launch& launch = *worker.launch;
-  const std::string where = in_kernel(launch, worker.block->number);
-  if (value.region != nullptr)
-    return report_unset(
-        faults, where,
-        thread_does(launch, value.who, "reads " + element_at(*value.region, value.span)),
-        value.who.place, *value.region);
-  faults.note({"masks", value.who.place}, [&]() -> Fault {
-    return {"wrong mask" + where,
-            {thread_does(launch, value.who,
-                         "takes a value from lane " + std::to_string(value.absent_lane) +
-                             ", which does not take part"),
-             thread_does(launch, user, "stores what comes of it")},
-            "Such a value is undefined. Let every lane of the warp call, with a neutral value, "
-            "instead of returning early or being left out of the mask."};
-  });
-}
-
 const Undefined* UndefinedValues::find(const char* place, int lane) const {
   const auto found = registers_.find(place);
   return found != registers_.end() && has_lane(found->second.lanes, lane) ? &found->second.of[lane]
@@ -74,14 +39,18 @@ const Undefined* UndefinedValues::in_result(const Op& op, const char* registers,
   return nullptr;
 }
 
-void UndefinedValues::follow(const Worker& worker, const Op& op, Lanes lanes, FaultLog& faults) {
+void UndefinedValues::follow(const Worker& worker, const Op& op, Lanes lanes,
+                             const Reporter& report) {
   const char* registers = worker.path.frame->registers;
   const auto use = [&](u32 offset, Lanes users, bool is_stored) {
     for (const int lane : EachLane{users & lanes_in(registers + offset)}) {
       const Undefined& value = *find(registers + offset, lane);
-      const bool counts = value.region != nullptr ? !is_stored || !value.may_be_padding
-                                                  : is_stored && op.window != local_window;
-      if (counts) report_undefined(faults, worker, value, worker.thread_at(op, lane));
+      // The pattern cannot be followed through local memory, such as the arguments of a printf.
+      const bool is_copy = is_stored && !value.is_computed && op.result_count == 0 &&
+                           (value.may_be_padding || op.window != local_window);
+      const bool counts =
+          value.region != nullptr ? !is_copy : is_stored && op.window != local_window;
+      if (counts) report(value, worker.thread_at(op, lane));
     }
   };
   use(op.guard, worker.path.lanes, false);
@@ -96,7 +65,7 @@ void UndefinedValues::follow(const Worker& worker, const Op& op, Lanes lanes, Fa
     for (const int lane : EachLane{lanes & (involved | lanes_in(result))}) {
       set(result, lane, in_result(op, registers, lane));
       if (op.kind == Op::compute && find(result, lane) != nullptr)
-        registers_[result].of[lane].may_be_padding = false;
+        registers_[result].of[lane].is_computed = true;
     }
   }
 }

@@ -5,6 +5,24 @@
 namespace emulator {
 namespace {
 
+MYTOY_INLINE bool is_half_of_pattern(u32 word) {
+  return (u32{word == static_cast<u32>(unset_pattern)} |
+          u32{word == static_cast<u32>(unset_pattern >> 32)}) != 0;
+}
+
+// In the lanes of a register.
+MYTOY_INLINE bool has_half_of_pattern(const char* values, std::size_t lane_bytes) {
+  u32 found = 0;
+  for (const char* part = values; part != values + lane_bytes * warp_size;
+       part += sizeof(PerLane<u32>)) {
+    for (int i = 0; i < warp_size; ++i)
+      found |= u32{is_half_of_pattern(read_as<u32>(part + 4L * i))};
+  }
+  return found != 0;
+}
+
+}  // namespace
+
 bool equal_pattern(const char* bytes, Span span) {
   for (std::size_t i = 0; i < span.bytes; ++i) {
     if (bytes[i] != static_cast<char>(unset_pattern_at(span.first + i))) return false;
@@ -14,21 +32,12 @@ bool equal_pattern(const char* bytes, Span span) {
 
 bool hold_pattern(Span span) { return equal_pattern(pointer_to(span.first), span); }
 
-// In the lanes of a register.
-MYTOY_INLINE bool has_half_of_pattern(const char* values, std::size_t lane_bytes) {
-  u32 found = 0;
-  for (const char* part = values; part != values + lane_bytes * warp_size;
-       part += sizeof(PerLane<u32>)) {
-    for (int i = 0; i < warp_size; ++i) {
-      const u32 word = read_as<u32>(part + 4L * i);
-      found |= u32{word == static_cast<u32>(unset_pattern)} |
-               u32{word == static_cast<u32>(unset_pattern >> 32)};
-    }
+bool hold_halves_of_pattern(Span span) {
+  for (std::size_t at = 0; at + 4 <= span.bytes; at += 4) {
+    if (!is_half_of_pattern(read_as<u32>(pointer_to(span.first + at)))) return false;
   }
-  return found != 0;
+  return true;
 }
-
-}  // namespace
 
 void UnsetBytes::forget(Span span) {
   stored_.erase(stored_.lower_bound(span.first), stored_.lower_bound(span.first + span.bytes));
@@ -43,20 +52,24 @@ void UnsetBytes::note_bytes(Span span) {
   for (std::size_t i = 0; i < span.bytes; ++i) stored_.insert(span.first + i);
 }
 
-void UnsetBytes::note_store(const WarpAccess& access) {
+bool UnsetBytes::has_stored(Span span) const {
+  const auto next = stored_.lower_bound(span.first);
+  return next != stored_.end() && span.holds(*next);
+}
+
+void UnsetBytes::note_store(const WarpAccess& access, int source, Lanes lanes) {
   const Op& op = *access.op;
   const std::size_t each = op.bytes / (op.source_count - 1);
-  for (int i = 1; i < op.source_count; ++i) {
-    const char* values = access.registers + op.sources[i].offset;
-    if (each >= 4 && !with_best_vectors<has_half_of_pattern>()(values, each)) continue;
-    // A load may take a part of a wide value.
-    const std::size_t part = std::min<std::size_t>(each, 4);
-    for (const int lane : EachLane{access.lanes}) {
-      for (std::size_t at = 0; at < each; at += part) {
-        const Span span{address_of(access.bytes_of(lane)) + (i - 1) * each + at, part};
-        if (equal_pattern(values + std::size_t{op.sources[i].width} * lane + at, span))
-          note_bytes(span);
-      }
+  const char* values = access.registers + op.sources[source].offset;
+  if (each >= 4 && !with_best_vectors<has_half_of_pattern>()(values, each)) return;
+  // A load may take a part of a wide value.
+  const std::size_t part = std::min<std::size_t>(each, 4);
+  for (const int lane : EachLane{lanes}) {
+    for (std::size_t at = 0; at < each; at += part) {
+      const Span span{address_of(access.bytes_of(lane)) + (source - 1) * each + at, part};
+      const char* value = values + std::size_t{op.sources[source].width} * lane + at;
+      if (part == 4 ? is_half_of_pattern(read_as<u32>(value)) : equal_pattern(value, span))
+        note_bytes(span);
     }
   }
 }
@@ -85,6 +98,21 @@ bool UnsetBytes::may_be_unset(const WarpAccess& access) {
   return found;
 }
 
+bool UnsetBytes::are_unset_copy(const Region& region, Address first, Span span) const {
+  const Span words{span.first / 4 * 4, std::max<std::size_t>(span.bytes, 4)};
+  return Span{first, region.usable.bytes}.holds(words.first, words.bytes) &&
+         hold_halves_of_pattern(words) && !has_stored(span);
+}
+
+Address UnsetBytes::next_candidate(Span span) {
+  constexpr std::size_t stride = 8 * sizeof(PerLane<u32>);
+  const auto has_half = with_best_vectors<has_half_of_pattern>();
+  Address at = (span.first + 3) / 4 * 4;
+  while (span.holds(at, stride) && !has_half(pointer_to(at), stride / warp_size)) at += stride;
+  while (span.holds(at, 4) && !hold_halves_of_pattern({at, 4})) at += 4;
+  return span.holds(at, 4) ? at : span.first + span.bytes;
+}
+
 bool UnsetBytes::is_word_untouched(const Region& region, Address first, Address address) {
   const std::size_t start = (address - first) / 8 * 8;
   return hold_pattern({first + start, std::min<std::size_t>(8, region.usable.bytes - start)});
@@ -93,9 +121,7 @@ bool UnsetBytes::is_word_untouched(const Region& region, Address first, Address 
 bool UnsetBytes::are_unset(const Region& region, Address first, Span span) const {
   const bool starts_unset = region.origin == Origin::allocated ||
                             region.origin == Origin::kernel_heap || region.space == Space::shared;
-  if (!starts_unset || !hold_pattern(span)) return false;
-  if (const auto next = stored_.lower_bound(span.first); next != stored_.end() && span.holds(*next))
-    return false;
+  if (!starts_unset || !hold_pattern(span) || has_stored(span)) return false;
   // A part of a value that was stored whole, or what a copy or the host has written, may equal the
   // pattern by chance. Then the whole word must equal it.
   const bool is_copied_into = copied_into_.count(&region) > 0;

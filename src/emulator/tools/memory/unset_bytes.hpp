@@ -9,14 +9,20 @@
 
 namespace emulator {
 
+// `span` says from where the bytes have come.
+bool equal_pattern(const char* bytes, Span span);
+bool hold_pattern(Span span);
+// A copy may have put each half of the pattern in the other's place.
+bool hold_halves_of_pattern(Span span);
+
 class UnsetBytes {
  public:
   // Of the host's memory, where a region or a block's shared memory starts anew.
   void forget(Span span);
   void forget(const Region& region);
 
-  // Before the store.
-  void note_store(const WarpAccess& access);
+  // Before the store, for these lanes of one of its sources.
+  void note_store(const WarpAccess& access, int source, Lanes lanes);
   // After the atomic.
   void note_atomic(const WarpAccess& access);
   void note_copy_into(const Region& region) { copied_into_.insert(&region); }
@@ -26,11 +32,16 @@ class UnsetBytes {
   // `first` is where the host holds the start of the region, and `span` is in the host's memory
   // too.
   bool are_unset(const Region& region, Address first, Span span) const;
+  // The same, in a region into which unset bytes have been copied.
+  bool are_unset_copy(const Region& region, Address first, Span span) const;
+  // The next word of 4 bytes that may be unset, or the end of the span.
+  static Address next_candidate(Span span);
   // Whether the whole word of 8 bytes around the address holds the pattern.
   static bool is_word_untouched(const Region& region, Address first, Address address);
 
  private:
   void note_bytes(Span span);
+  bool has_stored(Span span) const;
 
   std::set<Address> stored_;
   std::set<const Region*> copied_into_;

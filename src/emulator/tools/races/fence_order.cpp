@@ -1,7 +1,5 @@
 #include "fence_order.hpp"
 
-#include <array>
-
 namespace emulator {
 namespace {
 
@@ -18,60 +16,57 @@ FenceOrder::Past FenceOrder::add(const Fence& fence, Past seen, Tick now) {
 
 FenceOrder::Past FenceOrder::join(Past a, Past b, Tick now) {
   if (a < b) std::swap(a, b);
-  const Node& newer = nodes_[a];
-  if (b == 0 || a == b ||
-      (newer.fence.whole_device && (newer.parents[0] == b || newer.parents[1] == b)))
-    return a;
-  nodes_.push_back({{a, b}, now, {0, -1, 0, 0, 0, true}});
+  if (b == 0 || a == b || nodes_[a].parents[0] == b || nodes_[a].parents[1] == b) return a;
+  if (nodes_.back().parents[0] != a || nodes_.back().parents[1] != b)
+    nodes_.push_back({{a, b}, now, {0, -1, 0, 0, 0}});
   return static_cast<Past>(nodes_.size() - 1);
 }
 
-void FenceOrder::leave_at(Address address, std::int64_t owner, Past past, Tick now) {
-  Past& left = at_address_[{address, owner}];
+void FenceOrder::leave_at(Address address, std::int64_t block, Past past, Tick now) {
+  if (past == 0) return;
+  Past& left = at_address_[{address, block}];
   left = join(left, past, now);
 }
 
-FenceOrder::Past FenceOrder::found_at(Address address, std::int64_t owner) const {
-  const auto found = at_address_.find({address, owner});
+FenceOrder::Past FenceOrder::found_at(Address address, std::int64_t block) const {
+  const auto found = at_address_.find({address, block});
   return found == at_address_.end() ? 0 : found->second;
 }
 
-void FenceOrder::visit(Past past) {
-  if (past == 0 || nodes_[past].visited_by == searches_) return;
-  nodes_[past].visited_by = searches_;
-  frontier_.push_back(past);
-  std::push_heap(frontier_.begin(), frontier_.end());
+void FenceOrder::visit(int search, Past past) {
+  Search& state = searches_[search];
+  if (past == 0 || nodes_[past].visited_by[search] == state.number) return;
+  nodes_[past].visited_by[search] = state.number;
+  state.frontier.push_back(past);
+  std::push_heap(state.frontier.begin(), state.frontier.end());
 }
 
-bool FenceOrder::includes(Past past, std::int64_t asker, std::int64_t block, Stamp access) {
+bool FenceOrder::includes(int search, Past past, std::int64_t block, Stamp access) {
   if (past == 0) return false;
-  if (searching_ != std::pair(past, asker)) {
-    searching_ = {past, asker};
-    ++searches_;
-    frontier_.clear();
-    decltype(reached_)().swap(reached_);
-    visit(past);
+  Search& state = searches_[search];
+  if (state.start != past) {
+    state = {past, state.number + 1};
+    visit(search, past);
   }
   const auto is_reached = [&, keys = keys_for(block, thread_of(access))] {
     return std::any_of(keys.begin(), keys.end(), [&](std::int64_t key) {
-      const auto found = reached_.find(key);
-      return found != reached_.end() && tick_of(access) < found->second;
+      const auto found = state.reached.find(key);
+      return found != state.reached.end() && tick_of(access) < found->second;
     });
   };
   if (is_reached()) return true;
   // A node that is older than the access cannot include it.
-  while (!frontier_.empty() && nodes_[frontier_.front()].made > tick_of(access)) {
-    std::pop_heap(frontier_.begin(), frontier_.end());
-    const Node node = nodes_[frontier_.back()];
-    frontier_.pop_back();
+  while (!state.frontier.empty() && nodes_[state.frontier.front()].made > tick_of(access)) {
+    std::pop_heap(state.frontier.begin(), state.frontier.end());
+    const Node node = nodes_[state.frontier.back()];
+    state.frontier.pop_back();
     const Fence& fence = node.fence;
-    if (!fence.whole_device && fence.block != asker) continue;
-    for (const Past parent : node.parents) visit(parent);
+    for (const Past parent : node.parents) visit(search, parent);
     if (fence.thread < 0) continue;
     const auto keys = keys_for(fence.block, fence.thread);
     const std::array<Tick, 3> ticks{fence.of_thread, fence.of_warp, fence.of_block};
     for (std::size_t i = 0; i < keys.size(); ++i)
-      reached_[keys[i]] = std::max(reached_[keys[i]], ticks[i]);
+      state.reached[keys[i]] = std::max(state.reached[keys[i]], ticks[i]);
     if (fence.block == block && is_reached()) return true;
   }
   return false;

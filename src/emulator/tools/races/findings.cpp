@@ -1,6 +1,7 @@
 #include "findings.hpp"
 
 #include "emulator/report/words.hpp"
+#include "rules.hpp"
 
 namespace emulator {
 namespace {
@@ -54,42 +55,85 @@ std::string title_of(const Race& race) {
   }
 }
 
-std::string cure_for(const Race& race) {
-  if (race.distance == Distance::host)
-    return "Launches and Async copies return before their work is done, so a wait is missing. Call "
-           "cudaDeviceSynchronize() or cudaStreamSynchronize() before the host uses the memory.";
-  if (race.distance == Distance::stream)
-    return "Streams do not wait for each other, so a wait is missing. Put both on one stream, or "
-           "put cudaStreamWaitEvent or cudaDeviceSynchronize between them.";
-  const Line line = line_of(race.now.site->place);
-  const bool on_one_line = line == line_of(race.before.site->place);
-  const bool both_write =
-      changes_memory(race.now.site->kind) && changes_memory(race.before.site->kind);
+// A wait that did nothing, and that would have ordered the two if its event had been recorded.
+const CodePlace* vain_wait_in(const Race& race) {
+  if (race.distance == Distance::host) return race.vain_wait;
+  if (race.distance != Distance::stream) return nullptr;
+  for (const auto& [waiter, other] : {std::pair(race.now, race.before), {race.before, race.now}}) {
+    const TaskNode& task = *waiter.actor.task;
+    const bool should_follow = !changes_memory(waiter.site->kind) || other.actor.task->id < task.id;
+    if (task.operation.vain_wait != nullptr && should_follow) return task.operation.vain_wait;
+  }
+  return nullptr;
+}
+
+std::string cure_in_kernel(const Race& race) {
+  const Site& now = *race.now.site;
+  const Site& before = *race.before.site;
+  const bool on_one_line = line_of(now.place) == line_of(before.place);
+  const bool both_write = changes_memory(now.kind) && changes_memory(before.kind);
+  if (race.wait != nullptr)
+    return "A flag or a lock orders only what comes before a fence. Call __threadfence() after the "
+           "data is written, and before the flag is set or the lock is released. "
+           "__threadfence_block() is not enough between blocks. Every thread that uses the data "
+           "must take the same lock.";
+  if (now.is_atomic() != before.is_atomic() && !both_write &&
+      (now.is_atomic() ? before : now).purpose.is_heeded)
+    return "Another thread's atomic can change the value just after it is read. Use the value that "
+           "the atomic function returns, as in place = atomicAdd(count, 1). To read the final "
+           "value, wait for a barrier or for the next kernel.";
+  if (now.purpose.is_update && before.purpose.is_update)
+    return "Many threads change one value, and each can overwrite what another has just stored. "
+           "Use an atomic function such as atomicAdd, or give each thread its own value.";
   if (both_write && on_one_line)
     return "There are many threads on one value. Give each its own index, such as blockIdx.x * "
            "blockDim.x + threadIdx.x, or use an atomic function such as atomicAdd.";
   if (race.distance == Distance::grid)
-    return "Blocks run in any order, and no barrier joins them. Give each thread its own value, "
-           "use an atomic function, or split the kernel in two. Behind a lock or a counter, call "
-           "__threadfence() before the atomic that hands over.";
-  if (on_one_line)
-    return "Nothing orders the two. If there are many threads on one value, use an atomic "
-           "function. Otherwise read into a variable, call __syncthreads(), and then write. In a "
-           "loop, each turn must also end with __syncthreads().";
-  return race.distance == Distance::warp
-             ? "Nothing orders the two, and the lanes of a warp need not run in step. Put "
-               "__syncthreads() between them, or __syncwarp() if only one warp is involved."
-             : "Nothing orders the two. Put __syncthreads() between them.";
+    return "Blocks run in any order, and no barrier joins them. Split the kernel in two, or give "
+           "each thread its own value. If a counter says that the other block is done, that block "
+           "must call __threadfence() before it counts.";
+  const std::string barrier = race.distance == Distance::warp ? "__syncwarp()" : "__syncthreads()";
+  return (race.distance == Distance::warp ? "The lanes of a warp need not run in step. "
+                                          : "Nothing orders the two. ") +
+         (on_one_line ? "Read into a variable, call " + barrier + ", and then write. Call " +
+                            barrier + " again before the next read."
+                      : "Put " + barrier + " between them.");
+}
+
+std::string cure_for(const Race& race) {
+  if (vain_wait_in(race) != nullptr)
+    return "A wait for an event that is not yet recorded does nothing. Call cudaEventRecord after "
+           "the work, and only then wait for the event.";
+  if (race.distance == Distance::host)
+    return "Launches and Async copies return before their work is done, so a wait is missing. Call "
+           "cudaDeviceSynchronize() or cudaStreamSynchronize() before the host uses the memory.";
+  if (is_out_of_scope(*race.now.site, *race.before.site, race.distance))
+    return "An atomic function whose name ends in _block is atomic only within one block, and so "
+           "is one with thread_scope_block. Between blocks, leave out _block, or use "
+           "thread_scope_device.";
+  if (race.distance == Distance::stream)
+    return "Streams do not wait for each other, so a wait is missing. Put both on one stream, or "
+           "put cudaStreamWaitEvent or cudaDeviceSynchronize between them.";
+  const bool has_volatile = race.now.site->is_volatile() || race.before.site->is_volatile();
+  return (has_volatile ? "volatile makes no access atomic, and makes no thread wait. " : "") +
+         cure_in_kernel(race);
+}
+
+std::vector<Place> places_of(const Race& race) {
+  std::vector<Place> places{
+      {line_of(race.now.site->place), name_of(race.now, race.distance) + verb_of(*race.now.site) +
+                                          element_at(*race.region, race.span)},
+      {line_of(race.before.site->place),
+       name_of(race.before, race.distance) + verb_of(*race.before.site) + "it"}};
+  if (race.wait != nullptr && race.distance <= Distance::grid)
+    places.push_back({line_of(race.wait), "waits for a flag or a lock"});
+  if (const CodePlace* wait = vain_wait_in(race))
+    places.push_back({line_of(wait), "waits for an event that is not yet recorded"});
+  return places;
 }
 
 Fault describe(const Race& race) {
-  const std::string object = element_at(*race.region, race.span);
-  Fault fault{title_of(race),
-              {{line_of(race.now.site->place),
-                name_of(race.now, race.distance) + verb_of(*race.now.site) + object},
-               {line_of(race.before.site->place),
-                name_of(race.before, race.distance) + verb_of(*race.before.site) + "it"}},
-              cure_for(race)};
+  Fault fault{title_of(race), places_of(race), cure_for(race)};
   for (const Party& party : {race.now, race.before}) {
     if (race.distance >= Distance::stream && launch_of(party.actor) != nullptr)
       fault.places.push_back({line_of(party.actor.task->operation.place),
@@ -97,18 +141,24 @@ Fault describe(const Race& race) {
   }
   if (race.region->origin == Origin::allocated && race.region->name.empty())
     fault.places.push_back(birthplace_of(*race.region));
-  if (race.distance != Distance::stream) {
-    fault.is_excused = [a = race.now.site, b = race.before.site] {
-      return (a->peeks && b->is_atomic()) || (b->peeks && a->is_atomic());
-    };
-  }
   return fault;
 }
 
 }  // namespace
 
+// The cure for the widest race between two lines also cures the narrower ones.
 void report_race(FaultLog& faults, const Race& race) {
-  faults.note({"races", race.now.site, race.before.site}, [&] { return describe(race); });
+  faults.note({"races", race.now.site, race.before.site, static_cast<int>(race.distance)},
+              [&] { return describe(race); });
+}
+
+void warn_of_missing_fence(FaultLog& faults, const Race& race) {
+  faults.warn({"missing-fences", race.now.site->place}, [&]() -> Fault {
+    return {"no fence after a lock or a flag" + where(race.now.actor, false), places_of(race),
+            std::string("Without a fence, the access may use an old value from a cache. Call ") +
+                (race.distance == Distance::grid ? "__threadfence()" : "__threadfence_block()") +
+                " after the lock is taken or the flag is seen."};
+  });
 }
 
 }  // namespace emulator

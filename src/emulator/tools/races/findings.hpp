@@ -18,8 +18,12 @@ struct Race {
   Distance distance;
   const Region* region;
   Span span;
+  const CodePlace* wait;       // where the thread or its block has waited for a flag or a lock
+  const CodePlace* vain_wait;  // where the host has waited for an event that was not recorded
 };
 
 void report_race(FaultLog& faults, const Race& race);
+// A flag or a lock orders the two, but `now` has passed no fence since.
+void warn_of_missing_fence(FaultLog& faults, const Race& race);
 
 }  // namespace emulator

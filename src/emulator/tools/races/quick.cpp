@@ -116,7 +116,7 @@ MYTOY_INLINE Lanes check_runs(const WarpAccess& access, Lanes lanes, Shadow& sha
     const Run run{piece, bytes, static_cast<int>(piece.bytes >> __builtin_ctz(bytes)),
                   first_stamp + lane * next_thread};
     ShadowPage& page = shadow.pages[offset / shadow_page_bytes];
-    if (run.lanes == 0 || !page.atomics.oldest.empty() ||
+    if (run.lanes == 0 || page.words != nullptr ||
         !(writes ? write_run(page, run, order) : read_run(page, run, order)))
       break;
     (writes ? page.newest_write : page.newest_read) = first_stamp;

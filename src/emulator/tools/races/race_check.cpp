@@ -9,9 +9,26 @@
 namespace emulator {
 namespace {
 
+// So many accesses of a kernel, over all of its launches, are compared with every reader.
+constexpr int thorough_accesses = 1 << 16;
+
+// Whether the Op can order some threads and leave out others.
+bool orders_some_threads(const Op& op) {
+  if (op.instruction == nullptr) return false;
+  const std::string& name = op.instruction->name;
+  if (op.kind == Op::warp_function && static_cast<WarpFunction>(op.value) == WarpFunction::sync)
+    return static_cast<Lanes>(op.instruction->operands[0].value) != all_lanes;
+  return name.rfind("membar", 0) == 0 || name.rfind("fence", 0) == 0 ||
+         name.find(".release") != std::string::npos;
+}
+
+Scope scope_of(const WarpAccess& access) {
+  return access.region->space == Space::shared ? Scope::block : access.op->scope;
+}
+
 class RaceCheck final : public Tool {
  public:
-  explicit RaceCheck(FaultLog& faults) : races_(timeline_, sites_, faults) {}
+  explicit RaceCheck(FaultLog& faults) : races_(timeline_, sites_, waits_, faults) {}
 
   void region_changed(const Region& region) override {
     races_.settle();
@@ -30,10 +47,27 @@ class RaceCheck final : public Tool {
     timeline_.host_resumes(nothing_is_queued);
   }
 
-  void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) override { shared_shadows_.clear(); }
+  void host_waits_in_vain(const CodePlace* wait) override { timeline_.host_waited_in_vain(wait); }
+
+  void grid_starts(Worker& worker) override {
+    const Code& code = *worker.launch->kernel->code;
+    const auto [entry, is_new] = thorough_left_.try_emplace(&code);
+    if (is_new && code.place != nullptr &&
+        std::any_of(code.ops.begin(), code.ops.end(), orders_some_threads))
+      entry->second = thorough_accesses;
+    own_thorough_left_ = &entry->second;
+    races_.remember_all_readers(entry->second > 0);
+  }
+  void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) override {
+    races_.remember_all_readers(false);
+    waits_.kernel_ends();
+    shared_shadows_.clear();
+  }
   void block_enters(Worker& worker, bool is_new) override {
     timeline_.block_enters(worker.block->slot, worker.block->number, is_new);
+    waits_.block_enters(worker.block->number);
   }
+  void block_ends(Worker& /*worker*/) override { waits_.block_ends(); }
   void barrier_opens(Worker& /*worker*/) override { timeline_.block_synchronized(); }
   void lanes_meet(Worker& worker, const Meeting& meeting) override {
     if (meeting.function == WarpFunction::sync)
@@ -42,12 +76,13 @@ class RaceCheck final : public Tool {
   void fences(Worker& worker, Lanes lanes, Scope scope) override {
     for (const int lane : EachLane{lanes}) {
       timeline_.run_as(worker.warp->thread(lane));
-      timeline_.fenced(scope != Scope::block);
+      timeline_.fenced(scope);
+      waits_.fences(worker.warp->thread(lane), scope);
     }
   }
 
   void host_accesses(const HostAccess& access) override {
-    Site& site = sites_.of(access.place, access.kind, false);
+    Site& site = sites_.of(access.place, access.kind, nullptr);
     if (changes_memory(access.kind)) races_.settle();
     // The host can race only with work that is queued. It may watch a volatile flag.
     if (!timeline_.is_in_task()) {
@@ -66,35 +101,70 @@ class RaceCheck final : public Tool {
 
   // A lane sees what the lanes before it have left.
   void atomics_done(Worker& worker, const WarpAccess& access, Lanes stored) override {
-    const bool is_shared = access.region->space == Space::shared;
-    for (const int lane : EachLane{timeline_.has_fences() ? access.lanes : 0}) {
+    const Op& op = *access.op;
+    const bool takes_lock = op.purpose.update == Update::swap && op.purpose.is_awaited &&
+                            !op.acquires && !op.is_in_library;
+    for (const int lane : EachLane{timeline_.has_fences() || takes_lock ? access.lanes : 0}) {
+      const Address word = access.address_of_lane(lane);
       timeline_.run_as(worker.warp->thread(lane));
-      timeline_.acquire(access.address_of_lane(lane), is_shared);
-      if (has_lane(stored, lane)) timeline_.release(access.address_of_lane(lane), is_shared);
+      look_at(word, access);
+      if (!has_lane(stored, lane)) continue;
+      timeline_.release(word, scope_of(access));
+      if (takes_lock)
+        waits_.takes_lock(worker.warp->thread(lane), word, access.region->space == Space::shared,
+                          place_of(op, *worker.path.frame));
     }
   }
 
  private:
   void check(Worker& worker, const WarpAccess& access) {
     const Op& op = *access.op;
-    Site& site = sites_.of(place_of(op, *worker.path.frame), op.access, op.is_in_library);
+    Site& site = sites_.of(place_of(op, *worker.path.frame), op.access, &op);
     Shadow& shadow = shadow_of(*access.region, access.first);
+    if (waits_.has_unfenced_holders() && !site.is_atomic()) {
+      for (const int lane : EachLane{access.lanes})
+        waits_.accesses(worker.warp->thread(lane), site);
+    }
+    if (site.is_strong() || races_.remembers_all_readers())
+      return check_each_lane(worker, access, site, shadow);
+
     const QuickOrder order = timeline_.quick_order(worker.warp->number, shadow.is_shared());
     const Stamp first_stamp = stamp_of(timeline_.now(), worker.warp->thread(0), site.number);
-    if (site.is_atomic()) timeline_.note_atomic();
     // Of many lanes that read one value, the first and the last are remembered.
     const Lanes needless = op.access == AccessKind::read ? access.repeats & access.repeats >> 1 : 0;
     for (Lanes lanes = access.lanes & ~needless; lanes != 0; lanes &= lanes - 1) {
-      if (op.access == AccessKind::read || op.access == AccessKind::write)
+      if (op.purpose.tolerates == 0)
         lanes = check_quickly(access, lanes, shadow, order, first_stamp);
       if (lanes == 0) return;
       const int lane = first_lane(lanes);
       timeline_.run_as(worker.warp->thread(lane));
-      if (site.is_atomic() || (site.is_volatile() && !changes_memory(op.access)))
-        timeline_.acquire(access.address_of_lane(lane), shadow.is_shared());
       visit(site, shadow, {access.address_of_lane(lane), op.bytes}, worker.warp->thread(lane),
             &access);
     }
+  }
+
+  void check_each_lane(Worker& worker, const WarpAccess& access, Site& site, Shadow& shadow) {
+    const Op& op = *access.op;
+    for (const int lane : EachLane{access.lanes}) {
+      const int thread = worker.warp->thread(lane);
+      const Address word = access.address_of_lane(lane);
+      timeline_.run_as(thread);
+      if (op.purpose.is_awaited) waits_.waits_for(thread, word, site.place);
+      if (site.is_strong()) look_at(word, access);
+      const bool is_flag = site.is_strong() && op.purpose.tolerates != all_updates &&
+                           waits_.has_waited_for(thread, word);
+      visit(is_flag ? sites_.tolerant(site) : site, shadow, {word, op.bytes}, thread, &access);
+      if (op.access == AccessKind::volatile_write) timeline_.release(word, scope_of(access));
+    }
+    if (races_.remembers_all_readers() && (*own_thorough_left_ -= count_of(access.lanes)) <= 0)
+      races_.remember_all_readers(false);
+  }
+
+  // A thread that ignores what it finds has learnt nothing.
+  void look_at(Address word, const WarpAccess& access) {
+    if (!timeline_.has_fences() || !access.op->purpose.is_heeded) return;
+    timeline_.look_at(word, scope_of(access));
+    if (access.op->acquires) timeline_.acquire(access.op->scope);
   }
 
   // `first` is where the host holds the region, so each block's shared memory has its own shadow.
@@ -129,7 +199,10 @@ class RaceCheck final : public Tool {
 
   Timeline timeline_;
   Sites sites_;
+  Waits waits_;
   RaceFinder races_;
+  std::unordered_map<const Code*, int> thorough_left_;  // for each kernel
+  int* own_thorough_left_ = nullptr;
   std::unordered_map<Address, Shadow> shadows_, shared_shadows_;
 };
 

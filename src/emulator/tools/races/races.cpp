@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "rules.hpp"
+
 namespace emulator {
 namespace {
 
@@ -13,6 +15,11 @@ Stamp latest_in(const PlanePair& pair, Piece piece) {
     for (const Stamp stamp : plane->overlapping(piece)) latest = std::max(latest, stamp);
   }
   return latest;
+}
+
+SharedWords& words_of(ShadowPage& page) {
+  if (page.words == nullptr) page.words = std::make_unique<SharedWords>();
+  return *page.words;
 }
 
 // Whether a lane stores what these of its bytes hold, once the lanes before it have stored.
@@ -29,17 +36,17 @@ bool keeps_value(const Visit& visit, unsigned first, unsigned bytes) {
 
 }  // namespace
 
-inline void RaceFinder::compare(const Visit& visit, PlanePair& pair, Role role) {
-  compare(visit, pair.oldest, role);
-  compare(visit, pair.recent, role);
-  if (!pair.displaced.empty()) compare_displaced(visit, pair);
+inline void RaceFinder::compare(const Visit& visit, PlanePair& pair, Roles roles) {
+  compare(visit, pair.oldest, roles);
+  compare(visit, pair.recent, roles);
+  if (!pair.displaced.empty()) compare_displaced(visit, pair, roles);
 }
 
-inline void RaceFinder::compare(const Visit& visit, Plane& plane, Role role) {
+inline void RaceFinder::compare(const Visit& visit, Plane& plane, Roles roles) {
   for (Stamp& cell : plane.overlapping(visit.piece)) {
     if (!timeline_.is_long_past(cell, visit.shadow.is_shared()) &&
         !is_same_moment(cell, visit.stamp))
-      compare_slowly(visit, plane, cell, role);
+      compare_slowly(visit, plane, cell, roles);
   }
 }
 
@@ -73,7 +80,7 @@ void RaceFinder::displace(PlanePair& pair, Stamp stamp, Piece piece) {
   pair.follows_displaced = 0;
 }
 
-void RaceFinder::compare_displaced(const Visit& visit, PlanePair& pair) {
+void RaceFinder::compare_displaced(const Visit& visit, PlanePair& pair, Roles roles) {
   if (timeline_.is_before_all_tasks(pair.displaced.back().stamp)) return pair.displaced.clear();
   if (pair.follows_displaced == timeline_.task_start()) return;
   bool follows_all = timeline_.is_in_task();
@@ -81,6 +88,7 @@ void RaceFinder::compare_displaced(const Visit& visit, PlanePair& pair) {
     const Distance distance = distance_of(footprint.stamp, visit);
     if (distance == Distance::ordered) continue;
     follows_all = false;
+    if (is_harmless(visit, footprint.stamp, distance, roles)) continue;
     for (unsigned i = 0; i < visit.piece.bytes; ++i) {
       if (footprint.bytes[visit.piece.first + i])
         return report_race(faults_, race_with(visit, footprint.stamp, distance, visit.piece));
@@ -94,88 +102,138 @@ Race RaceFinder::race_with(const Visit& visit, Stamp before, Distance distance, 
           {&sites_.of(before), timeline_.actor_of(before), thread_of(before)},
           distance,
           &visit.shadow.region,
-          {visit.address + (common.first - visit.piece.first), common.bytes}};
+          {visit.address + (common.first - visit.piece.first), common.bytes},
+          timeline_.is_in_kernel() ? waits_.place_of_a_wait(thread_of(visit.stamp)) : nullptr,
+          timeline_.vain_wait_of_host()};
 }
 
 void RaceFinder::read(const Visit& visit) {
-  compare(visit, visit.page.writes, Role::reads);
-  if (!visit.site.is_volatile()) compare(visit, visit.page.atomics, Role::reads);
-  remember(visit, visit.page.reads);
+  compare(visit, visit.page.writes, {Role::reads, Role::stores});
+  if (visit.page.words != nullptr)
+    compare(visit, visit.page.words->atomics, {Role::reads, Role::atomic});
+  remember(visit,
+           visit.site.purpose.tolerates != 0 ? words_of(visit.page).peeks : visit.page.reads);
   visit.page.newest_read = visit.stamp;
+  if (remembers_all_readers_ && !visit.site.purpose.is_awaited)
+    all_readers_.emplace(std::pair(&visit.shadow, visit.address), visit.stamp);
 }
 
 void RaceFinder::write(const Visit& visit) {
-  if (timeline_.is_in_kernel() && timeline_.thread_has_fenced() && hands_over(visit)) return;
+  if (releases_lock(visit)) {
+    change_atomically(visit);
+    return timeline_.release(visit.address,
+                             visit.shadow.is_shared() ? Scope::block : Scope::device);
+  }
   repeats_store_ = false;
-  compare(visit, visit.page.writes, Role::stores);
-  compare(visit, visit.page.reads, Role::stores);
-  if (!visit.site.is_volatile() && !resets_counter(visit))
-    compare(visit, visit.page.atomics, Role::stores);
+  compare(visit, visit.page.writes, {Role::stores, Role::stores});
+  compare(visit, visit.page.reads, {Role::stores, Role::reads});
+  if (SharedWords* words = visit.page.words.get()) {
+    compare(visit, words->peeks, {Role::stores, Role::reads});
+    if (!resets_counter(visit)) compare(visit, words->atomics, {Role::stores, Role::atomic});
+  }
+  if (remembers_all_readers_) compare_with_all_readers(visit);
   for (Stamp& cell : visit.page.writes.exactly(visit.piece)) cell = visit.stamp;
   visit.page.newest_write = visit.stamp;
 }
 
 void RaceFinder::change_atomically(const Visit& visit) {
-  const Stamp last_read = latest_in(visit.page.reads, visit.piece);
-  if (is_same_moment(last_read, visit.stamp)) sites_.of(last_read).peeks = true;
-  compare(visit, visit.page.writes, Role::atomic);
-  compare(visit, visit.page.reads, Role::atomic);
-  remember(visit, visit.page.atomics);
+  SharedWords& words = words_of(visit.page);
+  compare(visit, visit.page.writes, {Role::atomic, Role::stores});
+  compare(visit, visit.page.reads, {Role::atomic, Role::reads});
+  if (!words.peeks.oldest.empty()) compare(visit, words.peeks, {Role::atomic, Role::reads});
+  if (visit.site.has_block_scope && !visit.shadow.is_shared()) {
+    compare(visit, words.atomics, {Role::atomic, Role::atomic});
+    remember(visit, words.block_atomics);
+  } else if (!words.block_atomics.oldest.empty()) {
+    compare(visit, words.block_atomics, {Role::atomic, Role::atomic});
+  }
+  remember(visit, words.atomics);
 }
 
-// After a fence, a volatile store raises a flag, and any store to a lock releases it.
-bool RaceFinder::hands_over(const Visit& visit) {
-  const Tick since = visit.shadow.is_shared() ? timeline_.block_start() : timeline_.task_start();
-  if (!visit.site.is_volatile() && tick_of(latest_in(visit.page.atomics, visit.piece)) < since)
+void RaceFinder::remember_all_readers(bool remembers) {
+  remembers_all_readers_ = remembers;
+  all_readers_.clear();
+}
+
+void RaceFinder::compare_with_all_readers(const Visit& visit) {
+  const auto [first, end] = all_readers_.equal_range({&visit.shadow, visit.address});
+  for (auto reader = first; reader != end; ++reader) {
+    const Distance distance = distance_of(reader->second, visit);
+    if (distance != Distance::ordered)
+      judge(visit, reader->second, distance, visit.piece, {Role::stores, Role::reads});
+  }
+  all_readers_.erase(first, end);
+}
+
+// After a fence, any store to a word that atomicCAS or atomicExch has taken.
+bool RaceFinder::releases_lock(const Visit& visit) {
+  if (visit.page.words == nullptr || !timeline_.is_in_kernel() || !timeline_.thread_has_fenced())
     return false;
-  change_atomically(visit);
-  timeline_.release(visit.address, visit.shadow.is_shared());
-  return true;
+  const Stamp latest = latest_in(visit.page.words->atomics, visit.piece);
+  const Tick since = visit.shadow.is_shared() ? timeline_.block_start() : timeline_.task_start();
+  return tick_of(latest) >= since &&
+         (waits_.has_waited_for(thread_of(visit.stamp), visit.address) ||
+          sites_.of(latest).purpose.tolerates != 0);
 }
 
 // Whoever drew the last number knows that the others have drawn theirs.
 bool RaceFinder::resets_counter(const Visit& visit) {
-  const Stamp latest = latest_in(visit.page.atomics, visit.piece);
+  const Stamp latest = latest_in(visit.page.words->atomics, visit.piece);
   return timeline_.is_in_kernel() && tick_of(latest) >= timeline_.block_start() &&
-         distance_of(latest, visit) == Distance::ordered;
+         sites_.of(latest).purpose.is_heeded && distance_of(latest, visit) == Distance::ordered;
 }
 
-// Volatile accesses count as atomic ones, except where they seem to stand in for a barrier, or for
-// the fence before an atomic. What one call of a library does within itself is not the user's
-// fault.
-bool RaceFinder::are_harmless(const Visit& visit, const Site& other, Role role,
-                              Distance distance) const {
-  const Site& mine = visit.site;
-  if (mine.is_in_library && other.is_in_library && mine.place == other.place) return true;
-  if (!other.is_volatile()) return false;
-  return role == Role::atomic || mine.kind == AccessKind::atomic_read ||
-         (other.kind == AccessKind::atomic_read && mine.is_volatile()) ||
-         (mine.is_volatile() && !visit.shadow.is_shared() && distance != Distance::warp &&
-          !timeline_.block_has_used_atomics());
-}
-
-void RaceFinder::compare_slowly(const Visit& visit, const Plane& plane, Stamp& cell, Role role) {
-  const Stamp before = cell;
-  const Distance distance = timeline_.distance(before);
+void RaceFinder::compare_slowly(const Visit& visit, const Plane& plane, Stamp& cell, Roles roles) {
+  const Distance distance = timeline_.distance(cell);
   if (distance == Distance::ordered) return;
-  // The store stands for what it covers from now on, which spares later searches.
-  if (role == Role::stores && plane.fits(visit.piece)) cell = 0;
-  if (distance <= Distance::grid &&
-      (are_harmless(visit, sites_.of(before), role, distance) || timeline_.is_fenced_off(before)))
-    return;
-
   const Piece common = plane.part_in(cell, visit.piece);
-  if (role == Role::stores && &plane == &visit.page.writes) repeats_store_ = true;
-  const bool may_be_harmless = role == Role::stores && repeats_store_;
-  if (may_be_harmless && visit.warp != nullptr &&
-      keeps_value(visit, common.first - visit.piece.first, common.bytes))
+  judge(visit, plane.at_byte(cell, common.first), distance, common, roles);
+  // The store stands for what it covers from now on, which spares later searches.
+  if (roles.now == Role::stores && plane.fits(visit.piece)) cell = 0;
+}
+
+bool RaceFinder::is_harmless(const Visit& visit, Stamp before, Distance distance, Roles roles) {
+  return may_meet({visit.site, roles.now == Role::atomic},
+                  {sites_.of(before), roles.before == Role::atomic}, distance);
+}
+
+// Neither a barrier nor a stream orders the two.
+void RaceFinder::judge(const Visit& visit, Stamp before, Distance distance, Piece common,
+                       Roles roles) {
+  if (is_harmless(visit, before, distance, roles)) return;
+  const bool overwrites = roles.now == Role::stores && roles.before == Role::stores;
+  const auto changes_nothing = [&] {
+    return visit.warp != nullptr &&
+           keeps_value(visit, common.first - visit.piece.first, common.bytes);
+  };
+  if (distance <= Distance::grid && timeline_.has_seen(before)) {
+    if (roles.now != Role::atomic && !(overwrites && changes_nothing()))
+      check_acquire(visit, before, distance, common);
     return;
-  const Race race = race_with(visit, plane.at_byte(before, common.first), distance, common);
+  }
+
+  repeats_store_ |= overwrites;
+  const bool may_be_harmless = roles.now == Role::stores && repeats_store_;
+  if (may_be_harmless && changes_nothing()) return;
+  const Race race = race_with(visit, before, distance, common);
   if (!may_be_harmless || visit.warp != nullptr) {
     report_race(faults_, race);
   } else if (unsettled_.size() < most_unsettled) {
     unsettled_.push_back({race, std::string(pointer_to(race.span.first), race.span.bytes)});
   }
+}
+
+// A flag or a lock orders the two. A plain access also needs a fence after the flag was seen.
+void RaceFinder::check_acquire(const Visit& visit, Stamp before, Distance distance, Piece common) {
+  const Site& mine = visit.site;
+  const bool needs_fence = !mine.is_strong() && !mine.skips_l1 && !mine.is_in_library;
+  if (needs_fence && !timeline_.has_acquired(before))
+    return warn_of_missing_fence(faults_, race_with(visit, before, distance, common));
+  if (sites_.of(before).unfenced_lock == nullptr) return;
+  Race race = race_with(visit, before, distance, common);
+  std::swap(race.now, race.before);
+  race.wait = race.now.site->unfenced_lock;
+  warn_of_missing_fence(faults_, race);
 }
 
 void RaceFinder::settle() {

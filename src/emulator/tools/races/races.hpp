@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "findings.hpp"
+#include "waits.hpp"
 
 namespace emulator {
 
@@ -21,12 +22,17 @@ struct Visit {
 
 class RaceFinder {
  public:
-  RaceFinder(Timeline& timeline, Sites& sites, FaultLog& faults)
-      : timeline_(timeline), sites_(sites), faults_(faults) {}
+  RaceFinder(Timeline& timeline, Sites& sites, const Waits& waits, FaultLog& faults)
+      : timeline_(timeline), sites_(sites), waits_(waits), faults_(faults) {}
 
   void read(const Visit& visit);
   void write(const Visit& visit);
   void change_atomically(const Visit& visit);
+
+  // Fences and partial masks can order a store after two readers, and not after a third. In such a
+  // kernel every reader is remembered for a while, and all accesses must come through this class.
+  void remember_all_readers(bool remembers);
+  bool remembers_all_readers() const { return remembers_all_readers_; }
 
   // Two stores of the same value are no race. A tool is told of a copy or a store by the host
   // before it happens, and without its value. So the verdict waits for this call, before the next
@@ -34,30 +40,40 @@ class RaceFinder {
   void settle();
 
  private:
-  enum class Role { reads, stores, atomic };
+  // What the access under way does, and what kind of earlier access it is compared with.
+  enum class Role : std::uint8_t { reads, stores, atomic };
+  struct Roles {
+    Role now, before;
+  };
 
   struct Unsettled {
     Race race;
     std::string old_bytes;  // if they stay as they are, there is no harm
   };
 
-  void compare(const Visit& visit, PlanePair& pair, Role role);
-  void compare(const Visit& visit, Plane& plane, Role role);
+  void compare(const Visit& visit, PlanePair& pair, Roles roles);
+  void compare(const Visit& visit, Plane& plane, Roles roles);
   Distance distance_of(Stamp stamp, const Visit& visit);
   void remember(const Visit& visit, PlanePair& pair);
   void displace(PlanePair& pair, Stamp stamp, Piece piece);
-  void compare_displaced(const Visit& visit, PlanePair& pair);
+  void compare_displaced(const Visit& visit, PlanePair& pair, Roles roles);
+  void compare_with_all_readers(const Visit& visit);
   Race race_with(const Visit& visit, Stamp before, Distance distance, Piece common);
-  void compare_slowly(const Visit& visit, const Plane& plane, Stamp& cell, Role role);
-  bool are_harmless(const Visit& visit, const Site& other, Role role, Distance distance) const;
-  bool hands_over(const Visit& visit);
+  void compare_slowly(const Visit& visit, const Plane& plane, Stamp& cell, Roles roles);
+  bool is_harmless(const Visit& visit, Stamp before, Distance distance, Roles roles);
+  void judge(const Visit& visit, Stamp before, Distance distance, Piece common, Roles roles);
+  void check_acquire(const Visit& visit, Stamp before, Distance distance, Piece common);
+  bool releases_lock(const Visit& visit);
   bool resets_counter(const Visit& visit);
 
   Timeline& timeline_;
   Sites& sites_;
+  const Waits& waits_;
   FaultLog& faults_;
   std::vector<Unsettled> unsettled_;
   bool repeats_store_ = false;  // the store under way races with another store
+  bool remembers_all_readers_ = false;
+  std::multimap<std::pair<const Shadow*, Address>, Stamp> all_readers_;
 };
 
 // quick.cpp. Nearly all accesses are a kernel's plain loads and stores, which surely do not race.

@@ -134,9 +134,18 @@ struct PlanePair {
   Tick follows_displaced = 0;  // the start of a task that is ordered after them all
 };
 
+// Few pages have these. They have planes of their own, so that an access which is harmless cannot
+// displace one that is not.
+struct SharedWords {
+  PlanePair atomics;
+  PlanePair block_atomics;  // those of them that hold only within their block
+  PlanePair peeks;          // reads that tolerate some writes
+};
+
 struct ShadowPage {
   Plane writes;
-  PlanePair reads, atomics;
+  PlanePair reads;
+  std::unique_ptr<SharedWords> words;
   Stamp newest_write = 0, newest_read = 0;  // only their ticks count
 };
 

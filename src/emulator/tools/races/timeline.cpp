@@ -1,5 +1,7 @@
 #include "timeline.hpp"
 
+#include <utility>
+
 namespace emulator {
 
 void Timeline::begin_turn(Actor actor) {
@@ -35,6 +37,7 @@ void Timeline::host_resumes(bool nothing_is_queued) {
   turns_.clear();
   tasks_ = {};
   follows_all_ = nullptr;
+  vain_wait_ = nullptr;
 }
 
 void Timeline::block_enters(int slot, std::int64_t number, bool is_new) {
@@ -47,9 +50,7 @@ void Timeline::block_enters(int slot, std::int64_t number, bool is_new) {
   if (is_new) {
     block_->start = block_->barrier = now_;
     block_->common = {};
-    for (const int thread : block_->owners) block_->own[thread] = {};
-    block_->owners.clear();
-    block_->has_used_atomics = false;
+    forget_own();
   }
   barrier_ = first_stamp_of(block_->barrier);
 }
@@ -58,9 +59,16 @@ void Timeline::block_synchronized() {
   block_->barrier = ++now_;
   barrier_ = first_stamp_of(now_);
   for (const int thread : block_->owners) {
-    for (const auto which : {&Pasts::seen, &Pasts::fenced})
-      block_->common.*which = fences_.join(block_->common.*which, block_->own[thread].*which, now_);
+    for (const Knowledge which : all_knowledge)
+      block_->common[which] = fences_.join(block_->common[which], block_->own[thread][which], now_);
+  }
+  forget_own();
+}
+
+void Timeline::forget_own() {
+  for (const int thread : block_->owners) {
     block_->own[thread] = {};
+    block_->last_found[thread] = {};
   }
   block_->owners.clear();
 }
@@ -71,10 +79,10 @@ void Timeline::warp_synchronized(int warp, Lanes lanes, Lanes alive) {
   int count = 0;
   for (unsigned rest = lanes; rest != 0; rest &= rest - 1)
     threads[count++] = warp * 32 + __builtin_ctz(rest);
-  for (const auto which : {&Pasts::seen, &Pasts::fenced}) {
+  for (const Knowledge which : all_knowledge) {
     FenceOrder::Past all = 0;
     for (int i = 0; i < count && !block_->owners.empty(); ++i)
-      all = fences_.join(all, block_->own[threads[i]].*which, now_);
+      all = fences_.join(all, block_->own[threads[i]][which], now_);
     for (int i = 0; i < count && all != 0; ++i) add_to_own(which, threads[i], all);
   }
   // As at a barrier, lanes that have ended count as having come.
@@ -92,36 +100,52 @@ void Timeline::warp_synchronized(int warp, Lanes lanes, Lanes alive) {
   for (int i = 0; i < count; ++i) block_->lanes[threads[i]] = known;
 }
 
-void Timeline::add_to_own(FenceOrder::Past Pasts::*which, int thread, FenceOrder::Past past) {
+void Timeline::add_to_own(Knowledge which, int thread, FenceOrder::Past past) {
   if (past == 0) return;
   Pasts& pasts = block_->own[thread];
-  if (pasts.seen == 0 && pasts.fenced == 0) block_->owners.push_back(thread);
-  pasts.*which = fences_.join(own(which, thread), past, now_);
+  if (pasts == Pasts{}) block_->owners.push_back(thread);
+  pasts[which] = fences_.join(own(which, thread), past, now_);
 }
 
-void Timeline::fenced(bool whole_device) {
+void Timeline::fenced(Scope scope) {
   ++now_;
+  acquire(scope);
   const int warp = thread_ / warp_size;
   const Tick of_warp = std::max(block_->warps[warp], block_->barrier);
-  FenceOrder::Past past = own(&Pasts::seen, thread_);
+  FenceOrder::Past past = own(seen, thread_);
   for (int lane = 0; lane < 32 && !block_->lanes.empty(); ++lane) {
     const Tick known = block_->lanes[thread_][lane];
     if (known > of_warp)
-      past = fences_.add({block_->number, warp * 32 + lane, known, 0, 0, true}, past, now_);
+      past = fences_.add({block_->number, warp * 32 + lane, known, 0, 0}, past, now_);
   }
-  add_to_own(&Pasts::fenced, thread_,
-             fences_.add({block_->number, thread_, now_, of_warp, block_->barrier, whole_device},
-                         past, now_));
+  past = fences_.add({block_->number, thread_, now_, of_warp, block_->barrier}, past, now_);
+  add_to_own(for_block, thread_, past);
+  if (scope != Scope::block) add_to_own(for_device, thread_, past);
 }
 
-void Timeline::acquire(Address address, bool is_shared) {
-  if (!fences_.empty())
-    add_to_own(&Pasts::seen, thread_, fences_.found_at(address, is_shared ? block_->number : -1));
+void Timeline::acquire(Scope scope) {
+  if (scope == Scope::block) {
+    add_to_own(acquired, thread_, own(seen_in_block, thread_));
+  } else if (block_->own[thread_][seen] != 0) {
+    block_->own[thread_][acquired] = block_->own[thread_][seen];
+  } else {
+    add_to_own(acquired, thread_, block_->common[seen]);
+  }
 }
 
-void Timeline::release(Address address, bool is_shared) {
-  if (thread_has_fenced())
-    fences_.leave_at(address, is_shared ? block_->number : -1, own(&Pasts::fenced, thread_), now_);
+void Timeline::look_at(Address address, Scope scope) {
+  if (fences_.empty()) return;
+  const std::array found{fences_.found_at(address, block_->number),
+                         scope == Scope::block ? 0 : fences_.found_at(address, -1)};
+  if (found == std::exchange(block_->last_found[thread_], found)) return;
+  add_to_own(seen_in_block, thread_, found[0]);
+  for (const FenceOrder::Past past : found) add_to_own(seen, thread_, past);
+}
+
+void Timeline::release(Address address, Scope scope) {
+  if (!thread_has_fenced()) return;
+  fences_.leave_at(address, block_->number, own(for_block, thread_), now_);
+  if (scope != Scope::block) fences_.leave_at(address, -1, own(for_device, thread_), now_);
 }
 
 Actor Timeline::actor_of(Stamp stamp) const {
@@ -145,9 +169,9 @@ Distance Timeline::distance_from_earlier_turn(Stamp stamp) {
                                                                        : Distance::grid;
 }
 
-bool Timeline::is_fenced_off(Stamp stamp) {
+bool Timeline::includes(Knowledge which, Stamp stamp) {
   return !fences_.empty() && tick_of(stamp) >= task_start_ &&
-         fences_.includes(own(&Pasts::seen, thread_), block_->number, actor_of(stamp).block, stamp);
+         fences_.includes(which == seen ? 0 : 1, own(which, thread_), actor_of(stamp).block, stamp);
 }
 
 }  // namespace emulator

@@ -62,21 +62,25 @@ class Timeline {
   void run_as(int thread) { thread_ = thread; }
   void block_synchronized();
   void warp_synchronized(int warp, Lanes lanes, Lanes alive);
-  void fenced(bool whole_device);
-  void acquire(Address address, bool is_shared);
-  void release(Address address, bool is_shared);
+  void fenced(Scope scope);
+  // The half of a fence that orders what follows it.
+  void acquire(Scope scope);
+  // A volatile or atomic read, and such a store. In shared memory their scope is the block.
+  void look_at(Address address, Scope scope);
+  void release(Address address, Scope scope);
+  // The host has waited for an event that was not recorded.
+  void host_waited_in_vain(const CodePlace* wait) { vain_wait_ = turns_.empty() ? nullptr : wait; }
   void host_accessed() { last_host_access_ = now_; }
 
   bool is_in_task() const { return actor().task != nullptr; }
   bool is_in_kernel() const { return block_ != nullptr; }
   bool has_fences() const { return !fences_.empty(); }
+  const CodePlace* vain_wait_of_host() const { return vain_wait_; }
   Tick now() const { return now_; }
   Tick task_start() const { return task_start_; }
   Tick block_start() const { return block_->start; }
   bool has_queued_tasks() const { return !turns_.empty(); }
-  bool thread_has_fenced() const { return !fences_.empty() && own(&Pasts::fenced, thread_) != 0; }
-  bool block_has_used_atomics() const { return block_->has_used_atomics; }
-  void note_atomic() { block_->has_used_atomics = true; }
+  bool thread_has_fenced() const { return !fences_.empty() && own(for_block, thread_) != 0; }
 
   // The quick test that most stamps pass. Shared memory holds no stamp of another live block.
   bool is_long_past(Stamp stamp, bool is_shared) const {
@@ -89,7 +93,10 @@ class Timeline {
     return stamp >= turn_start_ ? distance_in_block(stamp) : distance_from_earlier_turn(stamp);
   }
   QuickOrder quick_order(int warp, bool is_shared) const;
-  bool is_fenced_off(Stamp stamp);
+  // Whether the thread has seen a flag that was raised after the access and a fence.
+  bool has_seen(Stamp stamp) { return includes(seen, stamp); }
+  // Whether it has then passed a fence of its own too.
+  bool has_acquired(Stamp stamp) { return includes(acquired, stamp); }
 
   Actor actor_of(Stamp stamp) const;
   Actor actor() const { return turns_.empty() ? Actor{} : turns_.back().actor; }
@@ -100,9 +107,10 @@ class Timeline {
     Tick start;
     Actor actor;
   };
-  struct Pasts {
-    FenceOrder::Past seen = 0, fenced = 0;
-  };
+  // What a thread knows of other threads' accesses, and what its own fences have wrapped up.
+  enum Knowledge : std::uint8_t { seen, seen_in_block, acquired, for_block, for_device };
+  static constexpr std::array all_knowledge{seen, seen_in_block, acquired, for_block, for_device};
+  using Pasts = std::array<FenceOrder::Past, all_knowledge.size()>;
   // Ticks only grow, so what an earlier block left in here orders nothing.
   struct BlockOrder {
     std::int64_t number = 0;
@@ -111,10 +119,11 @@ class Timeline {
     std::array<Tick, 32> warps = {};          // the last __syncwarp of all lanes
     std::array<Tick, 32> any_lanes = {};      // the last __syncwarp of any lanes
     std::vector<std::array<Tick, 32>> lanes;  // for each thread, after one of some lanes
-    Pasts common;
+    Pasts common = {};
     std::vector<Pasts> own = std::vector<Pasts>(1024);  // where they are more than the common ones
     std::vector<int> owners;
-    bool has_used_atomics = false;
+    // What each thread found at its last look. To find the same again adds nothing.
+    std::vector<std::array<FenceOrder::Past, 2>> last_found{1024};
     bool has_paused = false;
   };
 
@@ -130,10 +139,12 @@ class Timeline {
   }
   Distance distance_from_earlier_turn(Stamp stamp);
   void begin_turn(Actor actor);
-  FenceOrder::Past own(FenceOrder::Past Pasts::*which, int thread) const {
-    return block_->own[thread].*which != 0 ? block_->own[thread].*which : block_->common.*which;
+  FenceOrder::Past own(Knowledge which, int thread) const {
+    return block_->own[thread][which] != 0 ? block_->own[thread][which] : block_->common[which];
   }
-  void add_to_own(FenceOrder::Past Pasts::*which, int thread, FenceOrder::Past past);
+  void add_to_own(Knowledge which, int thread, FenceOrder::Past past);
+  void forget_own();
+  bool includes(Knowledge which, Stamp stamp);
 
   Tick now_ = 1;
   Stamp horizon_ = INT64_MAX;  // all before it is ordered before the running task
@@ -142,6 +153,7 @@ class Timeline {
   Stamp other_blocks_start_ = 0;  // from here to this turn, only they ran
   Tick task_start_ = 0;
   Tick last_host_access_ = 0;
+  const CodePlace* vain_wait_ = nullptr;
   const TaskNode* follows_all_ = nullptr;  // the last task, if it followed all that ran before it
 
   std::vector<Turn> turns_;  // since nothing was queued

@@ -1,0 +1,19 @@
+// What the assembler gives each kernel. PTX itself has no limit on registers, and no stack.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace emulator::ptx {
+
+struct Usage {
+  int registers = 0;            // of a thread
+  std::size_t stack_bytes = 0;  // of a thread, as far as the assembler can tell
+  std::map<std::string, std::size_t> frame_bytes = {};  // of the kernel and of what it calls
+};
+
+// From the lines that `ptxas -v` prints, by the kernels' names in the PTX.
+std::map<std::string, Usage> parse_usage(std::string_view text);
+
+}  // namespace emulator::ptx

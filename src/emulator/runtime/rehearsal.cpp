@@ -1,0 +1,76 @@
+// The optimiser may remove every trace of a variable that is read before it is set. So some blocks
+// of a kernel are first rehearsed from PTX that is not optimised, and their stores are undone.
+#include <cstring>
+
+#include "device.hpp"
+#include "emulator/tools/tools.hpp"
+
+namespace emulator {
+namespace {
+
+// Over all launches of a kernel. Each launch may take half of what is left.
+constexpr s64 steps_for_a_kernel = 2'000'000;
+
+// It does nothing that could not be undone.
+class Stage final : public Tool, public KernelServices {
+ public:
+  ~Stage() override {
+    for (auto old = undo_.rbegin(); old != undo_.rend(); ++old)
+      std::memcpy(old->place, old->bytes.data(), old->count);
+  }
+
+  void accesses(Worker& /*worker*/, const WarpAccess& access) override {
+    if (!changes_memory(access.op->access) || access.region->space == Space::shared) return;
+    for (const int lane : EachLane{access.lanes}) {
+      Old& old = undo_.emplace_back(Old{access.bytes_of(lane), access.op->bytes});
+      std::memcpy(old.bytes.data(), old.place, old.count);
+    }
+  }
+  void strays(Worker& /*worker*/, const WarpAccess& /*access*/) override { stop(); }
+
+  void print(const Launch& /*launch*/, const std::string& /*text*/) override {}
+  void assertion_failed(const Worker& /*worker*/, ThreadAt /*who*/,
+                        const std::string& /*condition*/) override {}
+  Address allocate(std::size_t /*bytes*/, const CodePlace* /*place*/) override { stop(); }
+  bool release(Address /*address*/, const CodePlace* /*place*/) override { stop(); }
+
+ private:
+  struct Old {
+    char* place;
+    std::uint8_t count;
+    std::array<char, 32> bytes = {};
+  };
+
+  [[noreturn]] static void stop() { throw Stop{Stop::reported}; }
+
+  std::deque<Old> undo_;
+};
+
+}  // namespace
+
+void rehearse(Device& device, Launch launch) {
+  Module* original = launch.kernel->module;
+  const auto second = device.unoptimised.find(original);
+  if (device.checks.empty() || second == device.unoptimised.end() ||
+      launch.kernel->code->place == nullptr)
+    return;
+  s64& steps_left =
+      device.rehearsal_steps.try_emplace(launch.kernel, steps_for_a_kernel).first->second;
+  if (steps_left < steps_for_a_kernel / 16) return;
+  auto& [text, module] = second->second;
+  if (!module) module.emplace(text, device.regions, device.sources, "", original);
+  launch.kernel = module->kernel_named(launch.kernel->code->function->name);
+  if (launch.kernel == nullptr) return;
+  // The last block is the one that runs over the end of the input.
+  launch.starts_with_last_block = true;
+
+  s64 steps = steps_left / 2;
+  steps_left -= steps;
+  Stage stage;
+  const std::unique_ptr<Tool> check(new_local_check(device.faults, steps));
+  const std::vector<Tool*> tools{&stage, check.get()};
+  Worker(device.regions, stage, tools).run(launch);
+  steps_left += steps - steps_for_a_kernel / 100;  // a start costs time too
+}
+
+}  // namespace emulator

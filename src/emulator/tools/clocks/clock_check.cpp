@@ -1,0 +1,100 @@
+// The tool that warns of a clock which times only the launch of a kernel. It cannot see which
+// readings the program subtracts. So it keeps quiet wherever the readings could be meant well:
+//
+//   start; launch; reading; wait; reading           the launch alone is timed, and then the whole
+//   launch; start; host work; stop; wait            the host's own work is timed
+#include "../tools.hpp"
+#include "emulator/report/words.hpp"
+
+namespace emulator {
+namespace {
+
+class ClockCheck final : public Tool {
+ public:
+  explicit ClockCheck(FaultLog& faults) : faults_(faults) {}
+
+  void task_queued(TaskId id, const std::vector<TaskId>& /*after*/,
+                   const Operation& operation) override {
+    if (!operation.launch) return;
+    if (is_done_) judge(true);
+    if (early_readings_ % 2 == 0) stop_ = nullptr;
+    early_readings_ = 0;
+    if (stop_ != nullptr || last_reading_ == nullptr) return;
+    kernel_ = id;
+    launch_ = operation;
+    start_ = last_reading_;
+  }
+  void task_starts(TaskId id) override {
+    if (id != kernel_) return;
+    kernel_ = 0;
+    is_done_ = stop_ != nullptr && (early_readings_ % 2 == 1 || early_readings_ == 0);
+    if (!is_done_) stop_ = nullptr;
+    early_readings_ = 0;
+  }
+  void requested(const Operation& operation) override {
+    has_copied_ |= stop_ != nullptr && operation.bytes_copied > 0 && late_readings_ == 0;
+  }
+  // A program that asks whether the work is done knows that it may not be.
+  void host_queries() override {
+    if (!is_done_) forget();
+  }
+
+  void host_reads_clock(const CodePlace* place) override {
+    last_reading_ = place;
+    if (is_done_) {
+      if (late_readings_++ == 0) restarts_ = place == start_;
+    } else if (kernel_ != 0) {
+      if (stop_ == nullptr) stop_ = place;
+      ++early_readings_;
+    }
+  }
+  void program_ends() override {
+    if (is_done_) judge(false);
+  }
+
+ private:
+  void judge(bool is_at_launch) {
+    const bool stops_again =
+        !has_copied_ && !restarts_ && (is_at_launch ? late_readings_ > 0 : late_readings_ % 2 == 1);
+    if (!stops_again) warn();
+    forget();
+  }
+
+  void forget() {
+    kernel_ = 0;
+    stop_ = nullptr;
+    early_readings_ = late_readings_ = 0;
+    is_done_ = has_copied_ = restarts_ = false;
+  }
+
+  void warn() {
+    faults_.warn({"host-clocks", stop_}, [&] {
+      Fault fault{"the clock is stopped before kernel " + launch_.name + " was waited for",
+                  {{line_of(stop_), "reads the clock"}},
+                  "A launch returns at once, so this times the launch and not the kernel. Call "
+                  "cudaDeviceSynchronize() before the clock is read, or use events."};
+      if (stop_->caller.file != nullptr)
+        fault.places.push_back({stop_->caller, "is the call that leads there"});
+      fault.places.push_back({line_of(launch_.place), "launches " + launch_.name});
+      return fault;
+    });
+  }
+
+  FaultLog& faults_;
+  const CodePlace* last_reading_ = nullptr;
+  TaskId kernel_ = 0;  // that was launched after a reading, and has yet to run
+  Operation launch_;
+  const CodePlace* start_ = nullptr;
+  const CodePlace* stop_ = nullptr;  // the first reading since the launch
+  int early_readings_ = 0;           // since the last launch
+  bool is_done_ = false;             // the kernel has run, after the stop
+  int late_readings_ = 0;            // since then
+  bool has_copied_ = false;          // between the stop and the first late reading
+  bool restarts_ = false;            // the first late reading is the start again, in a loop
+};
+
+}  // namespace
+
+Tool* new_clock_check(FaultLog& faults) { return new ClockCheck(faults); }
+
+}  // namespace emulator

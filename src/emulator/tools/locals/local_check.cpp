@@ -1,0 +1,255 @@
+// The tool that finds local variables which are read before they are set. Right code may copy such
+// a value, or compute with it and drop the result. So the value is followed, and is a fault only
+// once it is an address, decides a branch, or leaves the thread.
+#include <unordered_map>
+
+#include "../tools.hpp"
+#include "emulator/execute/instructions/accesses.hpp"
+#include "emulator/report/words.hpp"
+
+namespace emulator {
+namespace {
+
+// A sum that starts unset may be stored only much later. So once a thread has computed with an
+// unset value, each Op costs this share of a step.
+constexpr int ops_per_step_when_suspicious = 40;
+
+// Of a register, or of a byte of local memory.
+struct Mark {
+  Lanes unset = 0;
+  const CodePlace* computed_at = nullptr;  // where the unset value first went into a result
+
+  void set(Lanes lanes, const Mark& value) {
+    if ((value.unset & lanes) != 0) computed_at = value.computed_at;
+    unset = (unset & ~lanes) | (value.unset & lanes);
+  }
+  void add(const Mark& other, Lanes lanes) {
+    if ((other.unset & lanes) == 0) return;
+    unset |= other.unset & lanes;
+    if (computed_at == nullptr) computed_at = other.computed_at;
+  }
+};
+
+struct FrameMarks {
+  u64 serial = 0;
+  std::vector<Mark> registers, bytes;
+
+  Mark& of(u32 offset) { return registers[offset / warp_size]; }
+};
+
+void copy_marks(FrameMarks& to, const std::vector<LocalPart>& targets, const FrameMarks& from,
+                const std::vector<LocalPart>& origins, Lanes lanes) {
+  for (std::size_t i = 0; i < std::min(targets.size(), origins.size()); ++i) {
+    for (u32 at = 0; at < std::min(targets[i].bytes, origins[i].bytes); ++at)
+      to.bytes[targets[i].offset + at].set(lanes, from.bytes[origins[i].offset + at]);
+  }
+}
+
+// These only move bits, as the fields of a struct need.
+bool only_moves_bits(const Op& op) {
+  return op.kind != Op::compute || op.instruction == nullptr ||
+         is_among(opcode_of(*op.instruction), {"mov", "cvt", "cvta", "ld", "st", "prmt", "bfi"});
+}
+
+// The copy of a struct takes several stores or a loop of single bytes. Some of its members, and its
+// padding, may stay unset.
+bool may_copy_struct(const Op& store, const Code& code) {
+  return store.bytes == 1 || store.source_count > 2 ||
+         std::any_of(code.ops.begin(), code.ops.end(), [&](const Op& other) {
+           return &other != &store && other.place == store.place && other.kind == Op::memory &&
+                  other.result_count == 0;
+         });
+}
+
+// The values for a printf are stored in local memory just before the call.
+bool is_for_printf(const Op& store, const Code& code) {
+  for (const Op* op = &store; op->kind < Op::branch && op->place == store.place; ++op) {
+    if (op->instruction != nullptr && opcode_of(*op->instruction) == "call")
+      return op->run != nullptr && code.calls[op->value].callee->function->name == "vprintf";
+  }
+  return false;
+}
+
+class LocalCheck final : public Tool {
+ public:
+  LocalCheck(FaultLog& faults, s64& steps) : faults_(faults), steps_(steps) {}
+
+  void block_enters(Worker& worker, bool /*is_new*/) override {
+    for (Warp& warp : worker.block->warps) warp.is_followed = true;
+  }
+
+  void executes(Worker& worker, const Op& op, Lanes lanes) override {
+    if (!is_suspicious_ || ++ops_ % ops_per_step_when_suspicious == 0) --steps_;
+    if (steps_ < 0) throw Stop{Stop::reported};
+    const Frame& frame = *worker.path.frame;
+    FrameMarks& marks = marks_of(frame);
+    use(worker, op, marks.of(op.guard), worker.path.lanes, "in a test");
+    if (lanes == 0) return;
+    if (op.kind == Op::memory) {
+      follow_access(worker, op, lanes, marks);
+    } else if (op.kind == Op::ret && frame.caller != nullptr) {
+      copy_marks(marks_of(*frame.caller), frame.caller->code.calls[frame.call->value].results,
+                 marks, frame.code.results, lanes);
+    } else if (op.kind != Op::warp_function) {
+      follow_computation(frame, op, lanes, marks);
+    }
+  }
+
+  void lanes_meet(Worker& /*worker*/, const Meeting& meeting) override {
+    if (meeting.function == WarpFunction::sync) return;
+    Mark result;
+    for (const int lane : EachLane{is_shuffle(meeting.function) ? meeting.lanes : 0}) {
+      const int source = meeting.source_lanes[lane];
+      if (!has_lane(meeting.lanes, source)) continue;
+      const Mark& brought =
+          marks_of(*meeting.frames[source]).of(meeting.ops[source]->sources[1].offset);
+      if (has_lane(brought.unset, source))
+        result.add({all_lanes, brought.computed_at}, lane_bits[lane]);
+    }
+    for (const int lane : EachLane{meeting.lanes}) {
+      const Op& op = *meeting.ops[lane];
+      for (int i = 0; i < op.result_count; ++i)
+        marks_of(*meeting.frames[lane])
+            .of(op.results[i].offset)
+            .set(lane_bits[lane], i == 0 ? result : Mark());
+    }
+  }
+
+ private:
+  FrameMarks& marks_of(const Frame& frame) {
+    if (&frame == recent_frame_ && frame.serial == recent_->serial) return *recent_;
+    FrameMarks& marks = frames_[&frame];
+    if (marks.serial != frame.serial) {
+      marks.serial = frame.serial;
+      marks.registers.assign(frame.code.first_registers.size() / warp_size, {});
+      for (const Register variable : frame.code.variables)
+        marks.of(variable.offset).unset = all_lanes;
+      marks.bytes.assign(frame.code.local_bytes, {all_lanes});
+      steps_ -= static_cast<s64>(marks.registers.size() + marks.bytes.size()) / 32;
+      if (frame.caller != nullptr)
+        copy_marks(marks, frame.code.parameters, marks_of(*frame.caller),
+                   frame.caller->code.calls[frame.call->value].arguments, all_lanes);
+    }
+    recent_frame_ = &frame;
+    return *(recent_ = &marks);
+  }
+
+  void follow_computation(const Frame& frame, const Op& op, Lanes lanes, FrameMarks& marks) {
+    // The result of a function of the device's library, such as malloc, is in local memory.
+    if (op.kind == Op::compute && op.result_count == 0 && op.instruction != nullptr &&
+        opcode_of(*op.instruction) == "call" && op.starts_instruction &&
+        static_cast<std::size_t>(op.value) < frame.code.calls.size()) {
+      for (const LocalPart& part : frame.code.calls[op.value].results) {
+        for (u32 at = 0; at < part.bytes; ++at) marks.bytes[part.offset + at].unset &= ~lanes;
+      }
+    }
+    Mark result;
+    for (int i = 0; i < op.source_count; ++i) {
+      const Mark& source = marks.of(op.sources[i].offset);
+      if (source.unset != 0) result.add(source, lanes & lanes_that_need(op, i, frame.registers));
+    }
+    // Bit fields and the bytes of a small struct are set one by one, with masks.
+    if (result.unset != 0 && result.computed_at == nullptr && op.instruction != nullptr &&
+        op.results[0].width != 0 && is_among(opcode_of(*op.instruction), {"or", "prmt", "bfi"}))
+      result = {};
+    if (result.unset != 0 && op.source_count > 1 && op.kind == Op::copy) result = {};
+    if (result.unset != 0 && result.computed_at == nullptr && !only_moves_bits(op) &&
+        !is_among(opcode_of(*op.instruction), {"and", "shl", "shr"})) {
+      result.computed_at = place_of(op, frame);
+      is_suspicious_ |= !op.is_in_library;
+    }
+    for (int i = 0; i < op.result_count; ++i) marks.of(op.results[i].offset).set(lanes, result);
+  }
+
+  // A choice needs only the side that it takes.
+  static Lanes lanes_that_need(const Op& op, int source, const char* registers) {
+    if (op.kind != Op::select || source == 2) return all_lanes;
+    const auto takes_first = read_as<Lanes>(registers + op.sources[2].offset);
+    return source == 0 ? takes_first : ~takes_first;
+  }
+
+  void follow_access(Worker& worker, const Op& op, Lanes lanes, FrameMarks& marks) {
+    const Frame& frame = *worker.path.frame;
+    use(worker, op, marks.of(op.sources[0].offset), lanes, "in an index or as a pointer");
+    alignas(32) PerLane<Address> addresses;
+    find_addresses(op, frame.registers, addresses);
+    const bool is_store = op.result_count == 0;
+    // The lanes mostly have the same address in local memory.
+    while (lanes != 0) {
+      const Address address = addresses[first_lane(lanes)];
+      const bool is_local = window_of(address) == local_window;
+      Lanes alike = 0;
+      for (const int lane : EachLane{lanes}) {
+        if (is_local ? addresses[lane] == address : window_of(addresses[lane]) != local_window)
+          alike |= lane_bits[lane];
+      }
+      lanes &= ~alike;
+      Mark* bytes = is_local ? bytes_at(frame, address, op.bytes) : nullptr;
+      for (int i = 1; i < op.source_count; ++i) {
+        const Mark& value = marks.of(op.sources[i].offset);
+        const int each = op.bytes / (op.source_count - 1);
+        for (int at = 0; bytes != nullptr && is_store && at < each; ++at)
+          bytes[(i - 1) * each + at].set(alike, value);
+        if ((value.unset & alike) == 0) continue;
+        if (is_local && is_for_printf(op, frame.code)) use(worker, op, value, alike, "in a printf");
+        if (!is_local &&
+            (!is_store || value.computed_at != nullptr || !may_copy_struct(op, frame.code)))
+          use(worker, op, value, alike, "in what it stores");
+      }
+      for (int i = 0; i < op.result_count; ++i) {
+        const int each = op.bytes / op.result_count;
+        Mark value{bytes != nullptr ? all_lanes : 0};
+        for (int at = 0; bytes != nullptr && at < each; ++at)
+          value.unset &= bytes[i * each + at].unset;
+        if (value.unset != 0)
+          value.computed_at = bytes[static_cast<std::size_t>(i) * each].computed_at;
+        marks.of(op.results[i].offset).set(alike, value);
+      }
+    }
+  }
+
+  // None if the bytes are outside their frame.
+  Mark* bytes_at(const Frame& running, Address address, std::size_t count) {
+    const Frame* frame = &running;
+    while (frame != nullptr && frame->depth != slot_of(address)) frame = frame->caller;
+    if (frame == nullptr) return nullptr;
+    const Span all{local_window + start_in_slot(frame->depth), frame->code.local_bytes};
+    return all.holds(address, count) ? &marks_of(*frame).bytes[all.offset_of(address)] : nullptr;
+  }
+
+  // A library may work on all of a tile, and drop the part that lies beyond its input.
+  void use(const Worker& worker, const Op& op, const Mark& value, Lanes lanes, const char* how) {
+    if ((value.unset & lanes) == 0 || op.is_in_library) return;
+    const ThreadAt user = worker.thread_at(op, first_lane(value.unset & lanes));
+    const ThreadAt reader{user.thread,
+                          value.computed_at != nullptr ? value.computed_at : user.place};
+    faults_.note({"unset-variables", reader.place}, [&] {
+      const Launch& launch = *worker.launch;
+      Fault fault{
+          "read of a variable that nothing set" + in_kernel(launch, worker.block->number),
+          {thread_does(launch, user, std::string("uses an unset value ") + how)},
+          "A local variable or array starts with leftovers, not zeros. Give it a value "
+          "where it is declared, as in float sum[4] = {}. A function must return a value on "
+          "every path."};
+      if (!(line_of(reader.place) == line_of(user.place)))
+        fault.places = {thread_does(launch, reader, "computes with an unset value"),
+                        thread_does(launch, user, std::string("uses the result ") + how)};
+      return fault;
+    });
+    throw Stop{Stop::reported};
+  }
+
+  FaultLog& faults_;
+  s64& steps_;
+  s64 ops_ = 0;
+  bool is_suspicious_ = false;
+  std::unordered_map<const Frame*, FrameMarks> frames_;
+  const Frame* recent_frame_ = nullptr;
+  FrameMarks* recent_ = nullptr;
+};
+
+}  // namespace
+
+Tool* new_local_check(FaultLog& faults, s64& steps) { return new LocalCheck(faults, steps); }
+
+}  // namespace emulator
