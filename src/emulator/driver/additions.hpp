@@ -22,7 +22,7 @@ std::set<std::string> user_headers_in(const std::string& code, const std::string
 struct DeviceTexts {
   std::string ptx;
   std::string usage;            // as ptxas -v prints it
-  std::string unoptimised_ptx;  // empty unless a variable may be read before it is set
+  std::string unoptimised_ptx;  // empty if no rehearsal is needed
 };
 
 // C++ that gives the texts and the files to the runtime, and that sends some calls to the runtime.

@@ -59,6 +59,17 @@ bool may_leave_variable_unset(std::string_view source) {
   return false;
 }
 
+bool has_shared_scalar(std::string_view source) {
+  bool is_shared = false;
+  std::string_view before;
+  for (const std::string_view token : tokens_in(source)) {
+    if (is_shared && is_one_of(token, {";", ","}) && before != "]") return true;
+    is_shared = token == "__shared__" || (is_shared && token != ";");
+    before = token;
+  }
+  return false;
+}
+
 bool passes_memset_on(std::string_view source) {
   const Tokens tokens = tokens_in(source);
   return std::adjacent_find(tokens.begin(), tokens.end(), [](auto name, auto next) {

@@ -9,6 +9,9 @@ namespace emulator::driver {
 // yes.
 bool may_leave_variable_unset(std::string_view source);
 
+// As in `__shared__ int count;`.
+bool has_shared_scalar(std::string_view source);
+
 // Whether a form of cudaMemset is named without being called. An overload would make that
 // ambiguous.
 bool passes_memset_on(std::string_view source);

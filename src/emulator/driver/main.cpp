@@ -109,18 +109,19 @@ class Compilation {
     return '"' + replaced(replaced(text, "\\", "\\\\"), "\"", "\\\"") + '"';
   }
 
-  // The optimiser may remove every trace of an unset variable, or of a missing return. A second
-  // compile takes time, so it is made only where the file may have one of the two.
+  // For the runtime's rehearsal. A second compile takes time, so it is made only where the
+  // rehearsal can find something.
   std::string unoptimised_ptx(const Words& nvcc, const std::vector<UserFile>& files,
                               const std::string& messages) const {
     const bool is_needed = messages.find("missing return statement") != std::string::npos ||
                            std::any_of(files.begin(), files.end(), [](const UserFile& file) {
-                             return may_leave_variable_unset(read_file(file.path));
+                             const std::string text = read_file(file.path);
+                             return may_leave_variable_unset(text) || has_shared_scalar(text);
                            });
     const std::string path = work_ + "/unoptimised.ptx";
-    return is_needed && execute(nvcc, {"--ptx", "-Xcicc", "-O0", copy_, "-o", path})
-               ? read_file(path)
-               : "";
+    if (!is_needed || !execute(nvcc, {"--ptx", "-G", copy_, "-o", path})) return "";
+    const std::string text = read_file(path);
+    return text.substr(0, text.find("\t.section"));  // the rest is for a debugger
   }
 
   // Returns whether the command has succeeded. Its messages are in the log.

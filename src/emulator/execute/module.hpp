@@ -26,6 +26,8 @@ struct Kernel {
 };
 
 constexpr u32 dynamic_shared_slot = 1;
+// PTX gives a variable's size, and not its type.
+constexpr std::size_t largest_scalar_bytes = 8;
 
 class Module {
  public:

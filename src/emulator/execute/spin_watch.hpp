@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "regions.hpp"
 
@@ -33,6 +34,10 @@ class SpinWatch {
     patience_ -= full_patience / (is_spinning() ? 4 : 1024);
   }
 
+  // A whole block may wait in a loop with a barrier, in which no warp has reason to give way.
+  void note_wait() { has_waited_ = true; }
+  bool take_wait() { return std::exchange(has_waited_, false); }
+
   // Asked at each branch backwards.
   bool must_give_way() { return --patience_ <= 0; }
   bool is_spinning() const { return fruitless_polls_ > 256; }
@@ -43,6 +48,7 @@ class SpinWatch {
 
   s64 patience_ = full_patience;
   s64 fruitless_polls_ = 0;
+  bool has_waited_ = false;
   Address lowest_ = ~Address{0};
   Address highest_ = 0;
 };

@@ -70,7 +70,8 @@ void give_block_a_turn(Worker& worker) {
       any_waits |= !warp.yielded.empty();
     }
     if (!any_ran) throw why_stuck(block);
-    if (any_waits && (worker.spin_watch.is_spinning() || ++waiting_rounds == most_waiting_rounds))
+    if (any_waits && worker.spin_watch.is_spinning()) return;
+    if ((worker.spin_watch.take_wait() || any_waits) && ++waiting_rounds == most_waiting_rounds)
       return;
   }
 }

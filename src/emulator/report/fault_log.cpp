@@ -81,6 +81,14 @@ void FaultLog::publish(const std::string& text) {
   leave_outcome("fault");
 }
 
+void FaultLog::adopt(const FaultLog& other) {
+  const auto has_topic = [&](const auto& known) {
+    return known.first.topic == other.waiting_.front().key.topic;
+  };
+  if (other.waiting_.empty() || std::any_of(known_.begin(), known_.end(), has_topic)) return;
+  for (const Entry& entry : other.waiting_) note(entry.key, [&] { return entry.fault; });
+}
+
 void FaultLog::print(bool with_counts) {
   while (!waiting_.empty()) {
     auto chosen = waiting_.begin();

@@ -55,6 +55,9 @@ class FaultLog {
     if (is_new(key)) known_[key] = &waiting_.emplace_back(Entry{key, describe(), true});
   }
 
+  // Notes what waits in another log, which is all of one topic, unless such a fault is known.
+  void adopt(const FaultLog& other);
+
   bool has_faults() const { return has_faults_; }
   bool has_waiting() const { return !waiting_.empty(); }
   // While a kernel runs, the number of faults that are alike is not yet known.

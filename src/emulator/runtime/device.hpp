@@ -231,8 +231,8 @@ std::string describe_error(cudaError_t error);
 // ignored_errors.cpp
 void report_unseen_errors(Device& device);
 
-// rehearsal.cpp
-void rehearse(Device& device, Launch launch);
+// rehearsal.cpp. It returns the races that it has found, which the real run will mostly find too.
+FaultLog rehearse(Device& device, Launch launch);
 
 // kernels.cpp
 void run_kernel(Device& device, Launch launch);

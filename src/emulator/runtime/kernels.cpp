@@ -19,10 +19,11 @@ void run_kernel(Device& device, Launch launch) {
           ? device.regions.allocate(8, Space::global, Origin::allocated, launch.place)
           : nullptr;
   if (workspace != nullptr) launch.grid_workspace = workspace->usable.first;
-  rehearse(device, launch);
+  const FaultLog rehearsed = rehearse(device, launch);
   launch.swaps_starts = device.swaps_starts;
   const std::optional<Stop> stop = device.worker.run(launch);
   if (workspace != nullptr) free_region(device, *workspace, launch.place);
+  device.faults.adopt(rehearsed);
   if (!stop) return;
   if (stop->cause != Stop::stray_address ||
       !blame_failed_allocation(device, stop->address,

@@ -1,5 +1,6 @@
-// The optimiser may remove every trace of a variable that is read before it is set. So some blocks
-// of a kernel are first rehearsed from PTX that is not optimised, and their stores are undone.
+// The optimiser may remove every trace of a variable that is read before it is set. It also hides
+// which threads read a shared scalar. So some blocks of a kernel are first rehearsed from PTX that
+// is not optimised, and their stores are undone.
 #include <cstring>
 
 #include "device.hpp"
@@ -46,21 +47,51 @@ class Stage final : public Tool, public KernelServices {
   std::deque<Old> undo_;
 };
 
+// Shows a race check the plain accesses to shared scalars. Flags and guards are known only from
+// optimised code, so a kernel with a fence is left to the real run.
+class ScalarRaces final : public Tool {
+ public:
+  explicit ScalarRaces(const Launch& launch) {
+    check_->task_queued(1, {}, {launch.kernel->name.name, launch.place, nullptr, launch.shape});
+    check_->task_starts(1);
+  }
+  FaultLog take_found() { return has_fences_ ? FaultLog() : std::move(found_); }
+
+  void block_enters(Worker& worker, bool is_new) override { check_->block_enters(worker, is_new); }
+  void barrier_opens(Worker& worker) override { check_->barrier_opens(worker); }
+  void lanes_meet(Worker& worker, const Meeting& meeting) override {
+    check_->lanes_meet(worker, meeting);
+  }
+  void fences(Worker& /*worker*/, Lanes /*lanes*/, Scope /*scope*/) override { has_fences_ = true; }
+  void accesses(Worker& worker, const WarpAccess& access) override {
+    const Op& op = *access.op;
+    if (access.region->space == Space::shared &&
+        access.region->usable.bytes <= largest_scalar_bytes &&
+        (op.access == AccessKind::read || op.access == AccessKind::write) && !op.is_in_library)
+      check_->accesses(worker, access);
+  }
+
+ private:
+  FaultLog found_;
+  std::unique_ptr<Tool> check_{new_race_check(found_)};
+  bool has_fences_ = false;
+};
+
 }  // namespace
 
-void rehearse(Device& device, Launch launch) {
+FaultLog rehearse(Device& device, Launch launch) {
   Module* original = launch.kernel->module;
   const auto second = device.unoptimised.find(original);
   if (device.checks.empty() || second == device.unoptimised.end() ||
       launch.kernel->code->place == nullptr)
-    return;
+    return {};
   s64& steps_left =
       device.rehearsal_steps.try_emplace(launch.kernel, steps_for_a_kernel).first->second;
-  if (steps_left < steps_for_a_kernel / 16) return;
+  if (steps_left < steps_for_a_kernel / 16) return {};
   auto& [text, module] = second->second;
   if (!module) module.emplace(text, device.regions, device.sources, "", original);
   launch.kernel = module->kernel_named(launch.kernel->code->function->name);
-  if (launch.kernel == nullptr) return;
+  if (launch.kernel == nullptr) return {};
   // The last block is the one that runs over the end of the input.
   launch.starts_with_last_block = true;
 
@@ -68,9 +99,11 @@ void rehearse(Device& device, Launch launch) {
   steps_left -= steps;
   Stage stage;
   const std::unique_ptr<Tool> check(new_local_check(device.faults, steps));
-  const std::vector<Tool*> tools{&stage, check.get()};
+  ScalarRaces races(launch);
+  const std::vector<Tool*> tools{&stage, check.get(), &races};
   Worker(device.regions, stage, tools).run(launch);
   steps_left += steps - steps_for_a_kernel / 100;  // a start costs time too
+  return races.take_found();
 }
 
 }  // namespace emulator

@@ -37,6 +37,7 @@ MYTOY_INLINE void for_each_region(const Op& op, const char* registers, Lanes lan
   alignas(32) PerLane<Address> addresses;
   find_addresses(op, registers, addresses);
   worker.spin_watch.note_address(addresses[first_lane(lanes)]);
+  if (op.purpose.is_awaited && op.window != shared_window) worker.spin_watch.note_wait();
   WarpAccess access;
   access.op = &op;
   access.registers = registers;

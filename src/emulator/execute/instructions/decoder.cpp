@@ -4,6 +4,7 @@
 #include <set>
 
 #include "../worker.hpp"
+#include "emulator/source/tokens.hpp"
 
 namespace emulator {
 namespace {
@@ -51,7 +52,7 @@ Decoder::Decoder(Module& module, Code& code)
       code(code),
       flow(*code.function),
       fusion(flow),
-      speculation(flow),
+      speculation(flow, [this](const ptx::Instruction& load) { return is_moved(load); }),
       purposes(purposes_in(flow)),
       registers_(code.function->registers.size()) {
   const Register first = constant(1, predicate_type);
@@ -123,6 +124,20 @@ void Decoder::decode() {
 
 bool Decoder::has_line(const ptx::Instruction& instruction) const {
   return instruction.location >= 0 && module.program().locations[instruction.location].line != 0;
+}
+
+bool Decoder::is_moved(const ptx::Instruction& load) const {
+  const ptx::Variable& variable = module.program().variables[load.operands[1].items[0].index];
+  if (variable.space != ptx::StateSpace::shared || variable.is_extern ||
+      variable.bytes > largest_scalar_bytes)
+    return false;
+  if (!has_line(load)) return true;
+  Op located;
+  module.locate(located, load.location);
+  const Line line = line_of(located.place);
+  if (line.file == nullptr) return false;
+  const std::vector<std::string_view> words = tokens_in(line.text());
+  return std::count(words.begin(), words.end(), plain_name_of(variable.name).name) == 0;
 }
 
 void Decoder::decode_instruction() {

@@ -85,6 +85,7 @@ class Decoder {
 
  private:
   void lay_out_variables();
+  bool is_moved(const ptx::Instruction& load) const;
   void decode_instruction();
   void describe_ops(std::size_t first);
 

@@ -41,6 +41,8 @@ class Reading {
     for (const std::size_t store : spread_.stores) {
       if (has_same_address(store)) purpose.is_update = purposes[store].is_update = true;
     }
+    for (std::size_t at = at_ + 1; has_atomics && !is_atomic(own_) && at < flow_.all.size(); ++at)
+      purpose.is_update |= is_atomic(flow_.all[at]) && has_same_address(at);
     if (is_strong(own_)) purpose.is_awaited = is_awaited();
     if (is_atomic(own_)) {
       const Update update = update_of(own_);

@@ -56,14 +56,17 @@ void set_predicate(Decoder& decoder, Register target, Register value) {
 
 }  // namespace
 
-Speculation::Speculation(const DataFlow& flow) : flow_(flow), values_at_(flow.all.size()) {
+Speculation::Speculation(const DataFlow& flow,
+                         const std::function<bool(const ptx::Instruction&)>& is_moved)
+    : flow_(flow), values_at_(flow.all.size()) {
   for (std::size_t load = 0; load < flow.all.size(); ++load) {
     if (!loads_a_variable(flow.all[load])) continue;
     const std::size_t items = items_in(flow.all[load].operands[0]).size();
+    const bool has_moved = is_moved(flow.all[load]);
     bool may_be_dropped = false;
     for (std::size_t item = 0; item < items; ++item)
-      may_be_dropped |= !is_surely_used({load, item});
-    for (std::size_t item = 0; item < items && may_be_dropped; ++item) add({load, item});
+      may_be_dropped |= !is_surely_used({load, item, has_moved});
+    for (std::size_t item = 0; item < items && may_be_dropped; ++item) add({load, item, has_moved});
   }
 }
 
@@ -76,6 +79,13 @@ std::size_t Speculation::register_of(const Value& value) const {
   return items_in(flow_.all[value.load].operands[0])[value.item].index;
 }
 
+// The test is made once for each load.
+bool Speculation::is_test_out_of_loop(const Value& value, std::size_t at) const {
+  const auto is_load = [&](std::size_t later) { return later == value.load; };
+  return value.is_moved && opcode_of(flow_.all[at]) == "bra" &&
+         DataFlow::reached_from({at}, flow_.successors, is_load).count(at) == 0;
+}
+
 // Whether the load's own basic block uses the value in every lane.
 bool Speculation::is_surely_used(const Value& value) const {
   std::vector<std::size_t> sure{register_of(value)};
@@ -85,6 +95,7 @@ bool Speculation::is_surely_used(const Value& value) const {
       const ptx::Instruction& user = flow_.all[at];
       if (at <= value.load) continue;
       if (!flow_.are_in_one_block(value.load, at)) break;
+      if (is_test_out_of_loop(value, at)) continue;
       if (!only_computes(user)) return true;
       for (std::size_t number = 1; number < user.operands.size(); ++number) {
         if (!choice_of(user, number) && names_register(user.operands[number], sure[i]))
@@ -160,7 +171,9 @@ void Speculation::emit(Decoder& decoder) {
     const bool passes_on =
         only_computes(instruction) && value.dependents.count(instruction.operands[0].index) > 0;
     const Register readers = lanes_that_read(decoder, value, passes_on);
-    if (!passes_on && !(readers == none))
+    const bool is_doubtful =
+        (value.is_moved && only_computes(instruction)) || is_test_out_of_loop(value, at);
+    if (!passes_on && !(readers == none) && !is_doubtful)
       emit_use(decoder, flow_.all[value.load], value.item,
                combined(decoder, 0, readers, value.is_fresh));
     if (at == value.load || may_order_accesses(instruction))

@@ -4,8 +4,13 @@
 //
 // every thread loads `total`. The source has no race, so such a speculative load must count as a
 // read only in the threads that use its value. The Ops that this class adds find those threads.
+//
+// nvcc may also take such a test out of a loop, and make the loop twice. Every thread then makes
+// the test, and the code no longer shows which threads need it. So for a shared scalar that test
+// counts as no use. The rehearsal (runtime/rehearsal.cpp) finds the races that this hides.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "../code.hpp"
@@ -17,7 +22,8 @@ class Decoder;
 
 class Speculation {
  public:
-  explicit Speculation(const DataFlow& flow);
+  // `is_moved` says whether a load of a shared scalar has left the line that names the scalar.
+  Speculation(const DataFlow& flow, const std::function<bool(const ptx::Instruction&)>& is_moved);
 
   bool is_speculative(std::size_t load) const;
   // Before the Ops of each instruction.
@@ -34,11 +40,13 @@ class Speculation {
   struct Value {
     std::size_t load;
     std::size_t item;
+    bool is_moved;
     std::map<std::size_t, Dependent> dependents = {};
     Register is_fresh = {};  // the lanes that have passed no barrier or the like since the load
   };
 
   std::size_t register_of(const Value& value) const;
+  bool is_test_out_of_loop(const Value& value, std::size_t at) const;
   bool is_surely_used(const Value& value) const;
   void add(Value value);
   Register lanes_that_read(Decoder& decoder, const Value& value, bool heeds_choices) const;

@@ -17,9 +17,10 @@ class ClockCheck final : public Tool {
                    const Operation& operation) override {
     if (!operation.launch) return;
     if (is_done_) judge(true);
-    if (early_readings_ % 2 == 0) stop_ = nullptr;
+    // A reading before a launch may be a start.
+    stop_ = nullptr;
     early_readings_ = 0;
-    if (stop_ != nullptr || last_reading_ == nullptr) return;
+    if (last_reading_ == nullptr) return;
     kernel_ = id;
     launch_ = operation;
     start_ = last_reading_;
@@ -27,7 +28,7 @@ class ClockCheck final : public Tool {
   void task_starts(TaskId id) override {
     if (id != kernel_) return;
     kernel_ = 0;
-    is_done_ = stop_ != nullptr && (early_readings_ % 2 == 1 || early_readings_ == 0);
+    is_done_ = early_readings_ % 2 == 1;
     if (!is_done_) stop_ = nullptr;
     early_readings_ = 0;
   }

@@ -17,15 +17,18 @@ constexpr int ops_per_step_when_suspicious = 40;
 // Of a register, or of a byte of local memory.
 struct Mark {
   Lanes unset = 0;
+  bool is_masked = false;                  // as a bit field is, just before it is set
   const CodePlace* computed_at = nullptr;  // where the unset value first went into a result
 
   void set(Lanes lanes, const Mark& value) {
-    if ((value.unset & lanes) != 0) computed_at = value.computed_at;
-    unset = (unset & ~lanes) | (value.unset & lanes);
+    const Lanes all = (unset & ~lanes) | (value.unset & lanes);
+    if ((value.unset & lanes) != 0) *this = value;
+    unset = all;
   }
   void add(const Mark& other, Lanes lanes) {
     if ((other.unset & lanes) == 0) return;
     unset |= other.unset & lanes;
+    is_masked |= other.is_masked;
     if (computed_at == nullptr) computed_at = other.computed_at;
   }
 };
@@ -45,10 +48,15 @@ void copy_marks(FrameMarks& to, const std::vector<LocalPart>& targets, const Fra
   }
 }
 
-// These only move bits, as the fields of a struct need.
-bool only_moves_bits(const Op& op) {
-  return op.kind != Op::compute || op.instruction == nullptr ||
-         is_among(opcode_of(*op.instruction), {"mov", "cvt", "cvta", "ld", "st", "prmt", "bfi"});
+bool has_opcode(const Op& op, std::initializer_list<std::string_view> opcodes) {
+  return op.instruction != nullptr && is_among(opcode_of(*op.instruction), opcodes);
+}
+
+// None unless the Op calls a function of the device's library, such as malloc.
+const Call* library_call_of(const Op& op, const Code& code) {
+  const bool is_call = op.kind == Op::compute && op.source_count == 0 && has_opcode(op, {"call"}) &&
+                       static_cast<std::size_t>(op.value) < code.calls.size();
+  return is_call && code.calls[op.value].callee != nullptr ? &code.calls[op.value] : nullptr;
 }
 
 // The copy of a struct takes several stores or a loop of single bytes. Some of its members, and its
@@ -57,15 +65,15 @@ bool may_copy_struct(const Op& store, const Code& code) {
   return store.bytes == 1 || store.source_count > 2 ||
          std::any_of(code.ops.begin(), code.ops.end(), [&](const Op& other) {
            return &other != &store && other.place == store.place && other.kind == Op::memory &&
-                  other.result_count == 0;
+                  other.result_count == 0 && other.window == store.window;
          });
 }
 
 // The values for a printf are stored in local memory just before the call.
 bool is_for_printf(const Op& store, const Code& code) {
   for (const Op* op = &store; op->kind < Op::branch && op->place == store.place; ++op) {
-    if (op->instruction != nullptr && opcode_of(*op->instruction) == "call")
-      return op->run != nullptr && code.calls[op->value].callee->function->name == "vprintf";
+    if (const Call* call = library_call_of(*op, code))
+      return call->callee->function->name == "vprintf";
   }
   return false;
 }
@@ -104,7 +112,7 @@ class LocalCheck final : public Tool {
       const Mark& brought =
           marks_of(*meeting.frames[source]).of(meeting.ops[source]->sources[1].offset);
       if (has_lane(brought.unset, source))
-        result.add({all_lanes, brought.computed_at}, lane_bits[lane]);
+        result.add({all_lanes, false, brought.computed_at}, lane_bits[lane]);
     }
     for (const int lane : EachLane{meeting.lanes}) {
       const Op& op = *meeting.ops[lane];
@@ -135,11 +143,8 @@ class LocalCheck final : public Tool {
   }
 
   void follow_computation(const Frame& frame, const Op& op, Lanes lanes, FrameMarks& marks) {
-    // The result of a function of the device's library, such as malloc, is in local memory.
-    if (op.kind == Op::compute && op.result_count == 0 && op.instruction != nullptr &&
-        opcode_of(*op.instruction) == "call" && op.starts_instruction &&
-        static_cast<std::size_t>(op.value) < frame.code.calls.size()) {
-      for (const LocalPart& part : frame.code.calls[op.value].results) {
+    if (const Call* call = op.result_count == 0 ? library_call_of(op, frame.code) : nullptr) {
+      for (const LocalPart& part : call->results) {
         for (u32 at = 0; at < part.bytes; ++at) marks.bytes[part.offset + at].unset &= ~lanes;
       }
     }
@@ -148,15 +153,17 @@ class LocalCheck final : public Tool {
       const Mark& source = marks.of(op.sources[i].offset);
       if (source.unset != 0) result.add(source, lanes & lanes_that_need(op, i, frame.registers));
     }
-    // Bit fields and the bytes of a small struct are set one by one, with masks.
-    if (result.unset != 0 && result.computed_at == nullptr && op.instruction != nullptr &&
-        op.results[0].width != 0 && is_among(opcode_of(*op.instruction), {"or", "prmt", "bfi"}))
-      result = {};
-    if (result.unset != 0 && op.source_count > 1 && op.kind == Op::copy) result = {};
-    if (result.unset != 0 && result.computed_at == nullptr && !only_moves_bits(op) &&
-        !is_among(opcode_of(*op.instruction), {"and", "shl", "shr"})) {
-      result.computed_at = place_of(op, frame);
-      is_suspicious_ |= !op.is_in_library;
+    if (result.unset != 0 && result.computed_at == nullptr) {
+      // A value that is put together from set and unset parts counts as set.
+      if (has_opcode(op, {"prmt", "bfi"}) || (has_opcode(op, {"or"}) && result.is_masked) ||
+          (has_opcode(op, {"mov"}) && op.source_count > 1)) {
+        result = {};
+      } else if (has_opcode(op, {"and", "shl", "shr", "cvt"})) {
+        result.is_masked = true;
+      } else if (op.kind == Op::compute && !has_opcode(op, {"mov", "cvta", "ld", "st"})) {
+        result.computed_at = place_of(op, frame);
+        is_suspicious_ |= !op.is_in_library;
+      }
     }
     for (int i = 0; i < op.result_count; ++i) marks.of(op.results[i].offset).set(lanes, result);
   }
@@ -219,7 +226,7 @@ class LocalCheck final : public Tool {
 
   // A library may work on all of a tile, and drop the part that lies beyond its input.
   void use(const Worker& worker, const Op& op, const Mark& value, Lanes lanes, const char* how) {
-    if ((value.unset & lanes) == 0 || op.is_in_library) return;
+    if ((value.unset & lanes) == 0 || op.is_in_library || op.instruction->location < 0) return;
     const ThreadAt user = worker.thread_at(op, first_lane(value.unset & lanes));
     const ThreadAt reader{user.thread,
                           value.computed_at != nullptr ? value.computed_at : user.place};

@@ -72,16 +72,19 @@ std::string cure_in_kernel(const Race& race) {
   const Site& before = *race.before.site;
   const bool on_one_line = line_of(now.place) == line_of(before.place);
   const bool both_write = changes_memory(now.kind) && changes_memory(before.kind);
+  if (race.takes_lock)
+    return "Two threads can both see that the lock is free, before either has taken it. Take a "
+           "lock "
+           "with while (atomicCAS(lock, 0, 1) != 0) {}.";
   if (race.wait != nullptr)
     return "A flag or a lock orders only what comes before a fence. Call __threadfence() after the "
            "data is written, and before the flag is set or the lock is released. "
            "__threadfence_block() is not enough between blocks. Every thread that uses the data "
            "must take the same lock.";
   if (now.is_atomic() != before.is_atomic() && !both_write &&
-      (now.is_atomic() ? before : now).purpose.is_heeded)
+      (now.is_atomic() ? before : now).purpose.is_update)
     return "Another thread's atomic can change the value just after it is read. Use the value that "
-           "the atomic function returns, as in place = atomicAdd(count, 1). To read the final "
-           "value, wait for a barrier or for the next kernel.";
+           "the atomic function returns, as in place = atomicAdd(count, 1).";
   if (now.purpose.is_update && before.purpose.is_update)
     return "Many threads change one value, and each can overwrite what another has just stored. "
            "Use an atomic function such as atomicAdd, or give each thread its own value.";

@@ -20,6 +20,7 @@ struct Race {
   Span span;
   const CodePlace* wait;       // where the thread or its block has waited for a flag or a lock
   const CodePlace* vain_wait;  // where the host has waited for an event that was not recorded
+  bool takes_lock = false;     // both do, with a volatile store
 };
 
 void report_race(FaultLog& faults, const Race& race);

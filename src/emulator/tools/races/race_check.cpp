@@ -150,6 +150,8 @@ class RaceCheck final : public Tool {
       const Address word = access.address_of_lane(lane);
       timeline_.run_as(thread);
       if (op.purpose.is_awaited) waits_.waits_for(thread, word, site.place);
+      if (site.is_atomic() || (op.access == AccessKind::volatile_read && !op.purpose.is_awaited))
+        waits_.goes_on(thread);
       if (site.is_strong()) look_at(word, access);
       const bool is_flag = site.is_strong() && op.purpose.tolerates != all_updates &&
                            waits_.has_waited_for(thread, word);

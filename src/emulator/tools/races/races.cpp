@@ -124,6 +124,7 @@ void RaceFinder::write(const Visit& visit) {
     return timeline_.release(visit.address,
                              visit.shadow.is_shared() ? Scope::block : Scope::device);
   }
+  if (visit.warp != nullptr && visit.site.is_volatile()) check_taking_of_lock(visit);
   repeats_store_ = false;
   compare(visit, visit.page.writes, {Role::stores, Role::stores});
   compare(visit, visit.page.reads, {Role::stores, Role::reads});
@@ -163,6 +164,19 @@ void RaceFinder::compare_with_all_readers(const Visit& visit) {
       judge(visit, reader->second, distance, visit.piece, {Role::stores, Role::reads});
   }
   all_readers_.erase(first, end);
+}
+
+void RaceFinder::check_taking_of_lock(const Visit& visit) {
+  u64 state = 0;
+  std::memcpy(&state, visit.warp->bytes_of(thread_of(visit.stamp) % warp_size),
+              std::min(visit.piece.bytes, 8U));
+  const Stamp other = waits_.stores_after_wait(
+      visit.stamp, visit.address, state, visit.shadow.is_shared() ? timeline_.actor().block : -1);
+  const Distance distance = other == 0 ? Distance::ordered : distance_of(other, visit);
+  if (distance == Distance::ordered) return;
+  Race race = race_with(visit, other, distance, visit.piece);
+  race.takes_lock = true;
+  report_race(faults_, race);
 }
 
 // After a fence, any store to a word that atomicCAS or atomicExch has taken.

@@ -22,7 +22,7 @@ struct Visit {
 
 class RaceFinder {
  public:
-  RaceFinder(Timeline& timeline, Sites& sites, const Waits& waits, FaultLog& faults)
+  RaceFinder(Timeline& timeline, Sites& sites, Waits& waits, FaultLog& faults)
       : timeline_(timeline), sites_(sites), waits_(waits), faults_(faults) {}
 
   void read(const Visit& visit);
@@ -63,12 +63,13 @@ class RaceFinder {
   bool is_harmless(const Visit& visit, Stamp before, Distance distance, Roles roles);
   void judge(const Visit& visit, Stamp before, Distance distance, Piece common, Roles roles);
   void check_acquire(const Visit& visit, Stamp before, Distance distance, Piece common);
+  void check_taking_of_lock(const Visit& visit);
   bool releases_lock(const Visit& visit);
   bool resets_counter(const Visit& visit);
 
   Timeline& timeline_;
   Sites& sites_;
-  const Waits& waits_;
+  Waits& waits_;
   FaultLog& faults_;
   std::vector<Unsettled> unsettled_;
   bool repeats_store_ = false;  // the store under way races with another store

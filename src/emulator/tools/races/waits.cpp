@@ -1,20 +1,35 @@
 #include "waits.hpp"
 
+#include <utility>
+
 namespace emulator {
 
 void Waits::kernel_ends() {
   waits_.clear();
   locks_.clear();
+  just_awaited_.clear();
+  takers_.clear();
   holders_.clear();
 }
 
 void Waits::block_ends() {
   waits_.erase(waits_.lower_bound({block_, 0, 0}), waits_.lower_bound({block_ + 1, 0, 0}));
+  just_awaited_.erase(just_awaited_.lower_bound({block_, 0}),
+                      just_awaited_.lower_bound({block_ + 1, 0}));
   holders_.erase(holders_.lower_bound({block_, 0}), holders_.lower_bound({block_ + 1, 0}));
 }
 
 void Waits::waits_for(int thread, Address word, const CodePlace* place) {
   waits_.try_emplace({block_, thread, word}, place);
+  just_awaited_[{block_, thread}] = word;
+}
+
+// `owner` tells the blocks' shared memories apart.
+Stamp Waits::stores_after_wait(Stamp store, Address word, u64 state, std::int64_t owner) {
+  const auto awaited = just_awaited_.extract({block_, thread_of(store)});
+  return awaited.empty() || awaited.mapped() != word
+             ? 0
+             : std::exchange(takers_[{word, owner, state}], store);
 }
 
 const CodePlace* Waits::place_of_a_wait(int thread) const {
@@ -40,6 +55,7 @@ void Waits::takes_lock(int thread, Address word, bool is_shared, const CodePlace
 
 // The second fence is the one before the release.
 void Waits::fences(int thread, Scope scope) {
+  goes_on(thread);
   const auto found = holders_.find({block_, thread});
   if (found == holders_.end()) return;
   if (scope != Scope::block || found->second->has_block_fence) {

@@ -21,6 +21,13 @@ class Waits {
   // The place of one of the thread's waits, or of another thread's in its block, or none.
   const CodePlace* place_of_a_wait(int thread) const;
 
+  // A thread may try to take a lock with a volatile store, straight after its wait. Whenever two
+  // threads do so from the same state, they could have done it at once. So this returns the stamp
+  // of another such store, or 0.
+  Stamp stores_after_wait(Stamp store, Address word, u64 state, std::int64_t owner);
+  // With any other volatile or atomic access.
+  void goes_on(int thread) { just_awaited_.erase({block_, thread}); }
+
   // The first thread that takes a lock finds nothing to race with. So its accesses before its fence
   // are remembered, and their sites are marked when another thread takes the lock.
   void takes_lock(int thread, Address word, bool is_shared, const CodePlace* place);
@@ -40,7 +47,9 @@ class Waits {
   std::int64_t block_ = 0;
   std::map<std::tuple<std::int64_t, int, Address>, const CodePlace*> waits_;
   std::map<std::pair<Address, std::int64_t>, Lock> locks_;  // with its block, in shared memory
-  std::map<Thread, Lock*> holders_;                         // that have yet to pass a fence
+  std::map<Thread, Address> just_awaited_;
+  std::map<std::tuple<Address, std::int64_t, u64>, Stamp> takers_;
+  std::map<Thread, Lock*> holders_;  // that have yet to pass a fence
 };
 
 }  // namespace emulator
