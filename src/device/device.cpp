@@ -120,8 +120,10 @@ void require_device_memory(Index bytes) {
   if (static_cast<std::size_t>(bytes) <= free) return;
   throw GpuError(format(
       "too little device memory: this run needs {}, and {} of {} are free. Use a smaller input or "
-      "floats (MU1). nvidia-smi shows who else is using the GPU.",
-      format_bytes(bytes), format_bytes(free), format_bytes(total)));
+      "floats (MU1). {}",
+      format_bytes(bytes), format_bytes(free), format_bytes(total),
+      looks_for_faults() ? "With --check off, the CPU back end has four times as much."
+                         : "nvidia-smi shows who else is using the GPU."));
 }
 
 }  // namespace toy

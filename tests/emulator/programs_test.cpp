@@ -1,6 +1,7 @@
 // The programs in tests/programs: right ones must raise no alarm, and wrong ones must be named.
 #include <regex>
 
+#include "mylab/build/outcome.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -34,6 +35,8 @@ class Programs : public OnBothBackends {
 
 TEST_P(Programs, TheLanguageWorksInItsUnusualFormsToo) { expect_right("right_language"); }
 TEST_P(Programs, ThreadsWorkTogetherWithoutAFalseAlarm) { expect_right("right_threads"); }
+TEST_P(Programs, FlagsLocksAndBoundsRaiseNoAlarm) { expect_right("right_sharing"); }
+TEST_P(Programs, UnsetValuesEarlyClocksAndSeenErrorsRaiseNoAlarm) { expect_right("right_values"); }
 TEST_P(Programs, EachKindOfMemoryAndOfWaitWorks) { expect_right("right_runtime"); }
 TEST_P(Programs, ThrustCubAndLibcuxxWorkUnchanged) { expect_right("right_libraries"); }
 
@@ -54,7 +57,18 @@ TEST_P(Programs, TheRuntimeAnswersAsItDoesOnAnH100) {
 
 ON_BOTH_BACKENDS(Programs);
 
-void expect_named(const std::string& file) {
+// The numbers of the lines whose comments have the mark, and then the name among others.
+std::vector<int> lines_marked(const std::string& source, const std::string& mark,
+                              const std::string& name) {
+  std::vector<int> numbers;
+  for (std::size_t at = source.find(mark); at != source.npos; at = source.find(mark, at + 1)) {
+    if (contains(source.substr(at, source.find('\n', at) - at) + ',', ' ' + name + ','))
+      numbers.push_back(1 + static_cast<int>(std::count(source.data(), source.data() + at, '\n')));
+  }
+  return numbers;
+}
+
+void expect_named(const std::string& file, bool as_warnings = false) {
   const ScratchFolder scratch;
   const std::string path = path_of_program(file);
   const std::string program = build_program(path, scratch);
@@ -62,14 +76,19 @@ void expect_named(const std::string& file) {
   const std::string manual = read_text("docs/faults.md");
   for (const std::string& entry : cases_in(program)) {
     const std::string name = split(entry, '\t').at(0);
-    const std::string report = run_process({{program, name}, {}, {}, 120}).err;
+    const ScratchFolder outcomes;
+    const Finished result =
+        run_process({{program, name}, {}, {mylab::asking_for_outcomes(outcomes.path())}, 120});
+    // A cure is wrapped into lines.
+    const std::string report = replaced(result.err, "\n  ", " ");
     EXPECT_TRUE(contains(report, split(entry, '\t').at(1))) << name;
-    const std::string mark = "// FAULT " + name + '\n';
-    EXPECT_TRUE(contains(source, mark));
-    for (std::size_t at = source.find(mark); at != source.npos; at = source.find(mark, at + 1)) {
-      const auto line = 1 + std::count(source.data(), source.data() + at, '\n');
+    EXPECT_EQ(contains(report, ": warning: "), as_warnings) << name << ": " << report;
+    EXPECT_EQ(mylab::has_outcome(outcomes.path(), mylab::Outcome::fault), !as_warnings) << name;
+    EXPECT_TRUE(!as_warnings || result.ok()) << name;
+    const std::vector<int> lines = lines_marked(source, as_warnings ? "// WARN" : "// FAULT", name);
+    EXPECT_FALSE(lines.empty()) << name;
+    for (const int line : lines)
       EXPECT_TRUE(contains(report, path + ':' + std::to_string(line) + ": ")) << name;
-    }
     std::smatch topic;
     ASSERT_TRUE(std::regex_search(report, topic, std::regex("faults.md#([a-z-]+)"))) << name;
     EXPECT_TRUE(contains(manual, "](#" + topic.str(1) + ')'));
@@ -78,6 +97,11 @@ void expect_named(const std::string& file) {
 
 TEST(Faults, OfOrderAreNamedWithTheirLines) { expect_named("wrong_order"); }
 TEST(Faults, OfMemoryAreNamedWithTheirLines) { expect_named("wrong_memory"); }
+TEST(Faults, OfVolatileScopesAndFencesAreNamedWithTheirCures) { expect_named("wrong_sharing"); }
+TEST(Faults, OfUnsetValuesLimitsAndIgnoredErrorsAreNamedWithTheirCauses) {
+  expect_named("wrong_values");
+}
+TEST(Warnings, NameTheirLinesAndLeaveTheStatusAlone) { expect_named("warned", true); }
 
 }  // namespace
 }  // namespace toy::test

@@ -22,11 +22,13 @@ inline bool add_case(const Case& entry) {
   return true;
 }
 
-// Each line that the report must name ends in a comment: the word FAULT, then the case's name.
+// Each line that the report must name ends in a comment: the word FAULT or WARN, and then
+// the names of the cases.
 #define WRONG(name, phrase)                                         \
   void case_##name();                                               \
   const bool added_##name = add_case({#name, phrase, case_##name}); \
   void case_##name()
+#define WARNED(name, phrase) WRONG(name, phrase)
 #define RIGHT(name) WRONG(name, nullptr)
 
 inline void expect(bool holds, const char* what, int line) {

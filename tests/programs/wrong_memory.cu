@@ -280,11 +280,6 @@ WRONG(variable_as_argument, "takes the address of step_count") {
   set_one<<<1, 1>>>(&step_count);  // FAULT variable_as_argument
 }
 
-__global__ void copy_unset(const int* in, int* out) {
-  out[threadIdx.x] = in[threadIdx.x];  // FAULT copy_unset
-}
-WRONG(copy_unset, "nothing wrote") { copy_unset<<<1, 32>>>(allocate(32), zeros(32)); }
-
 __global__ void unset_flag(const bool* flags, int* out) {
   if (flags[threadIdx.x]) out[threadIdx.x] = 1;  // FAULT unset_flag
 }
@@ -297,11 +292,6 @@ __global__ void one_unset(float* out) {
   out[threadIdx.x] = 2 * tile[63 - threadIdx.x];  // FAULT one_unset
 }
 WRONG(one_unset, "thread 26 reads tile[37]") { one_unset<<<1, 64>>>(zeros<float>(64)); }
-
-WRONG(download_unset, "nothing wrote") {
-  int host[4];
-  cudaMemcpy(host, allocate(4), sizeof host, cudaMemcpyDeviceToHost);  // FAULT download_unset
-}
 
 __device__ __noinline__ int follow_links(const int* next, int node) {
   return node < 0 ? 0 : follow_links(next, next[node]) * 3 + node;  // FAULT endless_recursion

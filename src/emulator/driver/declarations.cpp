@@ -17,7 +17,9 @@ bool declares_without_value(const Tokens& statement) {
   bool has_value = false;
   for (std::size_t at = 0; at < statement.size(); ++at) {
     const std::string_view token = statement[at];
-    if (is_one_of(token, {"__shared__", "return", "break", "continue", "goto", "using", "typedef"}))
+    if (is_one_of(token,
+                  {"__shared__", "return", "break", "continue", "goto", "using", "typedef"}) ||
+        (at == 0 && !is_letter(token[0]) && token != ":"))
       return false;
     depth +=
         static_cast<int>(is_one_of(token, {"(", "["})) - (is_one_of(token, {")", "]"}) ? 1 : 0);

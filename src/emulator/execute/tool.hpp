@@ -123,6 +123,9 @@ class Tool {
   // After an atomic update. `stored` are the lanes that have stored, which they did in their order.
   virtual void atomics_done(Worker& /*worker*/, const WarpAccess& /*access*/, Lanes /*stored*/) {}
   virtual void fences(Worker& /*worker*/, Lanes /*lanes*/, Scope /*scope*/) {}
+  // The lanes end a group of cp.async, or wait until only so many groups are left.
+  virtual void commits_copies(Worker& /*worker*/, Lanes /*lanes*/) {}
+  virtual void waits_for_copies(Worker& /*worker*/, Lanes /*lanes*/, s64 /*groups_left*/) {}
   virtual void lanes_meet(Worker& /*worker*/, const Meeting& /*meeting*/) {}
   virtual void barrier_reached(Worker& /*worker*/, const Op& /*op*/, Lanes /*lanes*/) {}
   virtual void barrier_opens(Worker& /*worker*/) {}

@@ -20,15 +20,16 @@ std::string size_text(std::size_t bytes) {
                          : with_commas(static_cast<s64>(bytes >> 20)) + " MiB";
 }
 
+constexpr const char* smaller_or_unchecked =
+    "Use a smaller size, or leave out the checks. That is --no-check for mylab run, and --check "
+    "off for mytoy.";
+
 std::string advice_on_size(const Device& device) {
-  const std::string size = size_text(device_memory_bytes(device));
-  return device.checks.empty()
-             ? "The CPU back end's device has " + size +
-                   ", which is all that this machine can give. Use a smaller size."
-             : "The CPU back end's device has only " + size +
-                   ", because the checks need the rest of this machine's memory. Use a smaller "
-                   "size, "
-                   "or leave out the checks with --no-check.";
+  return "The CPU back end's device has only " + size_text(device_memory_bytes(device)) +
+         (device.checks.empty()
+              ? ", which is all that this machine can give. Use a smaller size."
+              : std::string(", because the checks need the rest of this machine's memory. ") +
+                    smaller_or_unchecked);
 }
 
 }  // namespace
@@ -86,10 +87,9 @@ bool blame_failed_allocation(Device& device, Address address, const Place& use) 
 void end_for_want_of_memory(Device& device, const CodePlace* place) {
   stop_checking();
   device.report("out-of-memory", place, [](Line line) -> Fault {
-    return {
-        "out of memory: the CPU back end has run out",
-        {{line, "asks for work whose checks need more memory than this machine has"}},
-        "The program may be right. Use a smaller size, or leave out the checks with --no-check."};
+    return {"out of memory: the CPU back end has run out",
+            {{line, "asks for work whose checks need more memory than this machine has"}},
+            std::string("The program may be right. ") + smaller_or_unchecked};
   });
   device.faults.end_program();
 }

@@ -1,5 +1,5 @@
 // cp.async, and the barriers in shared memory that wait for it. Thrust's transform uses them. Here
-// a copy is done at once, so a missing wait for a thread's own copy goes unnoticed.
+// a copy is done at once, and the tools are told of the waits.
 #include "accesses.hpp"
 
 namespace emulator {
@@ -71,6 +71,13 @@ void decode_memory_barrier(Decoder& decoder) {
   }
 }
 
+void commit_copies(const Op& /*op*/, char* /*registers*/, Lanes lanes, Worker& worker) {
+  worker.tell_tools(&Tool::commits_copies, lanes);
+}
+void wait_for_copies(const Op& op, char* /*registers*/, Lanes lanes, Worker& worker) {
+  worker.tell_tools(&Tool::waits_for_copies, lanes, op.value);
+}
+
 // Copies one piece from global to shared memory. `done` is added to both addresses.
 void copy_piece(Decoder& decoder, u64 bytes, Register done) {
   const auto move_by_done = [&] {
@@ -113,7 +120,13 @@ bool decode_async_copy(Decoder& decoder) {
     return true;
   }
   if (!decoder.is("cp") || !decoder.take("async")) return false;
-  if (decoder.take_one_of({"commit_group", "wait_group", "wait_all"}) >= 0) return true;
+  if (const int kind = decoder.take_one_of({"commit_group", "wait_group", "wait_all"}); kind >= 0) {
+    if (kind != 1) decoder.emit(Op::compute, commit_copies);
+    if (kind != 0)
+      decoder.emit(Op::compute, wait_for_copies).value =
+          kind == 1 ? static_cast<s64>(decoder.operand(0).value) : 0;
+    return true;
+  }
   require(decoder.take_one_of({"shared", "shared::cta", "shared::cluster"}) >= 0 &&
           decoder.take("global"));
   decoder.take_all({"ca", "cg", "L2::64B", "L2::128B", "L2::256B"});
@@ -126,6 +139,7 @@ bool decode_async_copy(Decoder& decoder) {
                                    : decoder.instruction().operands.back();
     require(last.kind == ptx::Operand::integer && last.value == decoder.operand(2).value);
     copy_piece(decoder, last.value, decoder.constant(0));
+    decoder.last_op().is_async = true;
   }
   return true;
 }

@@ -1,5 +1,6 @@
 // The tool that finds indices just outside their arrays, and values that nothing has set.
 #include "../tools.hpp"
+#include "pending_copies.hpp"
 #include "undefined_values.hpp"
 #include "unset_bytes.hpp"
 
@@ -18,9 +19,10 @@ class MemoryCheck final : public Tool {
   void block_enters(Worker& worker, bool is_new) override {
     Block& block = *worker.block;
     if (blocks_.size() <= static_cast<std::size_t>(block.slot)) blocks_.resize(block.slot + 1);
-    warps_ = &blocks_[block.slot];
+    warps_ = &blocks_[block.slot].warps;
+    pending_ = &blocks_[block.slot].pending;
     if (!is_new) return;
-    warps_->clear();
+    blocks_[block.slot] = {};
     const Span shared{address_of(block.shared_memory.data()),
                       block.shared_memory.size() * sizeof(u64)};
     fill_as_unset(pointer_to(shared.first), shared.bytes);
@@ -40,7 +42,9 @@ class MemoryCheck final : public Tool {
 
   void accesses(Worker& worker, const WarpAccess& access) override {
     const Op& op = *access.op;
+    if (op.is_async) pending_->starts(worker, access);
     if (op.result_count == 0) return note_store(worker, access);
+    if (!pending_->empty()) pending_->check(worker, access, faults_);
     // A library may read all of a tile, and drop the part that lies beyond its input.
     const bool is_trusted = op.is_in_library && access.region->space == Space::shared;
     if (op.access != AccessKind::atomic_exchange && !is_trusted && UnsetBytes::may_be_unset(access))
@@ -48,6 +52,13 @@ class MemoryCheck final : public Tool {
   }
   void atomics_done(Worker& /*worker*/, const WarpAccess& access, Lanes /*stored*/) override {
     if (access.op->result_count > 0) unset_.note_atomic(access);
+  }
+
+  void commits_copies(Worker& worker, Lanes lanes) override {
+    for (const int lane : EachLane{lanes}) pending_->commits(worker.warp->thread(lane));
+  }
+  void waits_for_copies(Worker& worker, Lanes lanes, s64 groups_left) override {
+    for (const int lane : EachLane{lanes}) pending_->waits(worker.warp->thread(lane), groups_left);
   }
 
   void executes(Worker& worker, const Op& op, Lanes lanes) override {
@@ -69,7 +80,7 @@ class MemoryCheck final : public Tool {
     const Region& region = access.region;
     if (access.kind == AccessKind::copy_to) unset_.note_copy_into(region);
     if (changes_memory(access.kind) || access.kind == AccessKind::copy_from ||
-        !are_unset(region, region.usable.first, access.span))
+        !are_unset(region, region.usable.first, access.span) || copies_.only_copies(access.place))
       return;
     report_unset(faults_, "",
                  {line_of(access.place), "the host reads " + element_at(region, access.span)},
@@ -77,7 +88,8 @@ class MemoryCheck final : public Tool {
   }
 
   void host_reads_watched(Span span, const CodePlace* place) override {
-    if (const Trail* trail = copies_.trail_of(span))
+    if (const Trail* trail = copies_.trail_of(span);
+        trail != nullptr && !copies_.only_copies(place))
       report_unset(faults_, "", {line_of(place), "the host reads a value"}, place, *trail);
   }
 
@@ -192,12 +204,17 @@ class MemoryCheck final : public Tool {
   }
 
   using Warps = std::map<int, UndefinedValues>;  // by their numbers
+  struct BlockState {
+    Warps warps;
+    PendingCopies pending;
+  };
 
   FaultLog& faults_;
   UnsetBytes unset_;
   UnsetCopies copies_;
-  std::deque<Warps> blocks_;  // by slot
-  Warps* warps_ = nullptr;    // of the running block
+  std::deque<BlockState> blocks_;  // by slot
+  Warps* warps_ = nullptr;         // of the running block
+  PendingCopies* pending_ = nullptr;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emulator/source/tokens.hpp"
 #include "unset_bytes.hpp"
 
 namespace emulator {
@@ -23,7 +24,28 @@ bool ignores_pitch(const Region& region, Address address) {
          !hold_pattern({region.usable.first + region.row_bytes, 4});
 }
 
+bool is_plain_copy(Line line) {
+  if (line.file == nullptr) return false;
+  // What stands outside brackets, with an n for each name.
+  std::string shape;
+  int depth = 0;
+  for (const std::string_view token : tokens_in(line.text())) {
+    if (token == "if" || token == "while" || (token == "[" && depth > 0)) return false;
+    if (depth == 0) shape += is_letter(token[0]) ? 'n' : token[0];
+    depth += static_cast<int>(token == "[" || token == "(") -
+             static_cast<int>(token == "]" || token == ")");
+  }
+  const std::size_t sign = shape.find("[=n[");
+  return sign != std::string::npos && shape.find_first_not_of('[', sign + 3) + 1 == shape.size();
+}
+
 }  // namespace
+
+bool UnsetCopies::only_copies(const CodePlace* place) {
+  const auto [entry, is_new] = only_copies_.try_emplace(place);
+  if (is_new) entry->second = is_plain_copy(line_of(place));
+  return entry->second;
+}
 
 Trail UnsetCopies::trail_of(const Region& region, Address address) const {
   const auto found = in_regions_.find(&region);

@@ -34,6 +34,10 @@ class UnsetCopies {
   // For a memcpy within the host's own memory.
   void pass_on(Span from, Address to, const CodePlace* copy);
 
+  // A hook cannot tell what the host does with a value. This says whether the line is no more than
+  // `to[i] = from[j];`. Such a copy is not followed.
+  bool only_copies(const CodePlace* place);
+
  private:
   struct Target {
     Span span;
@@ -44,6 +48,7 @@ class UnsetCopies {
 
   Regions& regions_;
   std::map<const Region*, Trail> in_regions_;
+  std::map<const CodePlace*, bool> only_copies_;
   std::map<Address, Target> on_host_;  // by their ends
 };
 
