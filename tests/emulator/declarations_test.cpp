@@ -19,6 +19,7 @@ TEST(Driver, CompilesASecondTimeOnlyWhereARehearsalCanFindSomething) {
     EXPECT_FALSE(may_leave_variable_unset("__device__ int g, h; __global__ void k(int n) { " +
                                           body + " } int main() { int* p; }"))
         << body;
+  EXPECT_TRUE(may_leave_variable_unset("#define K __global__ void\nK k() { int sum; }"));
   EXPECT_TRUE(has_shared_scalar("__shared__ int tile[4], count;"));
   EXPECT_FALSE(has_shared_scalar("__shared__ int a[4], b[2][2]; int count;"));
   EXPECT_TRUE(passes_memset_on("timed(cudaMemset, p, 0, 4);"));

@@ -213,6 +213,25 @@ RIGHT(flag_that_ends_a_search) {
   EXPECT(value_at(place) == 300);
 }
 
+__device__ __noinline__ bool is_raised(const volatile int* flag) { return *flag != 0; }
+__device__ __noinline__ void raise_to(int* most, int value) { atomicMax(most, value); }
+
+__global__ void flags_in_other_forms(volatile int* cells, volatile int* seen) {
+  for (int i = thread_number(); i < 512 && cells[0] == 0; i += 128) {
+    if (i % 7 == 3) cells[0] = 1;
+  }
+  if (seen[threadIdx.x % 5] == 0) seen[threadIdx.x % 5] = 1;
+  if (thread_number() == 127) cells[1] = 1;
+  while (!is_raised(cells + 1)) continue;
+  int* most = const_cast<int*>(cells) + 2;
+  if (thread_number() > *most) raise_to(most, thread_number());
+}
+RIGHT(flags_with_many_writers_and_in_functions) {
+  int* cells = zeros(3);
+  flags_in_other_forms<<<2, 64>>>(cells, zeros(5));
+  EXPECT(download(cells, 3) == std::vector{1, 1, 127});
+}
+
 __device__ int cost_of(int i) { return (i * 37 + 11) % 101 + 3; }
 
 // Only the lanes in the middle of a warp ever pass the first test.

@@ -1,4 +1,5 @@
 // Right code that leaves values unset, reads clocks early, meets errors or comes near a limit.
+#include <algorithm>
 #include <chrono>
 #include <ctime>
 #include <cub/block/block_reduce.cuh>
@@ -137,6 +138,27 @@ RIGHT(unset_bytes_that_are_only_copied) {
   EXPECT(host[0] == 1 && download(allocate(8), 8).size() == 8);
 }
 
+struct Point {
+  float x, y, z, unused;
+};
+__global__ void place_points(Point* points) {
+  __shared__ int tile[64];
+  int value;
+  if (threadIdx.x < 50) value = threadIdx.x * 7 % 50;
+  tile[threadIdx.x] = value;
+  __syncthreads();
+  if (threadIdx.x >= 50) return;
+  Point& point = points[threadIdx.x];
+  point.x = point.y = point.z = static_cast<float>(tile[threadIdx.x]);
+}
+RIGHT(structs_with_an_unset_member_are_sorted) {
+  auto* device = allocate<Point>(50);
+  place_points<<<1, 64>>>(device);
+  std::vector<Point> points = download(device, 50);
+  std::sort(points.begin(), points.end(), [](Point a, Point b) { return a.z < b.z; });
+  EXPECT(points[20].x == 20);
+}
+
 __global__ void work(int* cell) { *cell += 1; }
 auto now() { return std::chrono::steady_clock::now(); }
 
@@ -203,6 +225,16 @@ RIGHT(stacks_that_suffice) {
   EXPECT(download(out, 2) == std::vector{1, 999});
   OK(cudaDeviceSetLimit(cudaLimitStackSize, 16 << 10));
   recurse<<<1, 1>>>(parents, 300, out);
+}
+
+__global__ void use_the_heap(int** cell) { *cell = new int; }
+RIGHT(limits_that_cannot_be_set) {
+  EXPECT(cudaDeviceSetLimit(cudaLimitStackSize, 1 << 30) == cudaErrorInvalidValue);
+  OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 << 20));
+  cudaGetLastError();
+  use_the_heap<<<1, 1>>>(allocate<int*>(1));
+  EXPECT(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20) == cudaErrorInvalidValue);
+  cudaGetLastError();
 }
 
 __global__ void many_sums(float* data, int count) {

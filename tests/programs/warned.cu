@@ -92,6 +92,16 @@ WARNED(timed_in_a_loop, "clock is stopped") {
   }
 }
 
+WARNED(two_kernels, "clock is stopped") {
+  int* cell = zeros(1);
+  const double first_start = seconds();
+  work<<<1, 1>>>(cell);
+  const double first = seconds() - first_start;  // WARN two_kernels
+  const double second_start = seconds();
+  work<<<1, 1>>>(cell);
+  EXPECT(first + seconds() - second_start >= 0);  // WARN two_kernels
+}
+
 WARNED(many_launches, "clock is stopped") {
   int* cell = zeros(1);
   timespec start{}, stop{};

@@ -192,7 +192,7 @@ __global__ void place_of_maximum(int* most, int* place) {
   atomicMax(most, thread_number());
   if (*most == thread_number()) atomicMax(place, thread_number());  // FAULT place_of_maximum
 }
-WRONG(place_of_maximum, "Split the kernel") { place_of_maximum<<<2, 32>>>(zeros(1), zeros(1)); }
+WRONG(place_of_maximum, "For the final value") { place_of_maximum<<<2, 32>>>(zeros(1), zeros(1)); }
 
 __global__ void guard_that_is_kept(int* most, int* out) {
   const int old = *most;  // FAULT guard_that_is_kept
@@ -200,6 +200,65 @@ __global__ void guard_that_is_kept(int* most, int* out) {
   out[thread_number()] = old;
 }
 WRONG(guard_that_is_kept, "race on") { guard_that_is_kept<<<2, 32>>>(zeros(1), zeros(64)); }
+
+__global__ void guard_of_other_work(int* seen, int* count) {
+  if (*seen != 0) return;  // FAULT guard_of_other_work
+  atomicOr(seen, 1);
+  atomicAdd(count, 1);
+}
+WRONG(guard_of_other_work, "test the value that it returns") {
+  guard_of_other_work<<<2, 1>>>(zeros(1), zeros(1));
+}
+
+__global__ void first_guess_is_kept(int* count, int* places) {
+  const int place = *count;  // FAULT first_guess_is_kept
+  for (int seen = place, guess = -1; seen != guess;) {
+    guess = seen;
+    seen = atomicCAS(count, guess, guess + 1);
+  }
+  places[blockIdx.x] = place;
+}
+WRONG(first_guess_is_kept, "Use only the value") {
+  first_guess_is_kept<<<2, 1>>>(zeros(1), zeros(2));
+}
+
+__global__ void volatile_election(volatile int* is_taken, int* winners) {
+  if (*is_taken != 0) return;  // FAULT volatile_election
+  *is_taken = 1;
+  atomicAdd(winners, 1);
+}
+WRONG(volatile_election, "race on") { volatile_election<<<2, 1>>>(zeros(1), zeros(1)); }
+
+__global__ void shared_place(int* out) {
+  __shared__ int count;
+  if (threadIdx.x == 0) count = 0;
+  __syncthreads();
+  out[threadIdx.x] = count;  // FAULT shared_place
+  atomicAdd(&count, 1);
+}
+WRONG(shared_place, "atomic function returns") { shared_place<<<1, 64>>>(zeros(64)); }
+
+// A barrier is missing between the test and the reset.
+__global__ void volatile_changed(int* data) {
+  __shared__ volatile int has_changed;
+  has_changed = 1;
+  __syncthreads();
+  while (has_changed != 0) {                 // FAULT volatile_changed
+    if (threadIdx.x == 63) has_changed = 0;  // FAULT volatile_changed
+    __syncthreads();
+    if (data[threadIdx.x]-- > 0) has_changed = 1;
+    __syncthreads();
+  }
+}
+WRONG(volatile_changed, "Put __syncthreads()") { volatile_changed<<<1, 64>>>(counting(64)); }
+
+__global__ void plain_store_to_flag(int* ready) {
+  if (blockIdx.x == 0) *ready = 1;  // FAULT plain_store_to_flag
+  while (blockIdx.x == 1 && atomicAdd(ready, 0) == 0) continue;
+}
+WRONG(plain_store_to_flag, "must be volatile or atomic") {
+  plain_store_to_flag<<<2, 1>>>(zeros(1));
+}
 
 __global__ void swap_without_loop(int* total) {
   const int old = *total;  // FAULT swap_without_loop
@@ -247,6 +306,15 @@ WRONG(stream_waits_too_early, "not yet recorded does nothing") {
   produce<<<1, 1, 0, first>>>(cell);
   cudaStreamWaitEvent(second, event);  // FAULT stream_waits_too_early
   cudaEventRecord(event, first);
+  consume<<<1, 1, 0, second>>>(cell, out);
+}
+WRONG(event_of_the_last_round, "the event's last record") {
+  int *cell = zeros(1), *out = zeros(1);
+  cudaStream_t first = new_stream(), second = new_stream();
+  cudaEvent_t event = new_event();
+  cudaEventRecord(event, first);
+  produce<<<1, 1, 0, first>>>(cell);
+  cudaStreamWaitEvent(second, event);  // FAULT event_of_the_last_round
   consume<<<1, 1, 0, second>>>(cell, out);
 }
 WRONG(host_waits_too_early, "not yet recorded does nothing") {

@@ -54,6 +54,26 @@ __global__ void unset_maximum(const int* in, int* out) {
 }
 WRONG(unset_maximum, "in a test") { unset_maximum<<<1, 1>>>(counting(4), zeros(1)); }
 
+#define KERNEL __global__ void
+KERNEL ends_in_an_atomic(const float* in, float* total) {
+  float sum;
+  for (int i = 0; i < 4; ++i) sum += in[i];  // FAULT ends_in_an_atomic
+  atomicAdd(total, sum);
+}
+WRONG(ends_in_an_atomic, "nothing set") {
+  ends_in_an_atomic<<<1, 2>>>(zeros<float>(4), zeros<float>(1));
+}
+
+__global__ void through_shared(const int* in, int* out, unsigned count) {
+  __shared__ int tile[32];
+  int value;
+  if (threadIdx.x < count) value = in[threadIdx.x];
+  tile[threadIdx.x] = value;
+  __syncthreads();
+  out[threadIdx.x] = 2 * tile[31 - threadIdx.x];  // FAULT through_shared
+}
+WRONG(through_shared, "thread 0 uses") { through_shared<<<1, 32>>>(zeros(31), zeros(32), 31); }
+
 struct Sums {
   float low, high;
 };
@@ -120,6 +140,14 @@ WRONG(host_uses_the_rest, "nothing wrote") {
   cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);  // FAULT host_uses_the_rest
   for (const int value : host) sum += value;                   // FAULT host_uses_the_rest
   std::printf("%d\n", sum);
+}
+
+WRONG(copied_by_a_loop, "unset already") {
+  std::vector<int> host(8), kept;
+  cudaMemcpy(host.data(), allocate(8), 8 * sizeof(int), cudaMemcpyDeviceToHost);
+  kept.reserve(8);
+  for (const int value : host) kept.push_back(value);
+  std::printf("%d\n", kept[5]);  // FAULT copied_by_a_loop
 }
 
 WRONG(pinned_copy, "nothing wrote") {
@@ -214,10 +242,22 @@ struct Shape {
   __host__ __device__ virtual int corners() const { return 0; }
 };
 __global__ void virtual_call(const Shape* shape, int* out) {
-  *out = shape->corners();  // FAULT virtual_call
+  *out = shape->corners();  // FAULT virtual_call, never_constructed
 }
 WRONG(virtual_call, "object that the host built") {
   virtual_call<<<1, 1>>>(new (managed_zeros(2)) Shape, zeros(1));
+}
+
+WRONG(never_constructed, "object that nothing built") {
+  virtual_call<<<1, 1>>>(reinterpret_cast<Shape*>(zeros(2)), zeros(1));
+}
+
+__global__ void build_shape(Shape* place) { new (place) Shape; }
+WRONG(virtual_call_on_the_host, "object that a kernel built") {
+  auto* shape = reinterpret_cast<Shape*>(managed_zeros(2));
+  build_shape<<<1, 1>>>(shape);
+  cudaDeviceSynchronize();
+  std::printf("%d\n", shape->corners());  // FAULT virtual_call_on_the_host
 }
 
 __global__ void heap_is_full(int** rows) {
@@ -229,9 +269,8 @@ WRONG(heap_is_full, "cudaLimitMallocHeapSize") { heap_is_full<<<1, 32>>>(allocat
 
 WRONG(copy_to_null, "out of memory") {
   int *device = nullptr, host = 0;
-  cudaMalloc(&device, size_t{1} << 50);  // FAULT copy_to_null
-  cudaMemcpy(device + 5, &host, sizeof host,
-             cudaMemcpyHostToDevice);  // FAULT copy_to_null
+  cudaMalloc(&device, size_t{1} << 50);                      // FAULT copy_to_null
+  cudaMemcpy(device + 5, &host, 4, cudaMemcpyHostToDevice);  // FAULT copy_to_null
 }
 WRONG(host_writes_to_null, "out of memory") {
   int* both = nullptr;

@@ -47,16 +47,27 @@ bool body_may_leave_unset(const Tokens& tokens, std::size_t& at) {
   return false;
 }
 
+// With the macros that stand for them, as in #define KERNEL __global__ void.
+Tokens marks_of_device_code(std::string_view source) {
+  Tokens marks{"__global__", "__device__"};
+  for (std::size_t at = 0; (at = source.find("#define", at)) != source.npos; ++at) {
+    const Tokens words = tokens_in(source.substr(at + 1, source.find('\n', at) - at));
+    if (std::find_first_of(words.begin(), words.end(), marks.begin(), marks.end()) != words.end())
+      marks.push_back(words[1]);
+  }
+  return marks;
+}
+
 }  // namespace
 
 bool may_leave_variable_unset(std::string_view source) {
   const Tokens tokens = tokens_in(source);
+  const Tokens marks = marks_of_device_code(source);
   bool is_in_head = false;
   for (std::size_t at = 0; at < tokens.size();) {
     const std::string_view token = tokens[at++];
     if (token == "{" && is_in_head && body_may_leave_unset(tokens, at)) return true;
-    is_in_head = token == "__global__" || token == "__device__" ||
-                 (is_in_head && !is_one_of(token, {"{", ";"}));
+    is_in_head = is_one_of(token, marks) || (is_in_head && !is_one_of(token, {"{", ";"}));
   }
   return false;
 }

@@ -113,11 +113,10 @@ class Compilation {
   // rehearsal can find something.
   std::string unoptimised_ptx(const Words& nvcc, const std::vector<UserFile>& files,
                               const std::string& messages) const {
-    const bool is_needed = messages.find("missing return statement") != std::string::npos ||
-                           std::any_of(files.begin(), files.end(), [](const UserFile& file) {
-                             const std::string text = read_file(file.path);
-                             return may_leave_variable_unset(text) || has_shared_scalar(text);
-                           });
+    std::string source;
+    for (const UserFile& file : files) source += read_file(file.path) + '\n';
+    const bool is_needed = may_leave_variable_unset(source) || has_shared_scalar(source) ||
+                           messages.find("missing return statement") != std::string::npos;
     const std::string path = work_ + "/unoptimised.ptx";
     if (!is_needed || !execute(nvcc, {"--ptx", "-G", copy_, "-o", path})) return "";
     const std::string text = read_file(path);

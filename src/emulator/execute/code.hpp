@@ -55,6 +55,7 @@ struct Purpose {
   Updates tolerates = 0;    // which other threads may make meanwhile, if volatile or atomic
   bool is_heeded = false;   // the value may decide what the thread does next
   bool is_awaited = false;  // the thread reads the word again until the value suits it
+  bool only_waits = false;  // and does no other work meanwhile
   bool is_update = false;   // a part of *total += x, or a load before an atomic on the same word
 };
 

@@ -47,6 +47,7 @@ Module::Module(std::string_view text, Regions& regions, Sources& sources, std::s
 
 void Module::describe(Region& region, const ptx::Variable& variable, Line start) {
   region.name = plain_name_of(variable.name).name;
+  region.is_virtual_table = variable.name.rfind("_ZTV", 0) == 0;
   region.made_at = sources_.place_at(sources_.declaration_of(region.name, start));
 }
 

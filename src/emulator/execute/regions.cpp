@@ -37,6 +37,10 @@ void fill_as_unset(char* first, std::size_t bytes) {
   if (bytes % 8 != 0) std::memcpy(first + bytes / 8 * 8, &pattern, bytes % 8);
 }
 
+bool is_mapped(Address address) {
+  return msync(pointer_to(address - address % sysconf(_SC_PAGESIZE)), 1, MS_ASYNC) == 0;
+}
+
 void ask_for_huge_pages(Span span) {
   const Address first = (span.first + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
   if (span.holds(first, huge_page_bytes))

@@ -72,7 +72,8 @@ struct Region {
   const CodePlace* made_at = nullptr;
   std::string name = {};
   const CodePlace* freed_at = nullptr;
-  bool is_stream_ordered = false;        // from cudaMallocAsync
+  bool is_stream_ordered = false;  // from cudaMallocAsync
+  bool is_virtual_table = false;
   bool belongs_to_harness = false;       // which reads it without the checks' knowledge
   std::size_t pitch = 0, row_bytes = 0;  // from cudaMallocPitch
 
@@ -90,6 +91,9 @@ constexpr u64 unset_pattern_at(Address address) {
   return unset_pattern >> 8 * (address % 8) | unset_pattern << 8 * (-address % 8);
 }
 void fill_as_unset(char* first, std::size_t bytes);
+
+// Whether the host has any memory there.
+bool is_mapped(Address address);
 
 // Large memory is touched for the first time much more quickly in huge pages.
 void ask_for_huge_pages(Span span);
@@ -111,11 +115,12 @@ class Regions {
   // The stretch around an address that belongs to no region.
   Span gap_around(Address address) const;
   // This is quick, and errs only towards yes.
-  bool may_hold(Address address) const { return megabytes_[megabyte_of(address)]; }
+  bool may_hold(Address address) const { return megabytes_[megabyte_of(address)] || watches_all_; }
 
   // Makes may_hold() true for some of the host's own memory.
   void watch(Span span);
-  bool has_watched() const { return has_watched_; }
+  void watch_all(bool watches) { watches_all_ = watches; }
+  bool has_watched() const { return has_watched_ || watches_all_; }
 
   std::map<Address, Region>& all() { return by_start_; }
   std::size_t allocated_bytes() const { return allocated_bytes_; }
@@ -133,6 +138,7 @@ class Regions {
   std::array<bool, 1 << 16> megabytes_{};
   std::deque<Region*> freed_;
   bool has_watched_ = false;
+  bool watches_all_ = false;
   std::size_t address_space_;  // as ulimit -v sets it
   std::size_t reserved_bytes_ = 0;
   std::size_t freed_bytes_ = 0;

@@ -7,6 +7,11 @@ namespace emulator {
 
 using TaskId = u64;
 
+struct EventWait {
+  const CodePlace* place = nullptr;
+  bool was_recorded = false;
+};
+
 // A kernel, a copy or a callback, as it was given to a stream.
 struct Operation {
   enum Direction : std::uint8_t { within_host, to_device, to_host, within_device };
@@ -17,8 +22,7 @@ struct Operation {
   std::optional<Configuration> launch = {};
   std::size_t bytes_copied = 0;
   Direction direction = within_host;  // of a copy, as its pointers show it
-  // Where its stream was told to wait for an event that was not recorded.
-  const CodePlace* vain_wait = nullptr;
+  EventWait last_wait = {};           // on its stream
 };
 
 // An access by host code or by a copy.
@@ -75,8 +79,8 @@ class Tool {
   virtual void region_changed(const Region& /*region*/) {}
   virtual void host_accesses(const HostAccess& /*access*/) {}
 
-  // The host reads ordinary memory, in or near a span that Regions::watch() was given.
-  virtual void host_reads_watched(Span /*span*/, const CodePlace* /*place*/) {}
+  // Of ordinary memory, in or near what Regions::watch() or watch_all() has asked for.
+  virtual void host_accesses_own(Span /*span*/, AccessKind /*kind*/, const CodePlace* /*place*/) {}
   // Before the bytes are moved.
   virtual void copies(const Copy& /*copy*/) {}
   virtual void host_reads_clock(const CodePlace* /*place*/) {}

@@ -1,7 +1,5 @@
 // The words for each reason why a kernel cannot go on.
 #include <dlfcn.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstdio>
 
@@ -16,10 +14,6 @@ std::string mask_text(Lanes mask) {
   std::array<char, 16> text{};
   std::snprintf(text.data(), text.size(), "0x%08x", mask);
   return text.data();
-}
-
-bool is_mapped(Address address) {
-  return msync(pointer_to(address - address % sysconf(_SC_PAGESIZE)), 1, MS_ASYNC) == 0;
 }
 
 // As in a[threadIdx.x - 1], where an unsigned index goes below 0 and comes out near 2^32.
@@ -48,6 +42,24 @@ bool is_in_program_file(Address address) {
   return dladdr(pointer_to(address), &found) != 0;
 }
 
+// None unless the stop comes from a virtual call on an object that no kernel has built.
+std::optional<Report> wrong_virtual_call(const Stop& stop, const Launch& launch) {
+  if ((stop.cause != Stop::stray_address && stop.cause != Stop::misaligned) ||
+      !loads_function(*stop.op))
+    return {};
+  const Address table = stop.address - stop.op->value;
+  const bool is_from_host = is_in_program_file(table);
+  if (!is_from_host && table != 0 && table != unset_pattern) return {};
+  return Report{
+      "host-memory-in-a-kernel",
+      {std::string("virtual call on an object that ") +
+           (is_from_host ? "the host built" : "nothing built") + in_kernel(launch, stop.block),
+       {thread_does(launch, stop.who, "calls a virtual function")},
+       "An object points to a table of its virtual functions. A constructor on the host gives it "
+       "the host's table, which a copy keeps. An assignment gives it none. Build the object in a "
+       "kernel, or do without virtual functions."}};
+}
+
 Report stray_address(const Stop& stop, const Launch& launch, Regions& regions) {
   Stray stray = stray_of_thread(launch, stop.block, stop.who, *stop.op, stop.address);
   const Region* wrapped = region_before_wrapping(stray.span, regions);
@@ -64,13 +76,6 @@ Report stray_address(const Stop& stop, const Launch& launch, Regions& regions) {
     return {"host-memory-in-a-kernel",
             {"kernel used a null pointer" + stray.where, uses("through it"),
              "Was cudaMalloc called for this pointer, and did it succeed?"}};
-  }
-  if (loads_function(*stop.op) && is_in_program_file(stop.address)) {
-    return {"host-memory-in-a-kernel",
-            {"virtual call on an object that the host built" + stray.where,
-             {thread_does(launch, stop.who, "calls a virtual function")},
-             "The object points to the host's table of functions, and a copy of it does too. Build "
-             "the object in a kernel, or do without virtual functions."}};
   }
   if (is_mapped(stop.address)) {
     return {
@@ -92,12 +97,28 @@ std::string misaligned_use(const Stop& stop) {
                     : "an address that is no multiple of " + size);
 }
 
-std::string overflow_of_stack(const Stop& stop, const Launch& launch) {
-  return "is " + counted(stop.calls, "call") + " deep" +
-         (stop.stack_bytes <= launch.stack_bytes
-              ? ", which is more than the CPU back end can hold"
-              : ". That needs " + counted(static_cast<s64>(stop.stack_bytes), "byte") +
-                    ", and its stack has " + with_commas(static_cast<s64>(launch.stack_bytes)));
+Fault overflow_of_stack(const Stop& stop, const Launch& launch) {
+  const std::string title = "stack overflow" + in_kernel(launch, stop.block);
+  const std::string depth = "is " + counted(stop.calls, "call") + " deep";
+  if (stop.stack_bytes <= launch.stack_bytes) {
+    return {
+        title,
+        {thread_does(launch, stop.who, depth + ", which is more than the CPU back end can hold")},
+        "Look for a recursion that never ends. Otherwise the program may be right: use a smaller "
+        "input, or a GPU."};
+  }
+  const auto own_bytes = static_cast<s64>(launch.kernel->frame_bytes_of(*launch.kernel->code));
+  return {
+      title,
+      {thread_does(launch, stop.who,
+                   depth + ". That needs " + counted(static_cast<s64>(stop.stack_bytes), "byte") +
+                       ", and its stack has " + with_commas(static_cast<s64>(launch.stack_bytes)))},
+      (2 * own_bytes > static_cast<s64>(launch.stack_bytes)
+           ? "The kernel's own arrays take " + counted(own_bytes, "byte") +
+                 ", and leave too little for a recursion. Use"
+           : "Look for a recursion that never ends. Otherwise use") +
+          " a loop, or ask for a larger stack with cudaDeviceSetLimit(cudaLimitStackSize, bytes) "
+          "before the launch."};
 }
 
 Fault absent_lane(const Stop& stop, const Launch& launch) {
@@ -117,6 +138,7 @@ Report describe(const Stop& stop, const Launch& launch, Regions& regions) {
         topic,
         {title + in_kernel(launch, stop.block), {thread_does(launch, stop.who, deed)}, cure}};
   };
+  if (const std::optional<Report> report = wrong_virtual_call(stop, launch)) return *report;
   switch (stop.cause) {
     case Stop::stray_address:
       return stray_address(stop, launch, regions);
@@ -127,16 +149,14 @@ Report describe(const Stop& stop, const Launch& launch, Regions& regions) {
           "array's start and index the result, and take the elements at the ends one by one.");
     case Stop::division_by_zero:
       return simple("arithmetic", "integer division by zero", "divides by zero",
-                    "A GPU gives some number, and no error. Test the divisor first.");
+                    "A GPU gives some number, and no error. Test the divisor first. If the line "
+                    "has no division, look for a loop whose step is 0.");
     case Stop::grid_barrier_in_ordinary_launch:
       return simple("barriers", "barrier for the grid, in an ordinary launch",
                     "waits for all blocks",
                     "Launch the kernel with cudaLaunchCooperativeKernel, or split it in two.");
     case Stop::stack_overflow:
-      return simple(
-          "the-stack", "stack overflow", overflow_of_stack(stop, launch),
-          "Look for a recursion that never ends. Otherwise use a loop, or ask for a larger "
-          "stack with cudaDeviceSetLimit(cudaLimitStackSize, bytes) before the launch.");
+      return {"the-stack", overflow_of_stack(stop, launch)};
     case Stop::no_function:
       return simple("host-memory-in-a-kernel", "call of something that is no device function",
                     "calls through a pointer",

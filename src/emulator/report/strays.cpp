@@ -37,6 +37,13 @@ std::string cure_for_pitch(const Region& region) {
 
 Fault describe_stray(const Stray& stray, const Region& near) {
   const Place own{line_of(stray.place), stray.deed + element_at(near, stray.span)};
+  if (stray.where.empty() && near.is_virtual_table) {
+    return {
+        "virtual call on an object that a kernel built",
+        {{own.line, "the host calls a virtual function"}},
+        "The object points to the device's table of functions. Only kernels can call its virtual "
+        "functions, and only the host can call those of an object that the host built."};
+  }
   if (stray.where.empty() && near.is_on_device()) {
     return {
         "host code used device memory",

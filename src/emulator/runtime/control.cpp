@@ -23,6 +23,7 @@ void stop_checking() {
     device.tools.erase(std::find(device.tools.begin(), device.tools.end(), check));
     delete check;
   }
+  device.regions.watch_all(false);
 }
 
 void narrow_allocation(const void* start, std::size_t bytes, const std::string& name) {

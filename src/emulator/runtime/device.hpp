@@ -32,9 +32,7 @@ struct CUstream_st {
   emulator::TaskId last = 0;
   std::shared_ptr<CUgraph_st> capture = {};
   emulator::TaskId last_captured = 0;
-  // A wait for an event that was not recorded, until the stream waits for that event again.
-  const emulator::CodePlace* vain_wait = nullptr;
-  cudaEvent_t event_of_vain_wait = nullptr;
+  emulator::EventWait last_wait = {};
 };
 
 struct CUgraph_st {
@@ -92,6 +90,7 @@ struct FailedAllocation {
   const CodePlace* place;
   std::size_t bytes;
   bool is_in_kernel;
+  const void* pointer = nullptr;  // the host's variable that was to be set
 };
 
 struct Device final : KernelServices {
@@ -141,6 +140,7 @@ struct Device final : KernelServices {
   std::map<cudaLimit, std::size_t> limits{{cudaLimitStackSize, 1024},
                                           {cudaLimitPrintfFifoSize, 8'650'752},
                                           {cudaLimitMallocHeapSize, 8 << 20}};
+  bool has_used_heap = false;
   std::size_t heap_bytes = 0;              // that kernels have allocated
   std::map<const Kernel*, bool> is_muted;  // for each kernel that has printed
   std::set<std::string> notes_printed;

@@ -78,12 +78,12 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   } else if (stream->capture && event->task != 0) {
     return spoil(device, *stream->capture, cudaErrorStreamCaptureIsolation);
   }
-  if (event->task == 0 && !event->was_captured) {
-    stream->vain_wait = device.here();
-    stream->event_of_vain_wait = event;
-  } else if (stream->event_of_vain_wait == event) {
-    stream->vain_wait = nullptr;
-  }
+  // A wait that does nothing is the one to name, unless its stream has been given work since.
+  const auto last = device.pending.find(stream->last);
+  const bool follows_vain_wait = stream->last_wait.place != nullptr &&
+                                 !stream->last_wait.was_recorded && last != device.pending.end() &&
+                                 !last->second.work;
+  if (!stream->capture && !follows_vain_wait) stream->last_wait = {device.here(), event->task != 0};
   return submit(device, handle, {{event->task}, {}});
 }
 

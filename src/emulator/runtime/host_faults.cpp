@@ -19,6 +19,7 @@ namespace {
         signal == SIGSEGV &&
         blame_failed_allocation(*device, address_of(info->si_addr), {line, "uses a null pointer"});
     report_unseen_errors(*device);
+    tell(device->tools, &Tool::program_ends);
     device->faults.print_even_if_held();
     if (is_explained) device->faults.end_program();
     if (line.file != nullptr) print_note(line.name() + ": the host code crashed here\n");

@@ -50,8 +50,8 @@ void check_host_access(Device& device, Span span, AccessKind kind, const void* c
   if (device.checks.empty() || span.bytes == 0) return;
   const Region* region = region_around(device, span.first);
   if (region == nullptr) {
-    if (kind != AccessKind::read || !device.regions.has_watched()) return;
-    tell(device.checks, &Tool::host_reads_watched, span, place_of_hook(device, code));
+    if (!device.regions.has_watched()) return;
+    tell(device.checks, &Tool::host_accesses_own, span, kind, place_of_hook(device, code));
   } else if (is_usable_by_host(*region, span)) {
     const CodePlace* place = place_of_hook(device, code);
     try {

@@ -53,6 +53,7 @@ void Device::assertion_failed(const Worker& running, ThreadAt who, const std::st
 }
 
 Address Device::allocate(std::size_t bytes, const CodePlace* place) {
+  has_used_heap = true;
   const std::size_t limit = limits[cudaLimitMallocHeapSize];
   const Region* region =
       heap_cost(bytes) > limit - std::min(heap_bytes, limit)

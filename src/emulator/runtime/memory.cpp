@@ -19,9 +19,12 @@ cudaError_t allocate_any_time(Device& device, void** pointer, std::size_t bytes,
   const CodePlace* place = device.here();
   const Region* region = allocate_region(device, bytes, space, Origin::allocated, place);
   if (region == nullptr) {
-    note_failed_allocation(device, {place, bytes, false});
+    note_failed_allocation(device, {place, bytes, false, pointer});
     return device.fail(cudaErrorMemoryAllocation);
   }
+  // The program has tried again.
+  if (device.failed_allocation && device.failed_allocation->pointer == pointer)
+    device.failed_allocation.reset();
   *pointer = pointer_to(region->usable.first);
   return cudaSuccess;
 }
@@ -113,6 +116,7 @@ void emulator::reset_memory(Device& device) {
                                          : free_region(device, *region, place);
   for (Module& module : device.modules) module.reset_variables();
   device.heap_bytes = 0;
+  device.has_used_heap = false;
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {

@@ -32,6 +32,19 @@ std::string advice_on_size(const Device& device) {
                     smaller_or_unchecked);
 }
 
+std::string cure_for(const FailedAllocation& failure, std::size_t heap_bytes) {
+  if (failure.is_in_kernel)
+    return "malloc and new in kernels share a heap of " + size_text(heap_bytes) +
+           ". Test each pointer against nullptr. Ask for a larger heap with "
+           "cudaDeviceSetLimit(cudaLimitMallocHeapSize, bytes) before the first launch.";
+  const std::string size =
+      static_cast<s64>(failure.bytes) < 0 ? "That is a negative number. Has a product of ints "
+                                            "overflowed? Compute the size in size_t."
+      : failure.bytes < bytes_of_an_h100  ? "Use a smaller size."
+                                          : "That is more than an H100 has. Check the size.";
+  return size + " Test the result of every allocation against cudaSuccess.";
+}
+
 }  // namespace
 
 std::size_t memory_of_machine() {
@@ -66,20 +79,14 @@ void note_failed_allocation(Device& device, FailedAllocation failure) {
 bool blame_failed_allocation(Device& device, Address address, const Place& use) {
   if (!device.failed_allocation) return false;
   const FailedAllocation failure = *device.failed_allocation;
-  if (address > std::min(failure.bytes, bytes_of_an_h100) + margin_bytes) return false;
+  if (address > std::min(failure.bytes, bytes_of_an_h100) + margin_bytes || is_mapped(address))
+    return false;
   device.faults.note({"out-of-memory", failure.place}, [&]() -> Fault {
     return {failure.is_in_kernel ? "out of memory: the heap for kernels is full" : "out of memory",
             {{line_of(failure.place),
               "asks for " + size_text(failure.bytes) + ", and gets a null pointer"},
              use},
-            failure.is_in_kernel
-                ? "malloc and new in kernels share a heap of " +
-                      size_text(device.limits[cudaLimitMallocHeapSize]) +
-                      ". Test each pointer against nullptr. Ask for a larger heap with "
-                      "cudaDeviceSetLimit(cudaLimitMallocHeapSize, bytes) before the first launch."
-                : (failure.bytes < bytes_of_an_h100 ? "Use a smaller size."
-                                                    : "No GPU has that much. Check the size.") +
-                      std::string(" Test the result of every allocation against cudaSuccess.")};
+            cure_for(failure, device.limits[cudaLimitMallocHeapSize])};
   });
   return true;
 }

@@ -156,6 +156,12 @@ cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
   Device& device = the_device();
   if (device.limits.count(limit) == 0) return device.fail(cudaErrorUnsupportedLimit);
+  if (limit == cudaLimitMallocHeapSize) run_everything(device);
+  if (limit == cudaLimitMallocHeapSize && device.has_used_heap)
+    return device.fail(cudaErrorInvalidValue,
+                       "The heap's size must be set before any kernel has called malloc or new.");
+  if (limit == cudaLimitStackSize && value > 512 << 10)
+    return device.fail(cudaErrorInvalidValue, "A thread's stack can have at most 512 KiB.");
   device.limits[limit] = value;
   return cudaSuccess;
 }

@@ -89,7 +89,12 @@ FaultLog rehearse(Device& device, Launch launch) {
       device.rehearsal_steps.try_emplace(launch.kernel, steps_for_a_kernel).first->second;
   if (steps_left < steps_for_a_kernel / 16) return {};
   auto& [text, module] = second->second;
-  if (!module) module.emplace(text, device.regions, device.sources, "", original);
+  try {
+    if (!module) module.emplace(text, device.regions, device.sources, "", original);
+  } catch (const ptx::SyntaxError&) {  // which is no reason to refuse the optimised PTX
+    device.unoptimised.erase(second);
+    return {};
+  }
   launch.kernel = module->kernel_named(launch.kernel->code->function->name);
   if (launch.kernel == nullptr) return {};
   // The last block is the one that runs over the end of the input.

@@ -69,7 +69,7 @@ cudaError_t emulator::submit(Device& device, cudaStream_t handle, Task task) {
   const std::vector<TaskId> ahead = tasks_ahead(device, *stream);
   task.after.insert(task.after.begin(), ahead.begin(), ahead.end());
   if (stream->blocking && !is_default) task.after.push_back(device.default_stream.last);
-  task.operation.vain_wait = stream->vain_wait;
+  task.operation.last_wait = stream->last_wait;
   announce(device, task.operation);
   const TaskId before = std::exchange(stream->last, queue(device, std::move(task)));
   if (is_default) {

@@ -19,7 +19,17 @@ const ptx::Instruction* Expressions::writer_of(const ptx::Operand& operand) cons
   return &flow_.all[flow_.writers[operand.index][0]];
 }
 
-bool Expressions::are_equal(const ptx::Operand& a, const ptx::Operand& b, int depth) const {
+const ptx::Operand& Expressions::origin_of(const ptx::Operand& operand) const {
+  const ptx::Instruction* writer = writer_of(operand);
+  const bool is_moved = writer != nullptr && opcode_of(*writer) == "mov" &&
+                        writer->operands.size() == 2 && writer->operands[0].items.empty() &&
+                        writer->operands[1].kind != ptx::Operand::reg;
+  return is_moved ? writer->operands[1] : operand;
+}
+
+bool Expressions::are_equal(const ptx::Operand& one, const ptx::Operand& other, int depth) const {
+  const ptx::Operand& a = origin_of(one);
+  const ptx::Operand& b = origin_of(other);
   const auto equal = [&](const ptx::Operand& x, const ptx::Operand& y) {
     return are_equal(x, y, depth + 1);
   };

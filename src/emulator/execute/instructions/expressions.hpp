@@ -9,8 +9,10 @@ class Expressions {
  public:
   explicit Expressions(const DataFlow& flow) : flow_(flow) {}
 
+  // What has been moved into the operand, or else the operand itself.
+  const ptx::Operand& origin_of(const ptx::Operand& operand) const;
   // nvcc often computes one address twice, in two registers.
-  bool are_equal(const ptx::Operand& a, const ptx::Operand& b, int depth = 0) const;
+  bool are_equal(const ptx::Operand& one, const ptx::Operand& other, int depth = 0) const;
   // The registers that can give the operand another value in each round of a loop.
   std::set<std::size_t> varying_parts(const ptx::Operand& operand) const;
   // Whether all threads of a block surely have the same value.

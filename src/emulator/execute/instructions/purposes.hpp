@@ -11,7 +11,8 @@
 //   if (*taken < room) seats[atomicAdd(taken, 1)] = i;
 #pragma once
 
-#include "spread.hpp"
+#include "../code.hpp"
+#include "data_flow.hpp"
 
 namespace emulator {
 

@@ -89,6 +89,8 @@ void Spread::follow_store(std::size_t at, bool is_intact) {
   const ptx::Instruction& store = flow_.all[at];
   const ptx::Operand& address = *address_in(store);
   stores.push_back(at);
+  is_returned |= (is_intact || is_matched || is_ranked) && has_modifier(store, "param") &&
+                 at + 1 < flow_.all.size() && opcode_of(flow_.all[at + 1]) == "ret";
   if (has_modifier(store, "shared") && address.items[0].kind == ptx::Operand::variable) {
     for (const ptx::Instruction& load : flow_.all) {
       if (opcode_of(load) == "ld" && address_in(load) != nullptr &&

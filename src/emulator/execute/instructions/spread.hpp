@@ -19,6 +19,7 @@ struct Spread {
   DataFlow::Places swaps;           // each atomicCAS that gets something which depends on it
   bool is_data = false;             // it is used for more than tests and swaps
   bool may_steer = false;           // it may decide what a thread does next
+  bool is_returned = false;         // by its function, as it was read or after a comparison
   bool is_ranked = false;           // compared by < or the like
   bool is_matched = false;          // compared by == or !=
   // The same two, where the value or some of its bits are compared with an integer constant.

@@ -9,6 +9,8 @@
 namespace emulator {
 namespace {
 
+constexpr std::size_t most_doubtful = 8;
+
 class ClockCheck final : public Tool {
  public:
   explicit ClockCheck(FaultLog& faults) : faults_(faults) {}
@@ -17,7 +19,10 @@ class ClockCheck final : public Tool {
                    const Operation& operation) override {
     if (!operation.launch) return;
     if (is_done_) judge(true);
-    // A reading before a launch may be a start.
+    // A reading before a launch may be a start. Two may be a stop and a start, as the next stop
+    // shows.
+    if (kernel_ != 0 && early_readings_ == 2 && doubtful_.size() < most_doubtful)
+      doubtful_.emplace_back(stop_, launch_);
     stop_ = nullptr;
     early_readings_ = 0;
     if (last_reading_ == nullptr) return;
@@ -29,7 +34,7 @@ class ClockCheck final : public Tool {
     if (id != kernel_) return;
     kernel_ = 0;
     is_done_ = early_readings_ % 2 == 1;
-    if (!is_done_) stop_ = nullptr;
+    if (!is_done_) forget();
     early_readings_ = 0;
   }
   void requested(const Operation& operation) override {
@@ -57,26 +62,30 @@ class ClockCheck final : public Tool {
   void judge(bool is_at_launch) {
     const bool stops_again =
         !has_copied_ && !restarts_ && (is_at_launch ? late_readings_ > 0 : late_readings_ % 2 == 1);
-    if (!stops_again) warn();
+    doubtful_.emplace_back(stop_, launch_);
+    for (const auto& [stop, launch] : doubtful_) {
+      if (!stops_again) warn(stop, launch);
+    }
     forget();
   }
 
   void forget() {
     kernel_ = 0;
     stop_ = nullptr;
+    doubtful_.clear();
     early_readings_ = late_readings_ = 0;
     is_done_ = has_copied_ = restarts_ = false;
   }
 
-  void warn() {
-    faults_.warn({"host-clocks", stop_}, [&] {
-      Fault fault{"the clock is stopped before kernel " + launch_.name + " was waited for",
-                  {{line_of(stop_), "reads the clock"}},
+  void warn(const CodePlace* stop, const Operation& launch) {
+    faults_.warn({"host-clocks", stop, launch.place}, [&] {
+      Fault fault{"the clock is stopped before kernel " + launch.name + " was waited for",
+                  {{line_of(stop), "reads the clock"}},
                   "A launch returns at once, so this times the launch and not the kernel. Call "
                   "cudaDeviceSynchronize() before the clock is read, or use events."};
-      if (stop_->caller.file != nullptr)
-        fault.places.push_back({stop_->caller, "is the call that leads there"});
-      fault.places.push_back({line_of(launch_.place), "launches " + launch_.name});
+      if (stop->caller.file != nullptr)
+        fault.places.push_back({stop->caller, "is the call that leads there"});
+      fault.places.push_back({line_of(launch.place), "launches " + launch.name});
       return fault;
     });
   }
@@ -87,11 +96,13 @@ class ClockCheck final : public Tool {
   Operation launch_;
   const CodePlace* start_ = nullptr;
   const CodePlace* stop_ = nullptr;  // the first reading since the launch
-  int early_readings_ = 0;           // since the last launch
-  bool is_done_ = false;             // the kernel has run, after the stop
-  int late_readings_ = 0;            // since then
-  bool has_copied_ = false;          // between the stop and the first late reading
-  bool restarts_ = false;            // the first late reading is the start again, in a loop
+  std::vector<std::pair<const CodePlace*, Operation>>
+      doubtful_;             // earlier stops, with their kernels
+  int early_readings_ = 0;   // since the last launch
+  bool is_done_ = false;     // the kernel has run, after the stop
+  int late_readings_ = 0;    // since then
+  bool has_copied_ = false;  // between the stop and the first late reading
+  bool restarts_ = false;    // the first late reading is the start again, in a loop
 };
 
 }  // namespace

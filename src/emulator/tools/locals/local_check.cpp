@@ -1,6 +1,6 @@
 // The tool that finds local variables which are read before they are set. Right code may copy such
 // a value, or compute with it and drop the result. So the value is followed, and is a fault only
-// once it is an address, decides a branch, or leaves the thread.
+// once it is an address, decides a branch, or leaves the block.
 #include <unordered_map>
 
 #include "../tools.hpp"
@@ -82,7 +82,9 @@ class LocalCheck final : public Tool {
  public:
   LocalCheck(FaultLog& faults, s64& steps) : faults_(faults), steps_(steps) {}
 
-  void block_enters(Worker& worker, bool /*is_new*/) override {
+  void block_enters(Worker& worker, bool is_new) override {
+    shared_ = &shared_by_slot_[worker.block->slot];
+    if (is_new) shared_->clear();
     for (Warp& warp : worker.block->warps) warp.is_followed = true;
   }
 
@@ -180,38 +182,66 @@ class LocalCheck final : public Tool {
     use(worker, op, marks.of(op.sources[0].offset), lanes, "in an index or as a pointer");
     alignas(32) PerLane<Address> addresses;
     find_addresses(op, frame.registers, addresses);
-    const bool is_store = op.result_count == 0;
+    const auto lanes_where = [&](const auto& holds) {
+      Lanes found = 0;
+      for (const int lane : EachLane{lanes}) found |= holds(addresses[lane]) ? lane_bits[lane] : 0;
+      return found;
+    };
+    const Lanes in_local =
+        lanes_where([](Address address) { return window_of(address) == local_window; });
+    // An atomic changes its word, and does not replace it.
+    const Lanes in_shared = lanes_where([&](Address address) {
+      return window_of(address) == shared_window && (op.result_count == 0 || op.source_count == 1);
+    });
+    const Lanes elsewhere = lanes & ~in_local & ~in_shared;
+    for (int i = 1; i < op.source_count; ++i) {
+      const Mark& value = marks.of(op.sources[i].offset);
+      if ((value.unset & in_local) != 0 && is_for_printf(op, frame.code))
+        use(worker, op, value, in_local, "in a printf");
+      if ((value.unset & elsewhere) != 0 &&
+          (op.result_count > 0 || value.computed_at != nullptr || !may_copy_struct(op, frame.code)))
+        use(worker, op, value, elsewhere, "in what it stores");
+    }
+    for (int i = 0; i < op.result_count; ++i) marks.of(op.results[i].offset).set(lanes, {});
+    for (const int lane : EachLane{in_shared}) follow_shared(op, lane, addresses[lane], marks);
     // The lanes mostly have the same address in local memory.
-    while (lanes != 0) {
-      const Address address = addresses[first_lane(lanes)];
-      const bool is_local = window_of(address) == local_window;
-      Lanes alike = 0;
-      for (const int lane : EachLane{lanes}) {
-        if (is_local ? addresses[lane] == address : window_of(addresses[lane]) != local_window)
-          alike |= lane_bits[lane];
-      }
+    for (lanes = in_local; lanes != 0;) {
+      const Address first = addresses[first_lane(lanes)];
+      const Lanes alike = lanes_where([&](Address address) { return address == first; });
+      if (Mark* bytes = bytes_at(frame, first, op.bytes)) follow_local(op, alike, bytes, marks);
       lanes &= ~alike;
-      Mark* bytes = is_local ? bytes_at(frame, address, op.bytes) : nullptr;
-      for (int i = 1; i < op.source_count; ++i) {
-        const Mark& value = marks.of(op.sources[i].offset);
-        const int each = op.bytes / (op.source_count - 1);
-        for (int at = 0; bytes != nullptr && is_store && at < each; ++at)
-          bytes[(i - 1) * each + at].set(alike, value);
-        if ((value.unset & alike) == 0) continue;
-        if (is_local && is_for_printf(op, frame.code)) use(worker, op, value, alike, "in a printf");
-        if (!is_local &&
-            (!is_store || value.computed_at != nullptr || !may_copy_struct(op, frame.code)))
-          use(worker, op, value, alike, "in what it stores");
+    }
+  }
+
+  // A value counts as unset only if all of its bytes are.
+  static void follow_local(const Op& op, Lanes lanes, Mark* bytes, FrameMarks& marks) {
+    const int each = op.bytes / (op.result_count > 0 ? op.result_count : op.source_count - 1);
+    for (int at = 0; at < op.bytes; at += each) {
+      if (op.result_count == 0) {
+        for (int i = 0; i < each; ++i)
+          bytes[at + i].set(lanes, marks.of(op.sources[1 + at / each].offset));
+        continue;
       }
-      for (int i = 0; i < op.result_count; ++i) {
-        const int each = op.bytes / op.result_count;
-        Mark value{bytes != nullptr ? all_lanes : 0};
-        for (int at = 0; bytes != nullptr && at < each; ++at)
-          value.unset &= bytes[i * each + at].unset;
-        if (value.unset != 0)
-          value.computed_at = bytes[static_cast<std::size_t>(i) * each].computed_at;
-        marks.of(op.results[i].offset).set(alike, value);
+      Mark value = bytes[at];
+      for (int i = 1; i < each; ++i) value.unset &= bytes[at + i].unset;
+      marks.of(op.results[at / each].offset).set(lanes, value);
+    }
+  }
+
+  void follow_shared(const Op& op, int lane, Address address, FrameMarks& marks) {
+    const int each = op.bytes / (op.result_count > 0 ? op.result_count : op.source_count - 1);
+    for (int at = 0; at < op.bytes; at += each) {
+      if (op.result_count > 0) {
+        const auto found = shared_->find(address + at);
+        if (found != shared_->end() && found->second.bytes >= each)
+          marks.of(op.results[at / each].offset)
+              .set(lane_bits[lane], {all_lanes, false, found->second.computed_at});
+        continue;
       }
+      shared_->erase(shared_->lower_bound(address + at), shared_->lower_bound(address + at + each));
+      if (const Mark& value = marks.of(op.sources[1 + at / each].offset);
+          has_lane(value.unset, lane))
+        (*shared_)[address + at] = {each, value.computed_at};
     }
   }
 
@@ -224,9 +254,12 @@ class LocalCheck final : public Tool {
     return all.holds(address, count) ? &marks_of(*frame).bytes[all.offset_of(address)] : nullptr;
   }
 
-  // A library may work on all of a tile, and drop the part that lies beyond its input.
+  // A library may work on all of a tile, and drop the part that lies beyond its input. NVIDIA's own
+  // functions have no lines.
   void use(const Worker& worker, const Op& op, const Mark& value, Lanes lanes, const char* how) {
-    if ((value.unset & lanes) == 0 || op.is_in_library || op.instruction->location < 0) return;
+    if ((value.unset & lanes) == 0) return;
+    if ((op.is_in_library || op.instruction->location < 0) && op.access < AccessKind::atomic_update)
+      return;
     const ThreadAt user = worker.thread_at(op, first_lane(value.unset & lanes));
     const ThreadAt reader{user.thread,
                           value.computed_at != nullptr ? value.computed_at : user.place};
@@ -246,11 +279,19 @@ class LocalCheck final : public Tool {
     throw Stop{Stop::reported};
   }
 
+  struct SharedMark {
+    int bytes;
+    const CodePlace* computed_at;
+  };
+  using SharedMarks = std::map<Address, SharedMark>;  // of the unset values that a block has stored
+
   FaultLog& faults_;
   s64& steps_;
   s64 ops_ = 0;
   bool is_suspicious_ = false;
   std::unordered_map<const Frame*, FrameMarks> frames_;
+  std::map<int, SharedMarks> shared_by_slot_;
+  SharedMarks* shared_ = nullptr;
   const Frame* recent_frame_ = nullptr;
   FrameMarks* recent_ = nullptr;
 };

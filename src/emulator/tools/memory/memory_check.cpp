@@ -1,5 +1,6 @@
 // The tool that finds indices just outside their arrays, and values that nothing has set.
 #include "../tools.hpp"
+#include "host_reads.hpp"
 #include "pending_copies.hpp"
 #include "undefined_values.hpp"
 #include "unset_bytes.hpp"
@@ -9,7 +10,8 @@ namespace {
 
 class MemoryCheck final : public Tool {
  public:
-  MemoryCheck(FaultLog& faults, Regions& regions) : faults_(faults), copies_(regions) {}
+  MemoryCheck(FaultLog& faults, Regions& regions)
+      : faults_(faults), copies_(regions), host_reads_(faults, regions, copies_) {}
 
   void region_changed(const Region& region) override {
     unset_.forget(region);
@@ -79,19 +81,20 @@ class MemoryCheck final : public Tool {
   void host_accesses(const HostAccess& access) override {
     const Region& region = access.region;
     if (access.kind == AccessKind::copy_to) unset_.note_copy_into(region);
-    if (changes_memory(access.kind) || access.kind == AccessKind::copy_from ||
-        !are_unset(region, region.usable.first, access.span) || copies_.only_copies(access.place))
-      return;
-    report_unset(faults_, "",
-                 {line_of(access.place), "the host reads " + element_at(region, access.span)},
-                 access.place, copies_.trail_of(region, access.span.first));
+    host_reads_.accesses(access.span, &region, access.kind);
+    if (!changes_memory(access.kind) && access.kind != AccessKind::copy_from &&
+        are_unset(region, region.usable.first, access.span))
+      host_reads_.reads_unset(access.span, 0, trail_from(region, access.span.first), access.place,
+                              element_at(region, access.span));
   }
 
-  void host_reads_watched(Span span, const CodePlace* place) override {
-    if (const Trail* trail = copies_.trail_of(span);
-        trail != nullptr && !copies_.only_copies(place))
-      report_unset(faults_, "", {line_of(place), "the host reads a value"}, place, *trail);
+  void host_accesses_own(Span span, AccessKind kind, const CodePlace* place) override {
+    host_reads_.accesses(span, nullptr, kind);
+    if (const auto* target = kind == AccessKind::read ? copies_.target_of(span) : nullptr)
+      host_reads_.reads_unset(span, target->shift, target->trail, place, "a value");
   }
+  void task_starts(TaskId /*id*/) override { host_reads_.settle(); }
+  void program_ends() override { host_reads_.settle(); }
 
   void copies(const Copy& copy) override {
     if (copy.from_region == nullptr) {
@@ -101,7 +104,7 @@ class MemoryCheck final : public Tool {
     const Region& source = *copy.from_region;
     const std::optional<Address> first = first_unset(source, copy.from);
     if (!first) return copies_.forget({copy.to, copy.from.bytes});
-    Trail trail = copies_.trail_of(source, *first);
+    const Trail trail = trail_from(source, *first);
     if (copy.to_region == nullptr) {
       copies_.note({copy.to, copy.from.bytes}, copy.from.first - copy.to, trail, copy.place);
     } else if (copy.to_region->belongs_to_harness &&
@@ -119,6 +122,15 @@ class MemoryCheck final : public Tool {
   bool are_unset(const Region& region, Address first, Span span) const {
     return unset_.are_unset(region, first, span) ||
            (copies_.is_target(region) && unset_.are_unset_copy(region, first, span));
+  }
+
+  // Bytes that are set follow soon after a struct's unset member.
+  Trail trail_from(const Region& region, Address unset) const {
+    Trail trail = copies_.trail_of(region, unset);
+    const Span after{unset / 4 * 4, 32};
+    trail.may_be_member =
+        region.usable.holds(after.first, after.bytes) && !hold_halves_of_pattern(after);
+    return trail;
   }
 
   std::optional<Address> first_unset(const Region& region, Span span) const {
@@ -212,6 +224,7 @@ class MemoryCheck final : public Tool {
   FaultLog& faults_;
   UnsetBytes unset_;
   UnsetCopies copies_;
+  HostReads host_reads_;
   std::deque<BlockState> blocks_;  // by slot
   Warps* warps_ = nullptr;         // of the running block
   PendingCopies* pending_ = nullptr;

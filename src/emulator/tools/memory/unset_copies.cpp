@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "emulator/source/tokens.hpp"
 #include "unset_bytes.hpp"
 
 namespace emulator {
@@ -24,28 +23,7 @@ bool ignores_pitch(const Region& region, Address address) {
          !hold_pattern({region.usable.first + region.row_bytes, 4});
 }
 
-bool is_plain_copy(Line line) {
-  if (line.file == nullptr) return false;
-  // What stands outside brackets, with an n for each name.
-  std::string shape;
-  int depth = 0;
-  for (const std::string_view token : tokens_in(line.text())) {
-    if (token == "if" || token == "while" || (token == "[" && depth > 0)) return false;
-    if (depth == 0) shape += is_letter(token[0]) ? 'n' : token[0];
-    depth += static_cast<int>(token == "[" || token == "(") -
-             static_cast<int>(token == "]" || token == ")");
-  }
-  const std::size_t sign = shape.find("[=n[");
-  return sign != std::string::npos && shape.find_first_not_of('[', sign + 3) + 1 == shape.size();
-}
-
 }  // namespace
-
-bool UnsetCopies::only_copies(const CodePlace* place) {
-  const auto [entry, is_new] = only_copies_.try_emplace(place);
-  if (is_new) entry->second = is_plain_copy(line_of(place));
-  return entry->second;
-}
 
 Trail UnsetCopies::trail_of(const Region& region, Address address) const {
   const auto found = in_regions_.find(&region);
@@ -64,10 +42,23 @@ void UnsetCopies::forget(Span span) {
 }
 
 void UnsetCopies::note(Span target, Address shift, Trail trail, const CodePlace* copy) {
+  constexpr std::size_t most_targets = 1 << 12;
+  if (const Target* known = target_at(target.first);
+      known != nullptr && known->span.holds(target.first, target.bytes) &&
+      (known->shift - shift) % 4 == 0 &&
+      known->trail.source.usable.first == trail.source.usable.first)
+    return;
   forget(target);
+  regions_.watch(target);
+  // A loop copies one element after another.
+  if (const auto before = on_host_.find(target.first);
+      before != on_host_.end() && (before->second.shift - shift) % 8 == 0) {
+    target = {before->second.span.first, before->second.span.bytes + target.bytes};
+    on_host_.erase(before);
+  }
+  if (on_host_.size() == most_targets) return;
   on_host_.emplace(target.first + target.bytes,
                    Target{target, shift, longer(std::move(trail), copy)});
-  regions_.watch(target);
 }
 
 const UnsetCopies::Target* UnsetCopies::target_at(Address address) const {
@@ -75,7 +66,7 @@ const UnsetCopies::Target* UnsetCopies::target_at(Address address) const {
   return found != on_host_.end() && found->second.span.holds(address) ? &found->second : nullptr;
 }
 
-const Trail* UnsetCopies::trail_of(Span span) const {
+const UnsetCopies::Target* UnsetCopies::target_of(Span span) const {
   const Target* target = target_at(span.first);
   if (target == nullptr || !target->span.holds(span.first, span.bytes)) return nullptr;
   const Address word = span.first - (span.first + target->shift) % 4;
@@ -83,7 +74,7 @@ const Trail* UnsetCopies::trail_of(Span span) const {
       target->span.holds(word, 4)
           ? hold_halves_of_pattern({word, std::max<std::size_t>(span.bytes, 4)})
           : equal_pattern(pointer_to(span.first), {span.first + target->shift, span.bytes});
-  return is_unset ? &target->trail : nullptr;
+  return is_unset ? target : nullptr;
 }
 
 void UnsetCopies::pass_on(Span from, Address to, const CodePlace* copy) {

@@ -12,6 +12,7 @@ struct Trail {
   Region source;                         // which nothing wrote
   bool ignores_pitch = false;            // something has used the bytes between the source's rows
   std::vector<const CodePlace*> copies;  // the first comes first
+  bool may_be_member = false;            // of a struct whose other members are set
 };
 
 class UnsetCopies {
@@ -29,26 +30,21 @@ class UnsetCopies {
   // The same three, for the host's own memory. `shift` is the source's address minus the target's.
   void forget(Span span);
   void note(Span target, Address shift, Trail trail, const CodePlace* copy);
-  // None unless these bytes are such a copy, and are still unset.
-  const Trail* trail_of(Span span) const;
-  // For a memcpy within the host's own memory.
-  void pass_on(Span from, Address to, const CodePlace* copy);
-
-  // A hook cannot tell what the host does with a value. This says whether the line is no more than
-  // `to[i] = from[j];`. Such a copy is not followed.
-  bool only_copies(const CodePlace* place);
-
- private:
   struct Target {
     Span span;
     Address shift;
     Trail trail;
   };
+  // None unless these bytes are such a copy, and are still unset.
+  const Target* target_of(Span span) const;
+  // For a memcpy within the host's own memory.
+  void pass_on(Span from, Address to, const CodePlace* copy);
+
+ private:
   const Target* target_at(Address address) const;
 
   Regions& regions_;
   std::map<const Region*, Trail> in_regions_;
-  std::map<const CodePlace*, bool> only_copies_;
   std::map<Address, Target> on_host_;  // by their ends
 };
 

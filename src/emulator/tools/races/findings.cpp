@@ -55,46 +55,75 @@ std::string title_of(const Race& race) {
   }
 }
 
-// A wait that did nothing, and that would have ordered the two if its event had been recorded.
-const CodePlace* vain_wait_in(const Race& race) {
-  if (race.distance == Distance::host) return race.vain_wait;
-  if (race.distance != Distance::stream) return nullptr;
+// A wait for an event that would have ordered the two, if the event had been recorded in time.
+EventWait vain_wait_in(const Race& race) {
+  if (race.distance == Distance::host) return {race.vain_wait};
+  if (race.distance != Distance::stream) return {};
   for (const auto& [waiter, other] : {std::pair(race.now, race.before), {race.before, race.now}}) {
     const TaskNode& task = *waiter.actor.task;
     const bool should_follow = !changes_memory(waiter.site->kind) || other.actor.task->id < task.id;
-    if (task.operation.vain_wait != nullptr && should_follow) return task.operation.vain_wait;
+    if (task.operation.last_wait.place != nullptr && should_follow) return task.operation.last_wait;
   }
-  return nullptr;
+  return {};
+}
+
+// For a read that its own thread follows with an atomic on the same word.
+const char* cure_for_early_read(Update update) {
+  switch (update) {
+    case Update::swap:
+      return "If the atomicCAS fails, try again in a loop. Use only the value that it returns.";
+    case Update::add:
+      return "Use the value that the atomic function returns, as in place = atomicAdd(count, 1).";
+    default:
+      return "Let one atomic function make the whole change, and test the value that it returns.";
+  }
+}
+
+// Empty unless one of the two is a part of a lock, a flag or an update.
+std::string cure_for_shared_word(const Race& race) {
+  const Site& now = *race.now.site;
+  const Site& before = *race.before.site;
+  const Site& reader = changes_memory(now.kind) ? before : now;
+  const Site& writer = changes_memory(now.kind) ? now : before;
+  if (race.takes_lock)
+    return "Two threads can both see that the lock is free, before either has taken it. Take the "
+           "lock with atomicCAS.";
+  if ((now.purpose.is_awaited && !before.is_strong()) ||
+      (before.purpose.is_awaited && !now.is_strong()))
+    return "Every access to a flag must be volatile or atomic. Set the flag with atomicExch.";
+  if (writer.is_atomic() && !changes_memory(reader.kind) && reader.purpose.is_update)
+    return std::string("Another thread's atomic can change the value just after it is read. ") +
+           cure_for_early_read(writer.purpose.update);
+  if (race.wait != nullptr)
+    return "The wait does not order the two. Call __threadfence() after the data is written, and "
+           "before the flag is set or the lock is released. "
+           "__threadfence_block() is not enough between blocks. If one thread waits or signals for "
+           "its whole block, the block also needs __syncthreads(). "
+           "Every thread that uses the data must take the same lock.";
+  if (now.purpose.is_update && before.purpose.is_update)
+    return "Many threads change one value, and each can overwrite what another has just stored. "
+           "Use an atomic function such as atomicAdd or atomicMax, or give each thread its own "
+           "value.";
+  if (writer.is_atomic() && !changes_memory(reader.kind) && race.distance == Distance::grid)
+    return "Other blocks may still be changing the value. To learn what this thread's own atomic "
+           "has found, use the value that the atomic function returns. For the final value, split "
+           "the kernel in two.";
+  return "";
 }
 
 std::string cure_in_kernel(const Race& race) {
+  if (std::string cure = cure_for_shared_word(race); !cure.empty()) return cure;
   const Site& now = *race.now.site;
   const Site& before = *race.before.site;
   const bool on_one_line = line_of(now.place) == line_of(before.place);
-  const bool both_write = changes_memory(now.kind) && changes_memory(before.kind);
-  if (race.takes_lock)
-    return "Two threads can both see that the lock is free, before either has taken it. Take a "
-           "lock "
-           "with while (atomicCAS(lock, 0, 1) != 0) {}.";
-  if (race.wait != nullptr)
-    return "A flag or a lock orders only what comes before a fence. Call __threadfence() after the "
-           "data is written, and before the flag is set or the lock is released. "
-           "__threadfence_block() is not enough between blocks. Every thread that uses the data "
-           "must take the same lock.";
-  if (now.is_atomic() != before.is_atomic() && !both_write &&
-      (now.is_atomic() ? before : now).purpose.is_update)
-    return "Another thread's atomic can change the value just after it is read. Use the value that "
-           "the atomic function returns, as in place = atomicAdd(count, 1).";
-  if (now.purpose.is_update && before.purpose.is_update)
-    return "Many threads change one value, and each can overwrite what another has just stored. "
-           "Use an atomic function such as atomicAdd, or give each thread its own value.";
-  if (both_write && on_one_line)
+  if (changes_memory(now.kind) && changes_memory(before.kind) && on_one_line)
     return "There are many threads on one value. Give each its own index, such as blockIdx.x * "
            "blockDim.x + threadIdx.x, or use an atomic function such as atomicAdd.";
   if (race.distance == Distance::grid)
     return "Blocks run in any order, and no barrier joins them. Split the kernel in two, or give "
-           "each thread its own value. If a counter says that the other block is done, that block "
-           "must call __threadfence() before it counts.";
+           "each thread its own value. "
+           "A flag or a counter orders blocks only if it is volatile or atomic, and its reader "
+           "tests it. Its writer must first call __syncthreads() and __threadfence().";
   const std::string barrier = race.distance == Distance::warp ? "__syncwarp()" : "__syncthreads()";
   return (race.distance == Distance::warp ? "The lanes of a warp need not run in step. "
                                           : "Nothing orders the two. ") +
@@ -104,9 +133,12 @@ std::string cure_in_kernel(const Race& race) {
 }
 
 std::string cure_for(const Race& race) {
-  if (vain_wait_in(race) != nullptr)
-    return "A wait for an event that is not yet recorded does nothing. Call cudaEventRecord after "
-           "the work, and only then wait for the event.";
+  if (const EventWait wait = vain_wait_in(race); wait.place != nullptr)
+    return wait.was_recorded ? "A wait covers only the work that came before the event's last "
+                               "record, on the stream of that record. Record an event on the other "
+                               "stream after its work, and only then wait for the event."
+                             : "A wait for an event that is not yet recorded does nothing. Call "
+                               "cudaEventRecord after the work, and only then wait for the event.";
   if (race.distance == Distance::host)
     return "Launches and Async copies return before their work is done, so a wait is missing. Call "
            "cudaDeviceSynchronize() or cudaStreamSynchronize() before the host uses the memory.";
@@ -130,8 +162,11 @@ std::vector<Place> places_of(const Race& race) {
        name_of(race.before, race.distance) + verb_of(*race.before.site) + "it"}};
   if (race.wait != nullptr && race.distance <= Distance::grid)
     places.push_back({line_of(race.wait), "waits for a flag or a lock"});
-  if (const CodePlace* wait = vain_wait_in(race))
-    places.push_back({line_of(wait), "waits for an event that is not yet recorded"});
+  if (const EventWait wait = vain_wait_in(race); wait.place != nullptr)
+    places.push_back(
+        {line_of(wait.place), wait.was_recorded
+                                  ? "waits for an event that is not yet recorded after that work"
+                                  : "waits for an event that is not yet recorded"});
   return places;
 }
 

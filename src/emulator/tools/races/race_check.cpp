@@ -149,7 +149,8 @@ class RaceCheck final : public Tool {
       const int thread = worker.warp->thread(lane);
       const Address word = access.address_of_lane(lane);
       timeline_.run_as(thread);
-      if (op.purpose.is_awaited) waits_.waits_for(thread, word, site.place);
+      if (op.purpose.is_awaited)
+        waits_.waits_for(thread, word, op.purpose.only_waits ? site.place : nullptr);
       if (site.is_atomic() || (op.access == AccessKind::volatile_read && !op.purpose.is_awaited))
         waits_.goes_on(thread);
       if (site.is_strong()) look_at(word, access);

@@ -167,11 +167,12 @@ void RaceFinder::compare_with_all_readers(const Visit& visit) {
 }
 
 void RaceFinder::check_taking_of_lock(const Visit& visit) {
-  u64 state = 0;
-  std::memcpy(&state, visit.warp->bytes_of(thread_of(visit.stamp) % warp_size),
-              std::min(visit.piece.bytes, 8U));
-  const Stamp other = waits_.stores_after_wait(
-      visit.stamp, visit.address, state, visit.shadow.is_shared() ? timeline_.actor().block : -1);
+  const int lane = thread_of(visit.stamp) % warp_size;
+  u64 old_value = 0;
+  std::memcpy(&old_value, visit.warp->bytes_of(lane), std::min(visit.piece.bytes, 8U));
+  const Stamp other = waits_.stores(visit.stamp, visit.address,
+                                    visit.shadow.is_shared() ? timeline_.actor().block : -1,
+                                    old_value, read_as<u64>(visit.warp->stored_by(lane).data()));
   const Distance distance = other == 0 ? Distance::ordered : distance_of(other, visit);
   if (distance == Distance::ordered) return;
   Race race = race_with(visit, other, distance, visit.piece);

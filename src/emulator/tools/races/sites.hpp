@@ -37,7 +37,8 @@ struct Site {
   unsigned manner() const {
     unsigned bits = static_cast<unsigned>(kind) << 11 | static_cast<unsigned>(purpose.update) << 8 |
                     purpose.tolerates;
-    for (const bool flag : {purpose.is_heeded, purpose.is_update, has_block_scope, is_in_library})
+    for (const bool flag :
+         {purpose.is_heeded, purpose.is_awaited, purpose.is_update, has_block_scope, is_in_library})
       bits = bits << 1 | static_cast<unsigned>(flag);
     return bits;
   }

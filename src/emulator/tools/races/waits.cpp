@@ -1,7 +1,5 @@
 #include "waits.hpp"
 
-#include <utility>
-
 namespace emulator {
 
 void Waits::kernel_ends() {
@@ -24,12 +22,21 @@ void Waits::waits_for(int thread, Address word, const CodePlace* place) {
   just_awaited_[{block_, thread}] = word;
 }
 
-// `owner` tells the blocks' shared memories apart.
-Stamp Waits::stores_after_wait(Stamp store, Address word, u64 state, std::int64_t owner) {
-  const auto awaited = just_awaited_.extract({block_, thread_of(store)});
-  return awaited.empty() || awaited.mapped() != word
-             ? 0
-             : std::exchange(takers_[{word, owner, state}], store);
+Stamp Waits::stores(Stamp store, Address word, std::int64_t owner, u64 old_value, u64 value) {
+  const Thread thread{block_, thread_of(store)};
+  const auto awaited = just_awaited_.extract(thread);
+  const auto last = takers_.find({word, owner});
+  const bool is_known = last != takers_.end();
+  if (is_known && last->second.thread == thread && value == last->second.free_value) {
+    last->second.has_released = true;
+    return 0;
+  }
+  if (awaited.empty() || awaited.mapped() != word || value == old_value) return 0;
+  const Stamp other = is_known && last->second.has_released && last->second.free_value == old_value
+                          ? last->second.store
+                          : 0;
+  takers_[{word, owner}] = {thread, store, old_value, false};
+  return other;
 }
 
 const CodePlace* Waits::place_of_a_wait(int thread) const {

@@ -14,6 +14,7 @@ class Waits {
   void block_enters(std::int64_t block) { block_ = block; }
   void block_ends();
 
+  // The place is none if the thread does other work in the loop.
   void waits_for(int thread, Address word, const CodePlace* place);
   bool has_waited_for(int thread, Address word) const {
     return !waits_.empty() && waits_.count({block_, thread, word}) > 0;
@@ -21,10 +22,11 @@ class Waits {
   // The place of one of the thread's waits, or of another thread's in its block, or none.
   const CodePlace* place_of_a_wait(int thread) const;
 
-  // A thread may try to take a lock with a volatile store, straight after its wait. Whenever two
-  // threads do so from the same state, they could have done it at once. So this returns the stamp
-  // of another such store, or 0.
-  Stamp stores_after_wait(Stamp store, Address word, u64 state, std::int64_t owner);
+  // A thread may try to take a lock with a volatile store, straight after its wait, and release it
+  // later. Whenever two threads do so, they could have done it at once. This is told of each
+  // volatile store, and returns the stamp of the other thread's store, or 0. `owner` tells the
+  // blocks' shared memories apart.
+  Stamp stores(Stamp store, Address word, std::int64_t owner, u64 old_value, u64 value);
   // With any other volatile or atomic access.
   void goes_on(int thread) { just_awaited_.erase({block_, thread}); }
 
@@ -37,6 +39,12 @@ class Waits {
 
  private:
   using Thread = std::pair<std::int64_t, int>;  // with its block
+  struct Taker {
+    Thread thread;
+    Stamp store;
+    u64 free_value;
+    bool has_released;
+  };
   struct Lock {
     Thread holder = {};
     const CodePlace* place = nullptr;
@@ -48,7 +56,7 @@ class Waits {
   std::map<std::tuple<std::int64_t, int, Address>, const CodePlace*> waits_;
   std::map<std::pair<Address, std::int64_t>, Lock> locks_;  // with its block, in shared memory
   std::map<Thread, Address> just_awaited_;
-  std::map<std::tuple<Address, std::int64_t, u64>, Stamp> takers_;
+  std::map<std::pair<Address, std::int64_t>, Taker> takers_;
   std::map<Thread, Lock*> holders_;  // that have yet to pass a fence
 };
 
