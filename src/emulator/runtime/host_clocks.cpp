@@ -11,7 +11,7 @@ namespace {
 void note_reading() {
   if (emulator::Device* device = emulator::device_of_this_thread;
       device != nullptr && !device->checks.empty())
-    tell(device->checks, &emulator::Tool::host_reads_clock, device->here());
+    tell(device->tools, &emulator::Tool::host_reads_clock, device->here());
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The optimiser may remove every trace of a variable that is read before it is set. It also hides
 // which threads read a shared scalar. So some blocks of a kernel are first rehearsed from PTX that
 // is not optimised, and their stores are undone.
+#include <algorithm>
 #include <cstring>
 
 #include "device.hpp"
@@ -10,16 +11,23 @@ namespace emulator {
 namespace {
 
 // Over all launches of a kernel. Each launch may take half of what is left.
-constexpr s64 steps_for_a_kernel = 2'000'000;
+constexpr s64 steps_for_a_kernel = 300'000;
+// In addition, for the first two blocks of the first launch.
+constexpr s64 steps_for_two_blocks = 500'000;
 
 // It does nothing that could not be undone.
 class Stage final : public Tool, public KernelServices {
  public:
+  // `steps` loses `extra` when the third block starts.
+  Stage(s64& steps, s64 extra) : steps_(steps), extra_(extra) {}
   ~Stage() override {
     for (auto old = undo_.rbegin(); old != undo_.rend(); ++old)
       std::memcpy(old->place, old->bytes.data(), old->count);
   }
 
+  void block_enters(Worker& /*worker*/, bool is_new) override {
+    if (is_new && ++blocks_ == 3) steps_ -= extra_;
+  }
   void accesses(Worker& /*worker*/, const WarpAccess& access) override {
     if (!changes_memory(access.op->access) || access.region->space == Space::shared) return;
     for (const int lane : EachLane{access.lanes}) {
@@ -44,6 +52,9 @@ class Stage final : public Tool, public KernelServices {
 
   [[noreturn]] static void stop() { throw Stop{Stop::reported}; }
 
+  s64& steps_;
+  s64 extra_;
+  s64 blocks_ = 0;
   std::deque<Old> undo_;
 };
 
@@ -100,14 +111,16 @@ FaultLog rehearse(Device& device, Launch launch) {
   // The last block is the one that runs over the end of the input.
   launch.starts_with_last_block = true;
 
-  s64 steps = steps_left / 2;
-  steps_left -= steps;
-  Stage stage;
+  const s64 share = steps_left / 2;
+  const s64 extra = steps_left == steps_for_a_kernel ? steps_for_two_blocks : 0;
+  s64 steps = share + extra;
+  Stage stage(steps, extra);
   const std::unique_ptr<Tool> check(new_local_check(device.faults, steps));
   ScalarRaces races(launch);
   const std::vector<Tool*> tools{&stage, check.get(), &races};
   Worker(device.regions, stage, tools).run(launch);
-  steps_left += steps - steps_for_a_kernel / 100;  // a start costs time too
+  steps_left -= share - std::clamp<s64>(steps, 0, share) +
+                steps_for_a_kernel / 100;  // a start costs time too
   return races.take_found();
 }
 

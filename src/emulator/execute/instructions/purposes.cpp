@@ -124,7 +124,7 @@ Updates tolerated_by(const Reading& read, bool is_awaited) {
   }
   if (!is_strong(read.own)) return guarded_updates(read);
   if (!name_has(read.own, ".volatile") || is_flag(read)) return all_updates;
-  return guarded_updates(read) | just(Update::none) | (is_bound(read.spread) ? one_way_updates : 0);
+  return guarded_updates(read) | (is_bound(read.spread) ? one_way_updates : 0);
 }
 
 // As in `word = *flag; while (word < goal) word = *flag;`. nvcc writes most loops so.

@@ -12,7 +12,7 @@ namespace {
 
 // A sum that starts unset may be stored only much later. So once a thread has computed with an
 // unset value, each Op costs this share of a step.
-constexpr int ops_per_step_when_suspicious = 40;
+constexpr int ops_per_step_when_suspicious = 64;
 
 // Of a register, or of a byte of local memory.
 struct Mark {

@@ -10,7 +10,7 @@ std::array<std::int64_t, 3> keys_for(std::int64_t block, int thread) {
 }  // namespace
 
 FenceOrder::Past FenceOrder::add(const Fence& fence, Past seen, Tick now) {
-  nodes_.push_back({{seen, 0}, now, fence});
+  nodes_.push_back({{seen, 0}, now, &fences_.emplace_back(fence)});
   return static_cast<Past>(nodes_.size() - 1);
 }
 
@@ -18,7 +18,7 @@ FenceOrder::Past FenceOrder::join(Past a, Past b, Tick now) {
   if (a < b) std::swap(a, b);
   if (b == 0 || a == b || nodes_[a].parents[0] == b || nodes_[a].parents[1] == b) return a;
   if (nodes_.back().parents[0] != a || nodes_.back().parents[1] != b)
-    nodes_.push_back({{a, b}, now, {0, -1, 0, 0, 0}});
+    nodes_.push_back({{a, b}, now, nullptr});
   return static_cast<Past>(nodes_.size() - 1);
 }
 
@@ -60,13 +60,16 @@ bool FenceOrder::includes(int search, Past past, std::int64_t block, Stamp acces
     std::pop_heap(state.frontier.begin(), state.frontier.end());
     const Node node = nodes_[state.frontier.back()];
     state.frontier.pop_back();
-    const Fence& fence = node.fence;
     for (const Past parent : node.parents) visit(search, parent);
-    if (fence.thread < 0) continue;
+    if (node.fence == nullptr) continue;
+    const Fence& fence = *node.fence;
     const auto keys = keys_for(fence.block, fence.thread);
     const std::array<Tick, 3> ticks{fence.of_thread, fence.of_warp, fence.of_block};
-    for (std::size_t i = 0; i < keys.size(); ++i)
-      state.reached[keys[i]] = std::max(state.reached[keys[i]], ticks[i]);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (i == 1 && fence.of_warp <= fence.of_block) continue;
+      Tick& reached = state.reached[keys[i]];
+      reached = std::max(reached, ticks[i]);
+    }
     if (fence.block == block && is_reached()) return true;
   }
   return false;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <map>
 #include <unordered_map>
 #include <vector>
@@ -41,7 +42,7 @@ class FenceOrder {
   struct Node {
     Past parents[2];
     Tick made;
-    Fence fence;  // a join has thread -1
+    const Fence* fence;  // none for a join
     std::array<std::uint32_t, 2> visited_by = {};
   };
   struct Search {
@@ -53,6 +54,7 @@ class FenceOrder {
 
   void visit(int search, Past past);
 
+  std::deque<Fence> fences_;
   std::vector<Node> nodes_ = std::vector<Node>(1);
   std::map<std::pair<Address, std::int64_t>, Past> at_address_;
   std::array<Search, 2> searches_;

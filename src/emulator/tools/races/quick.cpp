@@ -107,7 +107,7 @@ MYTOY_INLINE bool write_run(ShadowPage& page, const Run& run, const QuickOrder& 
 MYTOY_INLINE Lanes check_runs(const WarpAccess& access, Lanes lanes, Shadow& shadow,
                               const QuickOrder& order, Stamp first_stamp) {
   const unsigned bytes = access.op->bytes;
-  const bool writes = access.op->access == AccessKind::write;
+  const bool writes = changes_memory(access.op->access);
   while (lanes != 0) {
     const int lane = first_lane(lanes);
     const u64 offset = access.offsets[lane];

@@ -82,13 +82,13 @@ class RaceCheck final : public Tool {
   }
 
   void host_accesses(const HostAccess& access) override {
-    Site& site = sites_.of(access.place, access.kind, nullptr);
-    if (changes_memory(access.kind)) races_.settle();
+    if (changes_memory(access.kind) && races_.has_unsettled()) races_.settle();
     // The host can race only with work that is queued. It may watch a volatile flag.
     if (!timeline_.is_in_task()) {
-      if (!timeline_.has_queued_tasks() || site.is_volatile()) return;
+      if (!timeline_.has_queued_tasks() || Site{nullptr, access.kind}.is_volatile()) return;
       timeline_.host_accessed();
     }
+    Site& site = sites_.of(access.place, access.kind, nullptr);
     Shadow& shadow = shadow_of(access.region, access.region.usable.first);
     for (std::size_t done = 0; done < access.span.bytes;)
       done += visit(site, shadow, {access.span.first + done, access.span.bytes - done}, 0, nullptr);
@@ -125,16 +125,17 @@ class RaceCheck final : public Tool {
       for (const int lane : EachLane{access.lanes})
         waits_.accesses(worker.warp->thread(lane), site);
     }
-    if (site.is_strong() || races_.remembers_all_readers())
+    const bool may_hand_over = op.purpose.is_awaited || waits_.has_any() || timeline_.has_fences();
+    if ((site.is_strong() && may_hand_over) || races_.remembers_all_readers())
       return check_each_lane(worker, access, site, shadow);
 
     const QuickOrder order = timeline_.quick_order(worker.warp->number, shadow.is_shared());
     const Stamp first_stamp = stamp_of(timeline_.now(), worker.warp->thread(0), site.number);
+    const bool is_plain = op.purpose.tolerates == 0 && !site.is_atomic();
     // Of many lanes that read one value, the first and the last are remembered.
     const Lanes needless = op.access == AccessKind::read ? access.repeats & access.repeats >> 1 : 0;
     for (Lanes lanes = access.lanes & ~needless; lanes != 0; lanes &= lanes - 1) {
-      if (op.purpose.tolerates == 0)
-        lanes = check_quickly(access, lanes, shadow, order, first_stamp);
+      if (is_plain) lanes = check_quickly(access, lanes, shadow, order, first_stamp);
       if (lanes == 0) return;
       const int lane = first_lane(lanes);
       timeline_.run_as(worker.warp->thread(lane));

@@ -124,7 +124,8 @@ void RaceFinder::write(const Visit& visit) {
     return timeline_.release(visit.address,
                              visit.shadow.is_shared() ? Scope::block : Scope::device);
   }
-  if (visit.warp != nullptr && visit.site.is_volatile()) check_taking_of_lock(visit);
+  if (visit.warp != nullptr && visit.site.is_volatile() && waits_.has_any())
+    check_taking_of_lock(visit);
   repeats_store_ = false;
   compare(visit, visit.page.writes, {Role::stores, Role::stores});
   compare(visit, visit.page.reads, {Role::stores, Role::reads});
@@ -221,9 +222,17 @@ void RaceFinder::judge(const Visit& visit, Stamp before, Distance distance, Piec
     return visit.warp != nullptr &&
            keeps_value(visit, common.first - visit.piece.first, common.bytes);
   };
-  if (distance <= Distance::grid && timeline_.has_seen(before)) {
-    if (roles.now != Role::atomic && !(overwrites && changes_nothing()))
-      check_acquire(visit, before, distance, common);
+  // A plain access also needs a fence after the flag was seen.
+  const Site& mine = visit.site;
+  const bool needs_fence =
+      roles.now != Role::atomic && !mine.is_strong() && !mine.skips_l1 && !mine.is_in_library;
+  const bool is_acquired =
+      distance <= Distance::grid && needs_fence && timeline_.has_acquired(before);
+  if (is_acquired || (distance <= Distance::grid && timeline_.has_seen(before))) {
+    const bool lacks_fence = needs_fence && !is_acquired;
+    if ((lacks_fence || sites_.of(before).unfenced_lock != nullptr) &&
+        !(overwrites && changes_nothing()))
+      warn(race_with(visit, before, distance, common), lacks_fence);
     return;
   }
 
@@ -238,16 +247,12 @@ void RaceFinder::judge(const Visit& visit, Stamp before, Distance distance, Piec
   }
 }
 
-// A flag or a lock orders the two. A plain access also needs a fence after the flag was seen.
-void RaceFinder::check_acquire(const Visit& visit, Stamp before, Distance distance, Piece common) {
-  const Site& mine = visit.site;
-  const bool needs_fence = !mine.is_strong() && !mine.skips_l1 && !mine.is_in_library;
-  if (needs_fence && !timeline_.has_acquired(before))
-    return warn_of_missing_fence(faults_, race_with(visit, before, distance, common));
-  if (sites_.of(before).unfenced_lock == nullptr) return;
-  Race race = race_with(visit, before, distance, common);
-  std::swap(race.now, race.before);
-  race.wait = race.now.site->unfenced_lock;
+// Either the access under way lacks its fence, or the earlier one does.
+void RaceFinder::warn(Race race, bool is_for_this_access) {
+  if (!is_for_this_access) {
+    std::swap(race.now, race.before);
+    race.wait = race.now.site->unfenced_lock;
+  }
   warn_of_missing_fence(faults_, race);
 }
 

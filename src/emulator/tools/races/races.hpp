@@ -38,6 +38,7 @@ class RaceFinder {
   // before it happens, and without its value. So the verdict waits for this call, before the next
   // store.
   void settle();
+  bool has_unsettled() const { return !unsettled_.empty(); }
 
  private:
   // What the access under way does, and what kind of earlier access it is compared with.
@@ -62,7 +63,7 @@ class RaceFinder {
   void compare_slowly(const Visit& visit, const Plane& plane, Stamp& cell, Roles roles);
   bool is_harmless(const Visit& visit, Stamp before, Distance distance, Roles roles);
   void judge(const Visit& visit, Stamp before, Distance distance, Piece common, Roles roles);
-  void check_acquire(const Visit& visit, Stamp before, Distance distance, Piece common);
+  void warn(Race race, bool is_for_this_access);
   void check_taking_of_lock(const Visit& visit);
   bool releases_lock(const Visit& visit);
   bool resets_counter(const Visit& visit);

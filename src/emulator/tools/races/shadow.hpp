@@ -80,7 +80,7 @@ class Plane {
                : cell;
   }
 
-  bool fits(Piece piece) const { return ((piece.first | piece.bytes) & ((1U << shift_) - 1)) == 0; }
+  bool fits(Piece piece) const { return (ends_of(piece) & ((1U << shift_) - 1)) == 0; }
 
   Piece part_in(const Stamp& cell, Piece piece) const {
     const unsigned start = static_cast<unsigned>(&cell - cells_.get()) << shift_;
@@ -95,10 +95,13 @@ class Plane {
   }
 
  private:
+  // The page's last cell may be shorter than the others.
+  static unsigned ends_of(Piece piece) {
+    return piece.first + piece.bytes == piece.page_bytes ? piece.first : piece.first | piece.bytes;
+  }
+
   void split_for(Piece piece) {
-    const unsigned ends =
-        piece.first + piece.bytes == piece.page_bytes ? piece.first : piece.first | piece.bytes;
-    const auto shift = static_cast<unsigned>(__builtin_ctz(ends | 1U << shift_));
+    const auto shift = static_cast<unsigned>(__builtin_ctz(ends_of(piece) | 1U << shift_));
     split_to(holds_warps_ && shift < shift_ ? std::min(shift, shift_ - 5) : shift,
              piece.page_bytes);
   }

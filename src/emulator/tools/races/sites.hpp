@@ -30,7 +30,8 @@ struct Site {
   // PTX's word for an access that is volatile or atomic.
   bool is_strong() const { return is_atomic() || is_volatile() || kind == AccessKind::atomic_read; }
   bool tolerates(const Site& writer) const {
-    return (purpose.tolerates & just(writer.purpose.update)) != 0;
+    return (purpose.tolerates & just(writer.purpose.update)) != 0 ||
+           (kind == AccessKind::volatile_read && writer.purpose.update == Update::none);
   }
 
   // All that tells sites at one place apart.

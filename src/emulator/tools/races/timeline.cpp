@@ -103,7 +103,7 @@ void Timeline::warp_synchronized(int warp, Lanes lanes, Lanes alive) {
 void Timeline::add_to_own(Knowledge which, int thread, FenceOrder::Past past) {
   if (past == 0) return;
   Pasts& pasts = block_->own[thread];
-  if (pasts == Pasts{}) block_->owners.push_back(thread);
+  if (*std::max_element(pasts.begin(), pasts.end()) == 0) block_->owners.push_back(thread);
   pasts[which] = fences_.join(own(which, thread), past, now_);
 }
 
@@ -149,9 +149,15 @@ void Timeline::release(Address address, Scope scope) {
 }
 
 Actor Timeline::actor_of(Stamp stamp) const {
-  const auto next = std::upper_bound(turns_.begin(), turns_.end(), tick_of(stamp),
-                                     [](Tick tick, const Turn& turn) { return tick < turn.start; });
-  return std::prev(next)->actor;
+  const Tick tick = tick_of(stamp);
+  if (recent_turn_ + 1 >= turns_.size() || tick < turns_[recent_turn_].start ||
+      tick >= turns_[recent_turn_ + 1].start) {
+    const auto next =
+        std::upper_bound(turns_.begin(), turns_.end(), tick,
+                         [](Tick sought, const Turn& turn) { return sought < turn.start; });
+    recent_turn_ = next - turns_.begin() - 1;
+  }
+  return turns_[recent_turn_].actor;
 }
 
 QuickOrder Timeline::quick_order(int warp, bool is_shared) const {

@@ -108,8 +108,9 @@ class Timeline {
     Actor actor;
   };
   // What a thread knows of other threads' accesses, and what its own fences have wrapped up.
-  enum Knowledge : std::uint8_t { seen, seen_in_block, acquired, for_block, for_device };
-  static constexpr std::array all_knowledge{seen, seen_in_block, acquired, for_block, for_device};
+  // Neighbours in this list are often equal, and then share their nodes.
+  enum Knowledge : std::uint8_t { seen_in_block, seen, acquired, for_block, for_device };
+  static constexpr std::array all_knowledge{seen_in_block, seen, acquired, for_block, for_device};
   using Pasts = std::array<FenceOrder::Past, all_knowledge.size()>;
   // Ticks only grow, so what an earlier block left in here orders nothing.
   struct BlockOrder {
@@ -156,7 +157,8 @@ class Timeline {
   const CodePlace* vain_wait_ = nullptr;
   const TaskNode* follows_all_ = nullptr;  // the last task, if it followed all that ran before it
 
-  std::vector<Turn> turns_;  // since nothing was queued
+  std::vector<Turn> turns_;              // since nothing was queued
+  mutable std::size_t recent_turn_ = 0;  // that was asked for
   TaskOrder tasks_;
   FenceOrder fences_;
   std::deque<BlockOrder> blocks_;  // by slot

@@ -16,6 +16,7 @@ class Waits {
 
   // The place is none if the thread does other work in the loop.
   void waits_for(int thread, Address word, const CodePlace* place);
+  bool has_any() const { return !waits_.empty() || !takers_.empty(); }
   bool has_waited_for(int thread, Address word) const {
     return !waits_.empty() && waits_.count({block_, thread, word}) > 0;
   }
