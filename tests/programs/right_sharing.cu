@@ -186,7 +186,12 @@ __global__ void last_block_past_the_cache(int* done, int* partial, int* total) {
   partial[blockIdx.x] = blockIdx.x;
   __threadfence();
   if (atomicAdd(done, 1) != gridDim.x - 1) return;
-  for (unsigned block = 0; block < gridDim.x; ++block) *total += __ldcg(partial + block);
+  for (unsigned block = 0; block < gridDim.x; ++block) {
+    int part = 0;
+    // This is __ldcg, which clang-tidy's headers lack.
+    asm volatile("ld.global.cg.s32 %0, [%1];" : "=r"(part) : "l"(partial + block));
+    *total += part;
+  }
   *static_cast<volatile int*>(done) = 0;
 }
 RIGHT(loads_that_skip_the_cache_need_no_fence) {

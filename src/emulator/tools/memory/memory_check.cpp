@@ -82,10 +82,8 @@ class MemoryCheck final : public Tool {
     const Region& region = access.region;
     if (access.kind == AccessKind::copy_to) unset_.note_copy_into(region);
     host_reads_.accesses(access.span, &region, access.kind);
-    if (!changes_memory(access.kind) && access.kind != AccessKind::copy_from &&
-        are_unset(region, region.usable.first, access.span))
-      host_reads_.reads_unset(access.span, 0, trail_from(region, access.span.first), access.place,
-                              element_at(region, access.span));
+    if (access.kind < AccessKind::copy_from && may_start_pattern(access.span.first))
+      check_host_read(access);
   }
 
   void host_accesses_own(Span span, AccessKind kind, const CodePlace* place) override {
@@ -122,6 +120,13 @@ class MemoryCheck final : public Tool {
   bool are_unset(const Region& region, Address first, Span span) const {
     return unset_.are_unset(region, first, span) ||
            (copies_.is_target(region) && unset_.are_unset_copy(region, first, span));
+  }
+
+  __attribute__((noinline)) void check_host_read(const HostAccess& access) {
+    const Region& region = access.region;
+    if (are_unset(region, region.usable.first, access.span))
+      host_reads_.reads_unset(access.span, 0, trail_from(region, access.span.first), access.place,
+                              element_at(region, access.span));
   }
 
   // Bytes that are set follow soon after a struct's unset member.

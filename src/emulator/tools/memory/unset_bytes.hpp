@@ -14,6 +14,12 @@ bool equal_pattern(const char* bytes, Span span);
 bool hold_pattern(Span span);
 // A copy may have put each half of the pattern in the other's place.
 bool hold_halves_of_pattern(Span span);
+// Whether the byte is that of one of the halves.
+inline bool may_start_pattern(Address address) {
+  const char byte = *pointer_to(address);
+  return byte == static_cast<char>(unset_pattern_at(address)) ||
+         byte == static_cast<char>(unset_pattern_at(address + 4));
+}
 
 class UnsetBytes {
  public:
