@@ -284,6 +284,15 @@ RIGHT(reads_that_start_a_loop_of_swaps) {
   EXPECT(value_at(most) == 103 && value_at(distinct) == 101);
 }
 
+__global__ void count_with_the_host(int* total) { atomicAdd_system(total, 1); }
+RIGHT(the_host_starts_a_loop_of_swaps) {
+  int* total = managed_zeros(1);
+  count_with_the_host<<<1, 32>>>(total);
+  for (int seen = *total; !__sync_bool_compare_and_swap(total, seen, seen + 1);) seen = *total;
+  OK(cudaDeviceSynchronize());
+  EXPECT(*total == 33);
+}
+
 __global__ void prune_by_bound(volatile int* best, volatile int* taken, int* seats) {
   int cost = 0;
   for (int step = 0; step < 4 && cost < *best; ++step) cost += cost_of(thread_number());

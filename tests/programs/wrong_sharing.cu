@@ -297,6 +297,15 @@ __global__ void newest_copy(const int* in, int* out) {
 }
 WRONG(newest_copy, "asynchronous copy") { newest_copy<<<1, 32>>>(zeros(32), zeros(32)); }
 
+__global__ void count_with_the_host(int* total) { atomicAdd_system(total, 1); }
+WRONG(host_reads_then_counts, "unfinished work") {
+  int* total = managed_zeros(1);
+  count_with_the_host<<<1, 32>>>(total);
+  const int place = *total;  // FAULT host_reads_then_counts
+  __sync_fetch_and_add(total, 1);
+  std::printf("%d\n", place);
+}
+
 __global__ void produce(int* cell) { *cell = 5; }
 __global__ void consume(const int* cell, int* out) { *out = *cell; }
 WRONG(stream_waits_too_early, "not yet recorded does nothing") {

@@ -36,6 +36,7 @@ enum class AccessKind : std::uint8_t {
   copy_to,
   atomic_update,
   atomic_exchange,
+  atomic_swap,  // the host's compare and swap
 };
 constexpr bool changes_memory(AccessKind kind) { return kind >= AccessKind::write; }
 

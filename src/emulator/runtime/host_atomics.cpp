@@ -7,8 +7,8 @@ namespace {
 
 // They may share managed memory with a kernel's atomics.
 template <typename T>
-volatile T* watched(volatile T* address, const void* code) {
-  emulator::note_host_access(address, sizeof(T), emulator::AccessKind::atomic_exchange, code);
+volatile T* watched(volatile T* address, emulator::AccessKind kind, const void* code) {
+  emulator::note_host_access(address, sizeof(T), kind, code);
   return address;
 }
 
@@ -16,7 +16,10 @@ volatile T* watched(volatile T* address, const void* code) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the compilers set the
 // names
-#define MYTOY_ADDRESS watched(address, __builtin_return_address(0))
+#define MYTOY_WATCHED(kind) \
+  watched(address, emulator::AccessKind::kind, __builtin_return_address(0))
+#define MYTOY_ADDRESS MYTOY_WATCHED(atomic_exchange)
+#define MYTOY_SWAPPED MYTOY_WATCHED(atomic_swap)
 #define MYTOY_FETCH(bits, T, operation)                                                    \
   T __tsan_atomic##bits##_fetch_##operation(volatile T* address, T value, int /*order*/) { \
     return __atomic_fetch_##operation(MYTOY_ADDRESS, value, __ATOMIC_SEQ_CST);             \
@@ -24,7 +27,7 @@ volatile T* watched(volatile T* address, const void* code) {
 #define MYTOY_COMPARE(bits, T, strength)                                                           \
   int __tsan_atomic##bits##_compare_exchange_##strength(volatile T* address, T* expected, T value, \
                                                         int, int) {                                \
-    return __atomic_compare_exchange_n(MYTOY_ADDRESS, expected, value, false, __ATOMIC_SEQ_CST,    \
+    return __atomic_compare_exchange_n(MYTOY_SWAPPED, expected, value, false, __ATOMIC_SEQ_CST,    \
                                        __ATOMIC_SEQ_CST);                                          \
   }
 #define MYTOY_HOST_ATOMICS(bits, T)                                                           \
@@ -39,7 +42,7 @@ volatile T* watched(volatile T* address, const void* code) {
   }                                                                                           \
   T __tsan_atomic##bits##_compare_exchange_val(volatile T* address, T expected, T value, int, \
                                                int) {                                         \
-    return __sync_val_compare_and_swap(MYTOY_ADDRESS, expected, value);                       \
+    return __sync_val_compare_and_swap(MYTOY_SWAPPED, expected, value);                       \
   }                                                                                           \
   MYTOY_COMPARE(bits, T, strong)                                                              \
   MYTOY_COMPARE(bits, T, weak)                                                                \

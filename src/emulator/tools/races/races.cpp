@@ -139,6 +139,12 @@ void RaceFinder::write(const Visit& visit) {
 }
 
 void RaceFinder::change_atomically(const Visit& visit) {
+  // Host code has no PTX that could show which read starts a loop of swaps.
+  if (visit.site.kind == AccessKind::atomic_swap) {
+    const Stamp last_read = latest_in(visit.page.reads, visit.piece);
+    if (is_same_moment(last_read, visit.stamp))
+      sites_.of(last_read).purpose.tolerates = all_updates;
+  }
   SharedWords& words = words_of(visit.page);
   compare(visit, visit.page.writes, {Role::atomic, Role::stores});
   compare(visit, visit.page.reads, {Role::atomic, Role::reads});
