@@ -34,7 +34,7 @@ TEST(Limits, AnEndlessKernelShowsItsFaultAndItsLineAndWantOfMemoryIsExplained) {
     return run_process({{"bash", "-c", script, program}, scratch.path(), {}, 120});
   };
   const Finished endless = run_script(
-      "set -m; \"$0\" 0 2>log & until grep -qs 'race on' log; do sleep 0.1; done; "
+      "env --default-signal=INT \"$0\" 0 2>log & until grep -qs 'race on' log; do sleep 0.1; done; "
       "kill -INT $!; wait $!; status=$?; cat log; exit $status");
   EXPECT_EQ(endless.status, 130);
   EXPECT_TRUE(contains(endless.out, "big.cu:4: race on global memory between warps"));

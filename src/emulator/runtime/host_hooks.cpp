@@ -108,7 +108,11 @@ void __tsan_read_range(const void* address, std::size_t bytes) {
 void __tsan_write_range(const void* address, std::size_t bytes) {
   MYTOY_NOTE(address, bytes, write);
 }
-void __tsan_vptr_read(const void* address) { MYTOY_NOTE(address, sizeof(void*), read); }
+// Clang gives the load from the table of virtual functions no hook of its own.
+void __tsan_vptr_read(const void* const* address) {
+  MYTOY_NOTE(address, sizeof(void*), read);
+  MYTOY_NOTE(*address, sizeof(void*), read);
+}
 void __tsan_vptr_update(const void* address, const void* /*value*/) {
   MYTOY_NOTE(address, sizeof(void*), write);
 }

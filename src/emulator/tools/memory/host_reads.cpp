@@ -26,7 +26,7 @@ void HostReads::follow(Span span, const Region* region, AccessKind kind) {
   const bool stores_value = changes_memory(kind) && span.bytes <= 16;
   if (stores_value && (region == nullptr || !region->is_on_device())) last_store_ = span;
   for (Read& read : open_) --read.accesses_left;
-  while (!open_.empty() && open_.front().accesses_left < 0) report_oldest();
+  while (!open_.empty() && open_.front().accesses_left < 0) close_oldest();
   regions_.watch_all(!open_.empty());
 }
 
@@ -38,28 +38,31 @@ void HostReads::look_at_last_store() {
   const Region* region = regions_.around(store.first);
   if (region != nullptr && region->is_freed()) return;
   const std::string_view stored(pointer_to(store.first), store.bytes);
-  const auto copied = std::find_if(open_.begin(), open_.end(),
-                                   [&](const Read& read) { return read.bytes == stored; });
-  if (copied == open_.end()) return;
+  Read* copied = nullptr;
+  for (Read& read : open_) {
+    if (read.bytes == stored && (copied == nullptr || copied->is_copied)) copied = &read;
+  }
+  if (copied == nullptr) return;
   if (region != nullptr) {
     copies_.note(*region, copied->trail, copied->place);
   } else {
     copies_.note(store, copied->source - store.first, copied->trail, copied->place);
   }
-  open_.erase(copied);
+  copied->is_copied = true;
 }
 
-void HostReads::report_oldest() {
+void HostReads::close_oldest() {
   const Read& read = open_.front();
   // The standard library may keep a struct in registers for long, as while it sorts.
-  if (const Line line = line_of(read.place); line.file != nullptr || !read.trail.may_be_member)
-    report_unset(faults_, "", {line, "the host reads " + read.object}, read.place, read.trail);
+  if (!read.is_copied && (line_of(read.place).file != nullptr || !read.trail.may_be_member))
+    report_unset(faults_, "", {line_of(read.place), "the host reads " + read.object}, read.place,
+                 read.trail);
   open_.pop_front();
 }
 
 void HostReads::settle() {
   look_at_last_store();
-  while (!open_.empty()) report_oldest();
+  while (!open_.empty()) close_oldest();
   regions_.watch_all(false);
 }
 

@@ -32,11 +32,12 @@ class HostReads {
     const CodePlace* place;
     std::string object;
     int accesses_left;
+    bool is_copied = false;  // it stays open, because it may be stored again
   };
 
   void follow(Span span, const Region* region, AccessKind kind);
   void look_at_last_store();
-  void report_oldest();
+  void close_oldest();
 
   FaultLog& faults_;
   Regions& regions_;

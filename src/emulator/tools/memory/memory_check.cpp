@@ -88,7 +88,7 @@ class MemoryCheck final : public Tool {
 
   void host_accesses_own(Span span, AccessKind kind, const CodePlace* place) override {
     host_reads_.accesses(span, nullptr, kind);
-    if (const auto* target = kind == AccessKind::read ? copies_.target_of(span) : nullptr)
+    if (const auto* target = kind < AccessKind::copy_from ? copies_.target_of(span) : nullptr)
       host_reads_.reads_unset(span, target->shift, target->trail, place, "a value");
   }
   void task_starts(TaskId /*id*/) override { host_reads_.settle(); }
