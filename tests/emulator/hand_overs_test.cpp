@@ -13,7 +13,7 @@ namespace {
 
 constexpr int hand_over_kernel_count = 16;
 
-enum class Verdict : std::uint8_t { silent, warning, race };
+enum class Alarm : std::uint8_t { none, warning, race };
 
 struct Member {
   int block, thread;
@@ -42,33 +42,33 @@ class HandOverKernel {
 
   std::string body() const { return out_.str(); }
   // The first is for the kernel as it is.
-  const std::vector<Verdict>& verdicts() const { return verdicts_; }
+  const std::vector<Alarm>& verdicts() const { return verdicts_; }
 
  private:
   int below(int limit) { return static_cast<int>(random_.below(limit)); }
 
   // A test that is true if this weakening is chosen.
-  std::string weakened(Verdict verdict) {
+  std::string weakened(Alarm verdict) {
     verdicts_.push_back(verdict);
     return "weak == " + std::to_string(verdicts_.size() - 1);
   }
 
   // A fence for the block is enough within a block.
-  std::string fence(bool spans_blocks, Verdict without_it) {
+  std::string fence(bool spans_blocks, Alarm without_it) {
     const std::string is_left_out = weakened(without_it);
-    const std::string is_narrow = weakened(spans_blocks ? without_it : Verdict::silent);
+    const std::string is_narrow = weakened(spans_blocks ? without_it : Alarm::none);
     return "if (" + is_left_out + ") {} else if (" + is_narrow + ") __threadfence_block(); else " +
            (below(4) == 0 ? "__threadfence_system();\n" : "__threadfence();\n");
   }
 
   std::string atomic(const std::string& name, const std::string& arguments, bool spans_blocks) {
-    const std::string is_narrow = weakened(spans_blocks ? Verdict::race : Verdict::silent);
+    const std::string is_narrow = weakened(spans_blocks ? Alarm::race : Alarm::none);
     return '(' + is_narrow + " ? " + name + "_block(" + arguments + ") : " + name + '(' +
            arguments + "))";
   }
 
   void write_count(bool spans_blocks) {
-    out_ << "  if (" << weakened(Verdict::race) << ") *(volatile int*)counter += 1;\n";
+    out_ << "  if (" << weakened(Alarm::race) << ") *(volatile int*)counter += 1;\n";
     out_ << "  else " << atomic("atomicAdd", "counter, 1", spans_blocks) << ";\n";
   }
 
@@ -90,21 +90,21 @@ class HandOverKernel {
     const bool spans_blocks = members_[from].block != members_[from + 1].block;
     const std::string flag = "flags + " + std::to_string(from);
     const std::string as_volatile = "*(volatile int*)(" + flag + ')';
-    out_ << "    " << fence(spans_blocks, Verdict::race) << "    ";
+    out_ << "    " << fence(spans_blocks, Alarm::race) << "    ";
     out_ << (below(2) == 0 ? as_volatile + " = 1"
                            : atomic("atomicExch", flag + ", 1", spans_blocks))
          << ";\n";
     const std::string look =
         below(2) == 0 ? as_volatile : atomic("atomicAdd", flag + ", 0", spans_blocks);
-    return "    while (" + look + " == 0) {}\n    " + fence(spans_blocks, Verdict::warning);
+    return "    while (" + look + " == 0) {}\n    " + fence(spans_blocks, Alarm::warning);
   }
 
   void write_lock(bool spans_blocks) {
     const std::string take = below(2) == 0 ? atomic("atomicCAS", "lock, 0, 1", spans_blocks)
                                            : atomic("atomicExch", "lock, 1", spans_blocks);
     out_ << "  while (" << take << " != 0) {}\n  ";
-    out_ << fence(spans_blocks, Verdict::warning) << "  *total += 1;\n  ";
-    out_ << fence(spans_blocks, Verdict::race) << "  ";
+    out_ << fence(spans_blocks, Alarm::warning) << "  *total += 1;\n  ";
+    out_ << fence(spans_blocks, Alarm::race) << "  ";
     out_ << (below(2) == 0 ? "*(volatile int*)lock = 0"
                            : atomic("atomicExch", "lock, 0", spans_blocks))
          << ";\n";
@@ -112,7 +112,7 @@ class HandOverKernel {
 
   Random& random_;
   std::vector<Member> members_;
-  std::vector<Verdict> verdicts_{Verdict::silent};
+  std::vector<Alarm> verdicts_{Alarm::none};
   std::ostringstream out_;
 };
 
@@ -152,11 +152,11 @@ TEST(Generated, HandOversRaiseAnAlarmExactlyWhenAFenceAScopeOrAnAtomicIsTooWeak)
     for (std::size_t weak = 0; weak < kernels[k].verdicts().size(); ++weak) {
       const Finished result =
           run_process({{program, std::to_string(k), std::to_string(weak)}, {}, {}, 60});
-      const Verdict found = contains(result.err, "race on")             ? Verdict::race
-                            : contains(result.err, "warning: no fence") ? Verdict::warning
-                                                                        : Verdict::silent;
+      const Alarm found = contains(result.err, "race on")             ? Alarm::race
+                          : contains(result.err, "warning: no fence") ? Alarm::warning
+                                                                      : Alarm::none;
       EXPECT_EQ(found, kernels[k].verdicts()[weak]) << "weak == " << weak << '\n' << result.err;
-      EXPECT_EQ(result.err.empty(), found == Verdict::silent) << result.err;
+      EXPECT_EQ(result.err.empty(), found == Alarm::none) << result.err;
       EXPECT_EQ(result.status, 0);
       ++runs[static_cast<int>(found)];
     }
