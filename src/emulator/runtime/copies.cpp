@@ -63,7 +63,7 @@ cudaError_t locate(Device& device, const Rows& rows, cudaExtent extent, Box& box
       rows.is_symbol ? device.symbols[rows.first]->usable.first : address_of(rows.first);
   const Region* region = device.regions.around(start);
   if (region == nullptr && device.failed_allocation &&
-      blame_failed_allocation(device, start, {line_of(device.here()), "uses a null pointer"})) {
+      blame_failed_allocation(device, start, device.here())) {
     device.faults.print();
     return device.fail(cudaErrorInvalidValue);
   }

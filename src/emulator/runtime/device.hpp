@@ -221,7 +221,9 @@ std::size_t device_memory_bytes(const Device& device);
 bool is_machine_nearly_full(const Device& device);
 void note_failed_allocation(Device& device, FailedAllocation failure);
 // Reports the fault and returns true, if the address may come from a failed allocation's pointer.
-bool blame_failed_allocation(Device& device, Address address, const Place& use);
+// `who` is empty for the host, or as in "thread 3 ".
+bool blame_failed_allocation(Device& device, Address address, const CodePlace* use,
+                             const std::string& who = "");
 // For a std::bad_alloc in the emulator itself.
 [[noreturn]] void end_for_want_of_memory(Device& device, const CodePlace* place);
 

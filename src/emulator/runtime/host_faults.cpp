@@ -14,15 +14,15 @@ namespace {
     const Region* near =
         signal == SIGFPE ? nullptr : device->regions.around(address_of(info->si_addr));
     if (near != nullptr) report_host_stray(*device, *near, {address_of(info->si_addr), 1}, "uses");
-    const Line line = line_of(device->here());
+    const CodePlace* place = device->here();
     const bool is_explained =
-        signal == SIGSEGV &&
-        blame_failed_allocation(*device, address_of(info->si_addr), {line, "uses a null pointer"});
+        signal == SIGSEGV && blame_failed_allocation(*device, address_of(info->si_addr), place);
     report_unseen_errors(*device);
     tell(device->tools, &Tool::program_ends);
     device->faults.print_even_if_held();
     if (is_explained) device->faults.end_program();
-    if (line.file != nullptr) print_note(line.name() + ": the host code crashed here\n");
+    if (const Line line = line_of(place); line.file != nullptr)
+      print_note(line.name() + ": the host code crashed here\n");
   }
   std::signal(signal, SIG_DFL);
   std::raise(signal);

@@ -26,8 +26,8 @@ void run_kernel(Device& device, Launch launch) {
   device.faults.adopt(rehearsed);
   if (!stop) return;
   if (stop->cause != Stop::stray_address ||
-      !blame_failed_allocation(device, stop->address,
-                               thread_does(launch, stop->who, "uses a null pointer")))
+      !blame_failed_allocation(device, stop->address, stop->who.place,
+                               thread_name(stop->who.thread, launch.shape.block) + ' '))
     report_stop(device.faults, *stop, launch, device.regions);
   device.sticky_error = device.worker.has_failed_assertion ? cudaErrorAssert
                         : stop->cause == Stop::stray_address || stop->cause == Stop::stack_overflow

@@ -76,7 +76,8 @@ void note_failed_allocation(Device& device, FailedAllocation failure) {
     print_note_once(device, "memory ran out. " + advice_on_size(device));
 }
 
-bool blame_failed_allocation(Device& device, Address address, const Place& use) {
+bool blame_failed_allocation(Device& device, Address address, const CodePlace* use,
+                             const std::string& who) {
   if (!device.failed_allocation) return false;
   const FailedAllocation failure = *device.failed_allocation;
   if (address > std::min(failure.bytes, bytes_of_an_h100) + margin_bytes || is_mapped(address))
@@ -85,7 +86,7 @@ bool blame_failed_allocation(Device& device, Address address, const Place& use) 
     return {failure.is_in_kernel ? "out of memory: the heap for kernels is full" : "out of memory",
             {{line_of(failure.place),
               "asks for " + size_text(failure.bytes) + ", and gets a null pointer"},
-             use},
+             {line_of(use), who + "uses a null pointer"}},
             cure_for(failure, device.limits[cudaLimitMallocHeapSize])};
   });
   return true;

@@ -1,8 +1,9 @@
 #include "sources.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
+
+#include "tokens.hpp"
 
 namespace emulator {
 namespace {
@@ -14,12 +15,9 @@ std::string_view take_line(std::string_view& text) {
 }
 
 bool has_word(std::string_view line, std::string_view word) {
-  const auto is_letter = [&](std::size_t at) {
-    return at < line.size() &&
-           (std::isalnum(static_cast<unsigned char>(line[at])) != 0 || line[at] == '_');
-  };
+  const auto has_letter = [&](std::size_t at) { return at < line.size() && is_letter(line[at]); };
   for (std::size_t at = line.find(word); at != line.npos; at = line.find(word, at + 1)) {
-    if (!is_letter(at - 1) && !is_letter(at + word.size())) return true;
+    if (!has_letter(at - 1) && !has_letter(at + word.size())) return true;
   }
   return false;
 }

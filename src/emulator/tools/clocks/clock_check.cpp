@@ -62,9 +62,9 @@ class ClockCheck final : public Tool {
   void judge(bool is_at_launch) {
     const bool stops_again =
         !has_copied_ && !restarts_ && (is_at_launch ? late_readings_ > 0 : late_readings_ % 2 == 1);
-    doubtful_.emplace_back(stop_, launch_);
-    for (const auto& [stop, launch] : doubtful_) {
-      if (!stops_again) warn(stop, launch);
+    if (!stops_again) {
+      for (const auto& [stop, launch] : doubtful_) warn(stop, launch);
+      warn(stop_, launch_);
     }
     forget();
   }
