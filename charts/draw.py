@@ -55,20 +55,33 @@ def label(setup: Record, names: list[str]) -> str:
     return plain(" ".join(parts))
 
 
+def is_estimated(record: Record) -> bool:
+    return "estimated_for" in record["summary"]
+
+
 def timed_runs(record: Record, role: str) -> list[Record]:
     runs = [run for run in record["runs"] if run["role"] == role and not run["failure"]]
-    return [run for run in runs if run["report"]["kernels"]]
+    return [run for run in runs if is_estimated(record) or run["report"]["kernels"]]
 
 
 def middle_half(record: Record, run: Record) -> tuple[float, float, float]:
-    """A run's lower quartile, median and upper quartile in ms."""
+    """A run's lower quartile, median and upper quartile in ms. An estimate is all three."""
+    if is_estimated(record):
+        estimate_ms = run["report"]["estimate"][record["plan"]["boundary"]]["microseconds"] / 1000
+        return estimate_ms, estimate_ms, estimate_ms
     times = run["report"][record["plan"]["boundary"]]
     samples = sorted(times["samples_ms"])
     return samples[(len(samples) - 1) // 4], times["median_ms"], samples[len(samples) * 3 // 4]
 
 
 def time_label(record: Record) -> str:
-    return f"{record['plan']['boundary']} time (ms)"
+    return f"{record['plan']['boundary']} {'estimate' if is_estimated(record) else 'time'} (ms)"
+
+
+def whiskers(record: Record) -> str:
+    return (
+        "" if is_estimated(record) else "Medians; whiskers span the middle half of the repetitions."
+    )
 
 
 def use_log_scale(axes: Axes, which: str) -> None:
@@ -92,7 +105,7 @@ def draw_sweep(figure: Figure, record: Record) -> str:
     rows = record["table"][:MOST_BARS]
     columns = [column for column in COUNTS if any(column in row for row in rows)]
     figure.set_figwidth(figure.get_figwidth() + 0.7 * len(columns))
-    widths = {"width_ratios": [2] + [1] * len(columns)}
+    widths = {"width_ratios": [3] + [1] * len(columns)}
     grid = figure.subplots(
         1, len(widths["width_ratios"]), sharey=True, squeeze=False, gridspec_kw=widths
     )
@@ -122,15 +135,34 @@ def draw_sweep(figure: Figure, record: Record) -> str:
         use_log_scale(axes, "x")
         axes.set_xlabel(axes.get_xlabel() + ", logarithmic")
     axes.margins(x=0.2)
-    method = "Medians; whiskers span the middle half of the repetitions." if has_times else ""
+    method = whiskers(record) if has_times else ""
     hidden = len(record["runs"]) - len(runs)
     return method + (f"\nOnly the first rows: {hidden:,} more are in table.csv." if hidden else "")
 
 
+def draw_estimated_sides(figure: Figure, record: Record) -> str:
+    summary, rows = record["summary"], record["table"]
+    axes = figure.subplots()
+    sizes = [row["estimate_ms"] for row in rows]
+    bars = axes.barh([plain(f"{row['side']}: {row['settings']}") for row in rows], sizes, 0.6)
+    for bar, colour in zip(bars, COLOURS, strict=False):
+        bar.set_color(colour)
+    axes.bar_label(bars, [f" {rounded(size)}" for size in sizes])
+    near = (sizes[0] / summary["error"], sizes[0] * summary["error"])
+    axes.axvspan(*near, color="#dddddd", zorder=0, label="too near to A to decide")
+    axes.invert_yaxis()
+    axes.margins(x=0.1)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
+    axes.set_xlabel(time_label(record))
+    return f"B's estimate over A's: {summary['estimated_ratio']:.3g}, {summary['verdict']}."
+
+
 def draw_compare(figure: Figure, record: Record) -> str:
     summary = record["summary"]
-    if not summary:
+    if "verdict" not in summary:
         return "No verdict."
+    if is_estimated(record):
+        return draw_estimated_sides(figure, record)
     times, ratio = figure.subplots(2, 1, gridspec_kw={"height_ratios": [3, 1]})
     for i, row in enumerate(record["table"]):
         samples = summary[row["side"].lower() + "_ms"]
@@ -149,29 +181,30 @@ def draw_compare(figure: Figure, record: Record) -> str:
 
 def draw_roofline(figure: Figure, record: Record) -> str:
     summary = record["summary"]
-    rows = [row for row in record["table"] if row.get("GFLOP/s")]
+    rate = "estimated_GFLOP/s" if is_estimated(record) else "GFLOP/s"
+    rows = [row for row in record["table"] if row.get(rate)]
     if not rows:
         return "No run passed its check."
     axes = figure.subplots()
     gbs, peak, ridge = summary["memory_gbs"], summary["peak_gflops"], summary["ridge_flop_per_byte"]
     intensities = [row["FLOP/byte"] for row in rows]
-    rates = [row["GFLOP/s"] for row in rows]
+    rates = [row[rate] for row in rows]
     left, right = min(*intensities, ridge) / 2, max(*intensities, ridge) * 2
     roofs = f"roofs: {gbs:,.0f} GB/s and {peak:,.0f} GFLOP/s"
     axes.plot([left, ridge, right], [left * gbs, peak, peak], color="black", label=roofs)
     at_ridge = f"ridge: {ridge:.3g} FLOP/byte, or ×{summary['ridge_operations']:.0f}"
     axes.axvline(ridge, color=ORANGE, linestyle="--", label=at_ridge)
-    errors = [row["GFLOP/s"] * (row["spread_%"] or 0) / 200 for row in rows]
+    errors = [row[rate] * (row.get("spread_%") or 0) / 200 for row in rows]
     name = plain(f"{record['runs'][0]['setup']['TOY']}, {summary['type']} {summary['op']}")
     axes.errorbar(intensities, rates, yerr=errors, fmt="o-", color=BLUE, label=name)
     for row, point in zip(rows, zip(intensities, rates, strict=True), strict=True):
         text = f"×{row['OPERATIONS']}" + ("\nabove the roof" if row.get("mark") else "")
         axes.annotate(text, point, xytext=(4, -6), textcoords="offset points", va="top")
-    axes.set(xlabel="operational intensity (FLOP/byte)", ylabel="GFLOP/s")
+    axes.set(xlabel="operational intensity (FLOP/byte)", ylabel=rate.replace("_", " "))
     use_log_scale(axes, "x")
     use_log_scale(axes, "y")
     axes.legend(loc="lower right")
-    return "×N is OPERATIONS. Medians; whiskers span the middle half of the repetitions."
+    return f"×N is OPERATIONS. {whiskers(record)}"
 
 
 def draw_tune(figure: Figure, record: Record) -> str:
@@ -197,11 +230,11 @@ def draw_tune(figure: Figure, record: Record) -> str:
         axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
         axes.set_title(label(case, names), fontsize="medium")
     figure.axes[columns - 1].legend(title="UNROLL", loc="upper left", bbox_to_anchor=(1, 1))
-    return "Medians; whiskers span the middle half of the repetitions."
+    return whiskers(record)
 
 
 def draw_timeline(figure: Figure, record: Record) -> str:
-    if not record["summary"]:
+    if "overlap" not in record["summary"]:
         return "The run failed."
     axes = figure.subplots()
     events = [event for event in record["runs"][0]["trace"]["traceEvents"] if event["ph"] == "X"]
@@ -214,13 +247,14 @@ def draw_timeline(figure: Figure, record: Record) -> str:
         edge = "white" if is_wide else colour
         lane = (event["tid"] - 0.35, 0.7)
         axes.broken_barh(box, lane, facecolor=colour, edgecolor=edge, hatch=hatch, linewidth=0.7)
-    axes.set(xlabel="time (ms)", ylabel="stream", ylim=(shown + 0.6, 0.4))
+    kind = "estimated " if is_estimated(record) else ""
+    axes.set(xlabel=f"{kind}time (ms)", ylabel="stream", ylim=(shown + 0.6, 0.4))
     axes.set_yticks(range(1, shown + 1, 1 + shown // 17))
     keys = [Patch(fc=c, ec="white", hatch=h, label=kind) for kind, (c, h) in styles.items()]
     axes.legend(handles=keys, ncol=3, loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
     hidden = record["summary"]["streams"] - shown
     more = f" {hidden:,} more streams are in trace.json." if hidden else ""
-    return f"One traced complete() step; overlap {record['summary']['overlap']:.2f}.{more}"
+    return f"One complete() step; overlap {record['summary']['overlap']:.2f}.{more}"
 
 
 def draw_device(figure: Figure, record: Record) -> str:
@@ -240,6 +274,7 @@ def draw_device(figure: Figure, record: Record) -> str:
 DRAWERS: dict[str, Callable[[Figure, Record], str]] = {
     "sweep": draw_sweep,
     "compare": draw_compare,
+    "compare-programs": draw_compare,
     "roofline": draw_roofline,
     "tune": draw_tune,
     "timeline": draw_timeline,
@@ -248,7 +283,11 @@ DRAWERS: dict[str, Callable[[Figure, Record], str]] = {
 
 
 def held_fixed(record: Record) -> str:
-    setups = [run["setup"] for run in record["runs"] if run["role"] != "settings"]
+    setups = [
+        run["setup"]
+        for run in record["runs"]
+        if run["role"] != "settings" and run["setup"].get("INPUT")
+    ]
     if not setups:
         return ""
     names = [n for n in setups[0] if all(s.get(n) == setups[0][n] for s in setups)]
@@ -262,7 +301,10 @@ def draw(folder: Path) -> None:
     method = DRAWERS[record["experiment"]](figure, record)
     title = record["plan"]["question"] or f"mylab {record['experiment']}"
     figure.suptitle(plain(textwrap.fill(title, 80)), fontsize="x-large")
-    caption = f"{plain(record['device']['description'])}. {method}\n{held_fixed(record)}"
+    source = record["device"]["description"]
+    if is_estimated(record):
+        source = f"A model's estimates for {record['summary']['estimated_for']}, not measurements"
+    caption = f"{plain(source)}. {method}\n{held_fixed(record)}"
     figure.supxlabel(caption.strip(), fontsize="small", color="#444444")
     figure.savefig(folder / "chart.png")
 

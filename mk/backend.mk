@@ -52,7 +52,7 @@ ifeq ($(WHY_CPU),)
 else
   override BACKEND := cpu
   override CUDA_ARCH :=
-  BACKEND_NOTICE := Built for the CPU back end (results and counts, no GPU times) $(WHY_CPU)
+  BACKEND_NOTICE := Built for the CPU back end (results, counts and estimates, no measured times) $(WHY_CPU)
 endif
 
 # What another make needs to build the same. mylab reads it from build/config.

@@ -3,16 +3,18 @@
 
 .PHONY: $(EXERCISES) mytoy mylab harness kit variant program
 
+in_emulator = $(patsubst %,$(HOST_DIR)/src/emulator/%.all.o,$(1))
+
 # Optimised objects come first, because the linker keeps the first copy of a template that it sees.
 # A .cu file's come last, because on the CPU back end its copies of templates have hooks.
 NUMERIC := $(HOST_DIR)/src/matrix.all.o $(HOST_DIR)/src/reference.all.o
+HARDWARE := $(call in_emulator,hardware)
 CORE := $(NUMERIC) $(addprefix $(HOST_DIR)/src/common/libraries/,command_line.o json.o format.o) \
-        $(HOST_DIR)/src/common.all.o $(HOST_DIR)/src/report.all.o
+        $(HOST_DIR)/src/common.all.o $(HOST_DIR)/src/report.all.o $(HARDWARE)
 
 # What every CUDA program here links: on a GPU, NVIDIA's runtime is wrapped; on a CPU, replaced.
-in_emulator = $(patsubst %,$(HOST_DIR)/src/emulator/%.all.o,$(1))
 EXECUTOR := $(call in_emulator,execute/instructions execute ptx source)
-CHECK_FOLDERS := $(addprefix tools/,races memory locals barriers clocks)
+CHECK_FOLDERS := $(addprefix tools/,races memory locals barriers clocks timing)
 EMULATOR := $(if $(CUDA_ARCH),,$(call in_emulator,$(CHECK_FOLDERS)) $(EXECUTOR) \
                                $(CUDA_DIR)/src/emulator/runtime.all.o $(call in_emulator,report))
 MEASURE := $(CUDA_DIR)/src/device.all.o $(CUDA_DIR)/src/measure.all.o $(CUDA_DIR)/src/measure/ceilings.o
@@ -27,6 +29,8 @@ EXERCISE_HARNESS := $(EXERCISE_RULES) $(BY_RULE) $(RUNNER)
 # What a program needs in addition if it is built for a profile.
 PROFILE_JSON := $(HOST_DIR)/src/profile.all.o
 PROFILER := $(if $(CUDA_ARCH),,$(call in_emulator,tools/counts) $(PROFILE_JSON) $(HOST_DIR)/src/profile/writer/at_exit.o)
+# On a GPU, such a program leaves a trace. This starts after the runtime, so it comes after it.
+TRACE_WRITER := $(if $(CUDA_ARCH),$(CUDA_DIR)/src/measure/trace_writer/at_exit.o)
 # What the short labs share.
 DEMO := $(CUDA_DIR)/src/gpu/demo.o
 LAB_OBJECTS := $(PROFILER) $(RUNTIME) $(DEMO)
@@ -38,13 +42,13 @@ MYLAB_LIBRARIES := -larchive -lyaml-cpp -Wl,--gc-sections
 
 # On a GPU, the wrappers and the clock in src/device and src/measure run inside the times.
 # The executor's loops over a warp's lanes become vector instructions only with these options.
-$(call in_emulator,execute/instructions execute tools/races tools/memory tools/counts): private OPTIMISE := \
+$(call in_emulator,execute/instructions execute tools/races tools/memory tools/counts tools/timing hardware): private OPTIMISE := \
   $(if $(SANITIZERS),-O1 -DMYTOY_SANITIZE,-O3 -fno-math-errno -fno-trapping-math)
 $(call in_emulator,tools/locals): private OPTIMISE := -O2
 $(call in_emulator,tools/barriers ptx): private OPTIMISE := -O1
 $(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(BY_RULE) $(DEMO) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
 $(NUMERIC) $(EXERCISE_RULES): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)
-# The CPU back end measures no ceilings.
+# The CPU back end spends no time in this file's host code.
 $(CUDA_DIR)/src/measure/ceilings.o: private HOST_HALF_ALSO := $(if $(SANITIZED),,-O0 -g0 -fno-sanitize=all)
 
 # A grade stands only as long as the code that gave it.
@@ -104,7 +108,7 @@ build/config: FORCE
 
 # For mylab. `make harness` comes first, and prints its folder and a stamp that changes whenever the
 # harness does. After it, any number of `make variant` can run, each in a VARIANT_DIR of its own.
-KIT_FILES := $(HARNESS) $(EXERCISE_RULES) $(BY_RULE) $(CU_TOOLS) $(CUDA_DIR)/probe $(LIST_GPUS) $(PROFILER) $(DEMO)
+KIT_FILES := $(HARNESS) $(EXERCISE_RULES) $(BY_RULE) $(CU_TOOLS) $(CUDA_DIR)/probe $(LIST_GPUS) $(PROFILER) $(TRACE_WRITER) $(DEMO)
 HARNESS_STAMP = $(call checksum,find mk/*.mk src -path src/mylab -prune -o -type f -print | \
                                 LC_ALL=C sort | xargs cat)
 
@@ -136,7 +140,9 @@ variant:
 
 # For mylab run: a file with its own main(). VARIANT_DIR has links to folders of headers: `beside`,
 # and those that LINKS names.
-BESIDE_PROGRAM := $(if $(IS_LAB),$(LAB_OBJECTS),$(EMULATOR) $(if $(PROFILED),$(PROFILER) $(CORE)))
+TRACED := $(if $(PROFILED),$(TRACE_WRITER))
+BESIDE_PROGRAM := $(if $(IS_LAB),$(LAB_OBJECTS),$(if $(TRACED),$(RUNTIME),$\
+                    $(EMULATOR) $(if $(PROFILED),$(PROFILER) $(CORE),$(HARDWARE)))) $(TRACED)
 # Others' programs are not held to this project's warnings. They get nvcc's own.
 program: HOST_HALF_ALSO := -w
 COMMA := ,
@@ -144,4 +150,4 @@ program:
 	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o,--extended-lambda -Xcompiler -w \
 	  -Xcompiler -iquote$(COMMA)"$$VARIANT_DIR"/beside $(LINKS:%=-I"$$VARIANT_DIR"/%))
 	$(Q)"$${NM:-nm}" "$$VARIANT_DIR"/toy.o | grep -q ' [TW] main$$' || echo lacks main
-	$(Q)$(call $(if $(IS_LAB),link_cuda,link_plain_cuda),$(BESIDE_PROGRAM) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)
+	$(Q)$(call $(if $(IS_LAB)$(TRACED),link_cuda,link_plain_cuda),$(BESIDE_PROGRAM) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)

@@ -76,3 +76,8 @@ bench-exercises: $(EXERCISE_BENCH)
 	$(run_exercise_bench)
 
 everything: $(IO_PROGRAMS) $(CPU_BENCH) $(GPU_BENCH) $(EXERCISE_BENCH)
+
+# It needs no GPU: bench/estimates holds the measured times.
+.PHONY: bench-estimates
+bench-estimates: mylab
+	$(Q)bash bench/estimates/score.sh ./mylab build/estimates.csv

@@ -35,7 +35,8 @@ GROUP_executor = $(call cpp_in,$(addprefix src/emulator/,ptx source execute exec
 GROUP_emulator = $(call cpp_in,$(addprefix src/emulator/,report runtime tools/*))
 GROUP_harness = $(call cpp_in,src/matrix src/reference src/exercises src/exercises/rules src/harness) \
                 src/harness/exercises/by_rule.cpp
-GROUP_common = $(call cpp_in,src/common src/report src/profile src/profile/writer src/device src/measure src/measure/probe src/gpu) \
+GROUP_common = $(call cpp_in,src/common src/report src/profile src/profile/writer src/device src/measure src/measure/probe \
+                 src/measure/trace_writer src/gpu) \
                src/harness/exercises/elementwise.cpp
 GROUP_tests = $(call cpp_in,tests tests/*)
 GROUP_toys = $(filter mytoy.cu exercises/%.cu solutions/%.cu tests/toys/%.cu,$(SOURCES))

@@ -26,7 +26,8 @@ class Exercise {
   virtual Arithmetic arithmetic() const = 0;
   virtual Work work() const = 0;
 
-  // Runs the student's prepare(). An exercise may have no `complete`.
+  // Runs the student's prepare(), for the options as they are now. An exercise may have no
+  // `complete`.
   virtual Steps prepare() = 0;
 
   // Puts the input where `step` starts from, and filler where it must write. With a `variation`,
@@ -37,6 +38,10 @@ class Exercise {
   // About the results that were fetched last, which `step` computed with these `counts`. `faults`
   // is what the CPU back end found meanwhile, which fails them even if they are right.
   virtual Verdict check(Step step, const Counts& counts, const std::string& faults) = 0;
+
+  // For a run of only some blocks: how many of the fetched results differ from their input. It is 0
+  // if any of those is wrong.
+  virtual Index count_changes_if_right() const { return 0; }
 
   // Writes the results that were found wrong, or else the first ones.
   virtual void write(OutputFile& file) const = 0;

@@ -7,6 +7,7 @@
 #include "device/device.hpp"
 #include "device/errors.hpp"
 #include "harness/exercise.hpp"
+#include "harness/sampling.hpp"
 #include "matrix/read.hpp"
 #include "measure/ceilings.hpp"
 #include "measure/tracer.hpp"
@@ -94,7 +95,10 @@ int run(const Options& options, RunResult result) {
 
   const Stopwatch allocating;
   const CacheFlusher cache(result.device);
-  const std::unique_ptr<Exercise> exercise = exercise_kind().make(matrix, options);
+  const double share = share_of_blocks_to_run(options, matrix.nonzeros(), outputs.matrix);
+  Options current = options;
+  if (share < 1) current.operations = few_operations;
+  const std::unique_ptr<Exercise> exercise = exercise_kind().make(matrix, current);
   exercise->fill(Step::kernels, std::nullopt);
   finish_checked("while making the buffers");
   result.once.buffers_ms = allocating.elapsed_ms();
@@ -104,15 +108,28 @@ int run(const Options& options, RunResult result) {
 
   Steps steps;
   result.once.prepare_ms = time_ms([&] { steps = prepare(*exercise); });
-  run_repetitions(steps, *exercise, cache, options, result);
+  run_repetitions(steps, *exercise, cache, current, result);
+  if (share < 1 && !result.failed()) {
+    current.operations = options.operations;
+    result.arithmetic = exercise->arithmetic();
+    result.work = exercise->work();
+    steps = {};
+    steps = prepare(*exercise);
+    run_sample(steps, *exercise, share, result);
+  }
   if (result.is_timed()) {
     result.yardsticks = {
         measure_operation_rate(result.device, result.arithmetic.type, result.arithmetic.op),
         measure_launch_ms(), measure_latency_ms()};
   }
-  if (outputs.trace)
-    write_json(*outputs.trace, trace_json(trace(steps.complete ? steps.complete : steps.launch),
-                                          result.device.name));
+  // On the CPU back end a trace is an estimate, which a wrong result does not get.
+  if (outputs.trace && (!emulated || result.is_estimated())) {
+    write_json(*outputs.trace,
+               trace_json(trace(steps.complete ? steps.complete : steps.launch),
+                          emulated ? "an estimate for " + shown_name(result.estimated_card)
+                                   : result.device.name,
+                          emulated));
+  }
   write_and_check(outputs.matrix, *exercise, result);
 
   print("{}", text_report(result));
@@ -138,7 +155,11 @@ int run_program(int argc, char** argv) {
     result.program = program.name;
     result.command.assign(argv, argv + argc);
     result.started = utc_now();
-    return run(*options, std::move(result));
+    try {
+      return run(*options, std::move(result));
+    } catch (const NeedsAllBlocks&) {
+      run_again_with_all_blocks(argv);
+    }
   });
 }
 

@@ -17,6 +17,7 @@
 
 #ifdef MYTOY_EMULATOR
 #include "emulator/runtime/control.hpp"
+#include "emulator/tools/timing/timer.hpp"
 #endif
 
 namespace toy::harness {
@@ -111,10 +112,14 @@ class Repeater {
     if (counts != nullptr) counter().start();
 #ifdef MYTOY_EMULATOR
     emulator::set_profiled(counts != nullptr);
+    if (counts != nullptr) emulator::start_estimate();
 #endif
     const Lap lap = time_on_device(step == Step::kernels ? steps_.launch : steps_.complete, where);
     if (counts != nullptr) *counts = counter().stop();
 #ifdef MYTOY_EMULATOR
+    if (const auto& estimate = emulator::finish_estimate(); estimate && counts != nullptr)
+      boundary(step).estimate = step_estimate_of(*estimate);
+    result_.estimated_card = emulator::estimated_card();
     emulator::set_profiled(false);
     emulator::mute_kernels_that_printed();
 #endif

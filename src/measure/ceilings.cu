@@ -4,6 +4,11 @@
 #include "measure/ceilings.hpp"
 #include "measure/clock.hpp"
 
+#ifdef MYTOY_EMULATOR
+#include "emulator/runtime/control.hpp"
+#include "emulator/tools/timing/timer.hpp"
+#endif
+
 namespace toy {
 namespace {
 
@@ -36,15 +41,28 @@ __global__ void spin(T* never_written, T seed, T factor, int rounds) {
 __global__ void do_nothing() {}
 
 template <typename T, Op op>
-double operation_rate(const DeviceFacts& device) {
+double operation_rate([[maybe_unused]] const DeviceFacts& device) {
+#ifdef MYTOY_EMULATOR
+  const auto blocks = static_cast<int>(emulator::estimated_card().multiprocessors);
+#else
   const int blocks = 4 * device.multiprocessors * (device.threads_per_multiprocessor / block_size);
+#endif
   int rounds = 1;
   const auto work = [&] {
     spin<T, op><<<blocks, block_size>>>(static_cast<T*>(nullptr), T(1000), factor_for<T>, rounds);
   };
+  const double operations_in_round = 1.0 * blocks * block_size * chains_for<op> * steps_for<op>;
+#ifdef MYTOY_EMULATOR
+  rounds = 16;
+  emulator::sample_blocks(0);  // All blocks are alike, so two will do.
+  emulator::start_estimate();
+  time_on_device(work);
+  return operations_in_round * rounds /
+         emulator::finish_estimate().value().kernels[0].alone_us[emulator::Limit::issue] * 1e6;
+#else
   while (rounds < 4096 && median_ms(1, work) < 1.5) rounds *= 2;
-  const double operations = 1.0 * blocks * block_size * chains_for<op> * steps_for<op> * rounds;
-  return operations / (median_ms(3, work) / 1e3);
+  return operations_in_round * rounds / (median_ms(3, work) / 1e3);
+#endif
 }
 
 }  // namespace

@@ -5,7 +5,8 @@
 
 namespace toy {
 
-// Operations a second, on values that stay in registers. An fma is one operation.
+// Operations a second, on values that stay in registers. An fma is one operation. On the CPU
+// back end this is an estimate.
 double measure_operation_rate(const DeviceFacts& device, Type type, Op op);
 
 // Bytes read plus bytes written, in a copy of `bytes` within device memory.

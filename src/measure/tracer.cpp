@@ -3,20 +3,38 @@
 #include "common/error.hpp"
 #include "device/device.hpp"
 
-#if defined(MYTOY_EMULATOR) || !__has_include(<cupti.h>)
+#ifdef MYTOY_EMULATOR
+
+#include "emulator/tools/timing/timer.hpp"
+
+namespace toy {
+
+void require_tracing() {}
+
+// The harness has just estimated that step.
+std::vector<Activity> trace(const std::function<void()>& /*work*/) {
+  return activities_of(emulator::finish_estimate().value());
+}
+
+}  // namespace toy
+
+#elif !__has_include(<cupti.h>)
 
 namespace toy {
 
 void require_tracing() {
-  throw GpuError(emulated ? "a trace needs a GPU, and this program was built for the CPU back end"
-                          : "a trace needs CUPTI, which this CUDA toolkit lacks. Install it "
-                            "(cuda-cupti-dev), then run make clean and make");
+  throw GpuError(
+      "a trace needs CUPTI, which this CUDA toolkit lacks. Install it (cuda-cupti-dev), then run "
+      "make clean and make");
 }
 
 std::vector<Activity> trace(const std::function<void()>& /*work*/) {
   require_tracing();
   return {};
 }
+
+void start_tracing() { require_tracing(); }
+std::vector<Activity> finish_tracing() { return {}; }
 
 }  // namespace toy
 
@@ -26,6 +44,7 @@ std::vector<Activity> trace(const std::function<void()>& /*work*/) {
 #include <cxxabi.h>
 #include <dlfcn.h>
 
+#include <array>
 #include <chrono>
 #include <cstdlib>
 #include <memory>
@@ -40,6 +59,9 @@ std::vector<Activity> trace(const std::function<void()>& /*work*/) {
 
 namespace toy {
 namespace {
+
+constexpr std::array traced_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                  CUPTI_ACTIVITY_KIND_MEMCPY};
 
 std::mutex recorded_lock;  // CUPTI may deliver records from a thread of its own
 std::vector<Activity> recorded;
@@ -124,23 +146,29 @@ double quiet_moment_us() {
 
 void require_tracing() { library(); }
 
-std::vector<Activity> trace(const std::function<void()>& work) {
-  const auto kinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY};
+void start_tracing() {
   check(CUPTI(cuptiActivityRegisterCallbacks)(give_buffer, take_buffer));
-  for (const auto kind : kinds) check(CUPTI(cuptiActivityEnable)(kind));
+  for (const auto kind : traced_kinds) check(CUPTI(cuptiActivityEnable)(kind));
   check(CUPTI(cuptiGetTimestamp)(&origin_ns));
-  // CUPTI stalls the first launch while it sets up its buffers, and does so again after a flush.
-  // So the work runs twice with no flush between, and the first run's records are dropped.
+}
+
+std::vector<Activity> finish_tracing() {
+  check(CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
+  for (const auto kind : traced_kinds) check(CUPTI(cuptiActivityDisable)(kind));
+  const std::lock_guard lock(recorded_lock);
+  return recorded;
+}
+
+// CUPTI stalls the first launch while it sets up its buffers, and does so again after a flush. So
+// the work runs twice with no flush between, and the first run's records are dropped.
+std::vector<Activity> trace(const std::function<void()>& work) {
+  start_tracing();
   work();
   const double start_us = quiet_moment_us();
   work();
   finish_checked("while tracing");
-  check(CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
-  for (const auto kind : kinds) check(CUPTI(cuptiActivityDisable)(kind));
-
-  const std::lock_guard lock(recorded_lock);
   std::vector<Activity> activities;
-  for (const Activity& activity : recorded) {
+  for (const Activity& activity : finish_tracing()) {
     if (activity.start_us > start_us) activities.push_back(activity);
   }
   return activities;

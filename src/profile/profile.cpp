@@ -78,12 +78,45 @@ Example example_from(const Json& json) {
 
 SourceLine line_from(const Json& json) { return {json["file"].text(), json["line"].integer()}; }
 
-Json line_json(const LineProfile& line) {
+Json estimate_json(const KernelEstimate& estimate) {
+  if (estimate.microseconds == 0) return nullptr;
+  Json::Members caches;
+  for (const auto& [name, count] : emulator::named_cache_counts)
+    caches.emplace_back(name, estimate.caches.*count);
+  return Json::object({{"microseconds", estimate.microseconds},
+                       {"limit", name_of(estimate.limit())},
+                       {"alone_microseconds", to_json(estimate.alone_us)},
+                       {"local_microseconds", to_json(estimate.local_us)},
+                       {"float_flops", estimate.float_flops},
+                       {"double_flops", estimate.double_flops},
+                       {"caches", Json::object(caches)}});
+}
+
+// A profile of format 1 may lack any field that came with the estimates.
+bool has_estimate(const Json& json) { return json.has("estimate") && !json["estimate"].is_null(); }
+
+KernelEstimate estimate_from(const Json& json) {
+  KernelEstimate estimate;
+  estimate.microseconds = json["microseconds"].number();
+  estimate.alone_us = per_limit_from(json["alone_microseconds"]);
+  estimate.local_us = per_limit_from(json["local_microseconds"]);
+  estimate.float_flops = json["float_flops"].number();
+  estimate.double_flops = json["double_flops"].number();
+  for (const auto& [name, count] : emulator::named_cache_counts)
+    estimate.caches.*count = json["caches"][name].number();
+  return estimate;
+}
+
+Json line_json(const KernelProfile& kernel, const LineProfile& line) {
   Json::Items examples;
   for (const Example& example : line.examples) examples.push_back(example_json(example));
   return Json::object({{"file", line.line.file}, {"line", line.line.number}})
       .with(tally_json(line.tally))
-      .with({{"examples", Json::array(examples)}});
+      .with({{"estimate", kernel.estimate.microseconds == 0
+                              ? Json()
+                              : Json::object({{"alone_microseconds",
+                                               to_json(estimate_of(kernel, line.line))}})},
+             {"examples", Json::array(examples)}});
 }
 
 Json kernel_json(const KernelProfile& kernel) {
@@ -94,13 +127,18 @@ Json kernel_json(const KernelProfile& kernel) {
                                    {"blocks", shape.blocks}}));
   }
   Json::Items lines;
-  for (const LineProfile& line : kernel.lines) lines.push_back(line_json(line));
+  for (const LineProfile& line : kernel.lines) lines.push_back(line_json(kernel, line));
   return Json::object({{"name", kernel.name},
                        {"template_arguments", kernel.template_arguments},
                        {"launches", kernel.launches},
                        {"blocks", kernel.blocks},
                        {"threads", kernel.threads},
                        {"warps", kernel.warps},
+                       {"idle_blocks", kernel.idle_blocks},
+                       {"registers", kernel.registers},
+                       {"spill_bytes", kernel.spill_bytes},
+                       {"local_bytes", kernel.local_bytes},
+                       {"estimate", estimate_json(kernel.estimate)},
                        {"approximate", false},
                        {"stopped", kernel.was_stopped},
                        {"shapes", Json::array(shapes)}})
@@ -124,12 +162,22 @@ KernelProfile kernel_from(const Json& json) {
       json["stopped"].boolean(),
       tally_from(json),
       {}};
+  if (json.has("registers")) {
+    kernel.idle_blocks = json["idle_blocks"].count();
+    kernel.registers = json["registers"].integer();
+    kernel.spill_bytes = json["spill_bytes"].count();
+    kernel.local_bytes = json["local_bytes"].count();
+  }
+  if (has_estimate(json)) kernel.estimate = estimate_from(json["estimate"]);
   for (const Json& shape : json["shapes"].items()) {
     kernel.shapes.push_back(
         {shape["block_size"].integer(), shape["shared_bytes"].count(), shape["blocks"].count()});
   }
   for (const Json& line : json["lines"].items()) {
     kernel.lines.push_back({line_from(line), tally_from(line), {}});
+    if (has_estimate(line))
+      kernel.estimate.lines[{line["file"].text(), line["line"].integer()}] =
+          per_limit_from(line["estimate"]["alone_microseconds"]);
     for (const Json& example : line["examples"].items())
       kernel.lines.back().examples.push_back(example_from(example));
   }
@@ -167,6 +215,11 @@ emulator::Overlap overlap_from(const Json& json) {
 
 }  // namespace
 
+PerLimit estimate_of(const KernelProfile& kernel, const SourceLine& line) {
+  const auto found = kernel.estimate.lines.find({line.file, line.number});
+  return found == kernel.estimate.lines.end() ? PerLimit() : found->second;
+}
+
 KernelProfile sum_of(const std::vector<KernelProfile>& kernels) {
   KernelProfile sum;
   for (const KernelProfile& kernel : kernels) {
@@ -178,7 +231,6 @@ KernelProfile sum_of(const std::vector<KernelProfile>& kernels) {
       (sum.*balance).busiest_steps += (kernel.*balance).busiest_steps;
       (sum.*balance).mean_steps += (kernel.*balance).mean_steps;
     }
-    sum.shapes.insert(sum.shapes.end(), kernel.shapes.begin(), kernel.shapes.end());
     sum.tally += kernel.tally;
   }
   return sum;
@@ -216,7 +268,12 @@ Json to_json(const Profile& profile) {
   Json::Items drawn;
   for (const QueuedWork& work : profile.overlap.drawn) drawn.push_back(work_json(work));
   return Json::object(
-      {{"kernels", Json::array(kernels)},
+      {{"estimate", profile.path_us.sum() == 0
+                        ? Json()
+                        : path_json(profile.path_us)
+                              .with({{"summed_microseconds", profile.summed_us},
+                                     {"busy_microseconds", profile.busy_us}})},
+       {"kernels", Json::array(kernels)},
        {"overlap", counts_json(profile.overlap).with({{"drawn", Json::array(drawn)}})},
        {"sources", Json::object({profile.sources.begin(), profile.sources.end()})}});
 }
@@ -225,6 +282,11 @@ Profile profile_from(const Json& json) {
   Profile profile{{}, overlap_from(json["overlap"]), {}};
   for (const Json& kernel : json["kernels"].items()) profile.kernels.push_back(kernel_from(kernel));
   for (const auto& [name, text] : json["sources"].members()) profile.sources[name] = text.text();
+  if (has_estimate(json)) {
+    profile.path_us = per_limit_from(json["estimate"]["microseconds_by_limit"]);
+    profile.summed_us = json["estimate"]["summed_microseconds"].number();
+    profile.busy_us = json["estimate"]["busy_microseconds"].number();
+  }
   return profile;
 }
 

@@ -3,6 +3,7 @@
 
 #include "common/json.hpp"
 #include "emulator/tools/counts/profile.hpp"
+#include "report/estimate.hpp"
 #include "report/step.hpp"
 
 namespace toy {
@@ -10,6 +11,7 @@ namespace toy {
 using emulator::Act;
 using emulator::Count;
 using emulator::Example;
+using emulator::KernelEstimate;
 using emulator::KernelProfile;
 using emulator::LineProfile;
 using emulator::memory_acts;
@@ -43,7 +45,10 @@ inline double busiest_over_mean(const emulator::Balance& balance) {
   return ratio_of(balance.busiest_steps, balance.mean_steps);
 }
 
-// All kernels as one, without lines.
+// What the line adds to each limit of its kernel.
+PerLimit estimate_of(const KernelProfile& kernel, const SourceLine& line);
+
+// All kernels as one, without lines and shapes.
 KernelProfile sum_of(const std::vector<KernelProfile>& kernels);
 
 // A kernel's groups of counts, without its name, shapes and lines.

@@ -30,6 +30,7 @@ struct DeviceFacts {
   std::string runtime;  // the CUDA that the program was built with
   std::string host_compiler;
   std::string built_for;
+  std::string stored_description;  // of the CPU back end, as the release that made a record had it
 
   // A multiprocessor issues at most four warp instructions in a cycle (eight before sm_70).
   double most_instructions_per_s() const {

@@ -62,6 +62,24 @@ Json times_json(const Boundary& boundary, const RunResult& result) {
        {"issue_samples_ms", Json::array_of(boundary.issue_samples_ms)}});
 }
 
+Json estimate_json(const RunResult& result) {
+  if (!result.is_estimated()) return nullptr;
+  const auto step_json = [](const Boundary& boundary) {
+    return boundary.estimate ? path_json(boundary.estimate->path_us)
+                                   .with({{"overlap", boundary.estimate->overlap}})
+                             : Json();
+  };
+  return Json::object(
+      {{"card", result.estimated_card.name},
+       {"validated", result.estimated_card.is_validated},
+       {"block_sample",
+        result.sample ? Json::object({{"checked_operations", result.sample->checked_operations},
+                                      {"right_values", result.sample->right_values}})
+                      : Json()},
+       {"kernels", step_json(result.kernels)},
+       {"complete", step_json(result.complete)}});
+}
+
 Json once_json(const OneTimeCosts& once) {
   return Json::object({{"read", once.read_ms},
                        {"context", once.context_ms},
@@ -73,7 +91,7 @@ Json once_json(const OneTimeCosts& once) {
 }
 
 Json limit_json(const RunResult& result) {
-  const Limit limit = find_limit(result);
+  const MeasuredLimit limit = find_limit(result);
   return Json::object({{"kind", limit.kind},
                        {"text", limit.text},
                        {"operations_per_s", result.yardsticks.operations_per_s},
@@ -110,7 +128,7 @@ Json check_json(const RunResult& result) {
   }
   return Json::object({{"status", verdict.passed() ? "pass" : "fail"},
                        {"checked", verdict.checked},
-                       {"sampled", verdict.checked < verdict.total},
+                       {"sampled", verdict.checked < verdict.total || result.sample},
                        {"allowed_ulps", static_cast<Index>(verdict.allowed_ulps)},
                        {"proves_little", verdict.proves_little},
                        {"wrong", verdict.wrong},
@@ -153,8 +171,9 @@ Json to_json(const DeviceFacts& device) {
 }
 
 Json to_json(const Probe& probe) {
+  const char* key = probe.device.emulated && probe.ceilings ? "estimated_ceilings" : "ceilings";
   return Json::object({{"device", to_json(probe.device)},
-                       {"ceilings", probe.ceilings ? ceilings_json(*probe.ceilings) : Json()}});
+                       {key, probe.ceilings ? ceilings_json(*probe.ceilings) : Json()}});
 }
 
 Json to_json(const RunResult& result) {
@@ -173,6 +192,7 @@ Json to_json(const RunResult& result) {
                                 {"complete", counts_json(result.complete.counts)}})},
        {"kernels", times_json(result.kernels, result)},
        {"complete", times_json(result.complete, result)},
+       {"estimate", estimate_json(result)},
        {"once_ms", result.is_timed() ? once_json(result.once) : Json()},
        {"limit", result.is_timed() ? limit_json(result) : Json()},
        {"conditions", conditions_json(result.conditions)},

@@ -5,7 +5,7 @@
 
 namespace toy {
 
-Limit find_limit(const RunResult& result) {
+MeasuredLimit find_limit(const RunResult& result) {
   const double kernels_ms = median(result.kernels.samples_ms);
   const Counts& counts = result.kernels.counts;
   const Yardsticks& yardsticks = result.yardsticks;

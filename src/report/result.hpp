@@ -10,6 +10,7 @@
 #include "reference/verdict.hpp"
 #include "report/counts.hpp"
 #include "report/device_facts.hpp"
+#include "report/estimate.hpp"
 #include "report/step.hpp"
 
 namespace toy {
@@ -32,6 +33,7 @@ struct Boundary {
   int warm_ups = 0;
   std::vector<double> samples_ms;
   std::vector<double> issue_samples_ms;  // until the step returned
+  std::optional<StepEstimate> estimate;  // on the CPU back end
 };
 
 struct OneTimeCosts {
@@ -57,6 +59,12 @@ struct Work {
   double bytes_moved = 0;  // read from and written to device memory
 };
 
+// The verdict is of a run with fewer operations, and the estimates are from a sample of blocks.
+struct BlockSample {
+  int checked_operations = 0;
+  Index right_values = 0;  // that the sample has computed
+};
+
 struct RunResult {
   std::string program;
   std::vector<std::string> command;
@@ -70,6 +78,8 @@ struct RunResult {
   Boundary complete;
   OneTimeCosts once;
   Yardsticks yardsticks;
+  Card estimated_card;
+  std::optional<BlockSample> sample;
   Conditions conditions;
   std::optional<Verdict> verdict;  // none with --check off
   std::string subject;             // where the verdict's values were: "in out.txt"
@@ -79,17 +89,19 @@ struct RunResult {
   bool is_game() const { return arithmetic.exercise.empty(); }
   bool failed() const { return verdict && !verdict->passed(); }
   bool is_timed() const { return !kernels.samples_ms.empty(); }
+  // Only a result that is known to be right gets an estimate.
+  bool is_estimated() const { return kernels.estimate && verdict && verdict->passed(); }
   double flops() const { return work.operations * flops_per_operation(arithmetic.op); }
   double data_bytes() const { return 1.0 * matrix.nonzeros * bytes_per_value(arithmetic.type); }
 };
 
-struct Limit {
+struct MeasuredLimit {
   std::string kind;  // launches, latency, memory, arithmetic, small kernels or neither
   std::string text;
 };
 
 // These need is_timed().
-Limit find_limit(const RunResult& result);
+MeasuredLimit find_limit(const RunResult& result);
 // Reasons to doubt the times: a shared or throttled GPU, or a rate that no GPU reaches.
 std::vector<std::string> doubts_about(const RunResult& result);
 

@@ -70,7 +70,7 @@ std::string timing_row(const char* label, const Boundary& boundary, const RunRes
 
 std::string describe_times(const RunResult& result) {
   const OneTimeCosts& once = result.once;
-  const Limit limit = find_limit(result);
+  const MeasuredLimit limit = find_limit(result);
   const char* unit = result.arithmetic.type == Type::int32 ? "OP" : "FLOP";
   std::string text = format("{:>20}{:>9}{:>6}{:>10}{:>10}{:>11}\n", "median", "spread", "runs",
                             format("G{}/s", unit), "GB/s", format("{}/byte", unit));
@@ -88,11 +88,22 @@ std::string describe_times(const RunResult& result) {
   return text + "\n" + labelled("limit", limit.kind + ": " + limit.text);
 }
 
+std::string describe_estimates(const RunResult& result) {
+  const auto describe = [&](const Boundary& boundary, const std::string& subject) {
+    return format("{} {}, {}.\n", about(boundary.estimate->path_us.sum()), subject,
+                  cause_of(boundary.estimate->path_us, boundary.counts.launches));
+  };
+  return describe(result.kernels, format("on {} for launch()", shown_name(result.estimated_card))) +
+         (result.complete.estimate ? describe(result.complete, "for complete()") : "") +
+         estimate_notice;
+}
+
 }  // namespace
 
 std::string describe(const DeviceFacts& device) {
+  if (!device.stored_description.empty()) return device.stored_description;
   if (device.emulated)
-    return device.name + ": it checks results and counts launches, and gives no times";
+    return device.name + ": it checks results, counts launches and estimates times";
   return format("{} ({}, {} SMs), CUDA {}", device.name, device.architecture,
                 device.multiprocessors, device.runtime);
 }
@@ -108,9 +119,20 @@ std::string text_report(const RunResult& result) {
     text += labelled("faults", "races and unset memory were not looked for");
   text += "\n";
   if (result.is_timed()) text += describe_times(result);
+  if (result.is_estimated()) text += labelled("estimate", describe_estimates(result));
   if (!result.verdict)
     return text + labelled("check", "OFF: nothing shows that the results are right");
   text += labelled("check", describe(*result.verdict, result.subject));
+  if (result.sample) {
+    text += labelled(
+        "sample",
+        format("to save time, all blocks ran with only {} operations, and that PASS is for them.\n"
+               "A sample of the blocks ran with all {}. The estimate is from the sample, whose {} "
+               "are right.\n"
+               "--check all runs every block with every operation",
+               result.sample->checked_operations, with_commas(result.arithmetic.operations),
+               counted(result.sample->right_values, "value")));
+  }
   if (result.failed() && !result.circumstance.empty())
     text += labelled("when", result.circumstance);
   return text;

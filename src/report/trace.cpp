@@ -7,6 +7,16 @@
 
 namespace toy {
 
+std::vector<Activity> activities_of(const emulator::RunEstimate& estimate) {
+  std::vector<Activity> activities;
+  activities.reserve(estimate.work.size());
+  for (const emulator::TimedWork& work : estimate.work) {
+    activities.push_back({work.kind, work.name, reinterpret_cast<Index>(work.stream), work.start_us,
+                          work.duration_us, work.blocks, work.block_size, work.bytes});
+  }
+  return activities;
+}
+
 Overlap overlap_of(const std::vector<Activity>& activities) {
   Overlap overlap;
   std::vector<std::tuple<double, int, bool>> changes;  // when, -1 or +1, of a kernel
@@ -30,7 +40,7 @@ Overlap overlap_of(const std::vector<Activity>& activities) {
   return overlap;
 }
 
-Json trace_json(std::vector<Activity> activities, const std::string& device) {
+Json trace_json(std::vector<Activity> activities, const std::string& device, bool is_estimate) {
   std::sort(activities.begin(), activities.end(),
             [](const Activity& a, const Activity& b) { return a.start_us < b.start_us; });
   const auto named = [](const std::string& name) { return Json::object({{"name", name}}); };
@@ -63,7 +73,8 @@ Json trace_json(std::vector<Activity> activities, const std::string& device) {
   return Json::object(
       {{"traceEvents", Json::array(events)},
        {"displayTimeUnit", "ns"},
-       {"otherData", Json::object({{"streams", static_cast<Index>(lanes.size())},
+       {"otherData", Json::object({{"is_estimate", is_estimate},
+                                   {"streams", static_cast<Index>(lanes.size())},
                                    {"span_us", overlap.span_us},
                                    {"busy_us", overlap.busy_us},
                                    {"summed_us", overlap.summed_us},

@@ -6,6 +6,7 @@
 
 #include "common/arithmetic.hpp"
 #include "common/json.hpp"
+#include "emulator/hardware/estimate.hpp"
 
 namespace toy {
 
@@ -26,11 +27,14 @@ struct Overlap {
   double summed_us = 0;  // of all durations: what they would take one after another
   double copy_beside_kernel_us = 0;
   int most_kernels_at_once = 0;
+
+  double at_a_time() const { return busy_us > 0 ? summed_us / busy_us : 1; }
 };
 
+std::vector<Activity> activities_of(const emulator::RunEstimate& estimate);
 Overlap overlap_of(const std::vector<Activity>& activities);
 
 // Times start at 0, and streams are numbered in the order of their first use.
-Json trace_json(std::vector<Activity> activities, const std::string& device);
+Json trace_json(std::vector<Activity> activities, const std::string& device, bool is_estimate);
 
 }  // namespace toy

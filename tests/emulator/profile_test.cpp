@@ -24,8 +24,8 @@ class Profiles : public testing::Test {
     const Finished result =
         run_process({{program, argument}, {}, asking_for_profile(scratch / "profile"), 120});
     EXPECT_TRUE(result.ok() && !contains(result.err, "faults.md")) << argument << result.err;
-    return to_json(mylab::ProfileReport(profile_from(Json::read(scratch / "profile")), path, "",
-                                        default_architecture));
+    return to_json(
+        mylab::ProfileReport(profile_from(Json::read(scratch / "profile")), path, "", {}, ""));
   }
 
   ScratchFolder scratch;
@@ -140,6 +140,42 @@ TEST_F(Profiles, SayHowMuchTheStreamsLetOverlap) {
   }
   // The second kernel follows its own copy, through an event, and the first kernel.
   EXPECT_EQ(run("by_stage")["overlap"]["drawn"].items().at(4)["after"], Json::array({3, 1}));
+}
+
+TEST_F(Profiles, EstimateTimesAndNameTheirCauses) {
+  ASSERT_NO_FATAL_FAILURE(build("estimated"));
+  std::map<std::string, Json> kernels;
+  for (const std::string& name : split(run_process({{program}}).out, '\n')) {
+    for (const Json& kernel : run(name)["kernels"].items())
+      kernels[kernel["name"].text() + kernel["template_arguments"].text()] = kernel;
+  }
+  for (const std::string limit :
+       {"blocks", "dram", "l2", "l1", "issue", "latency", "atomics", "launches"})
+    EXPECT_EQ(kernels.at(limit)["estimate"]["limit"], limit);
+  for (const std::string kind : {"local_memory", "idle_warps", "few_blocks"})
+    EXPECT_EQ(kinds_in(kernels.at(kind)["findings"]), kind);
+  EXPECT_EQ(kinds_in(kernels.at("chain<float, false>")["findings"]), "") << "its input is small";
+
+  const Json spilling = kernels.at("spills<8>"), roomy = kernels.at("spills<1>");
+  EXPECT_GT(spilling["spill_bytes"].count(), 0);
+  EXPECT_EQ(roomy["spill_bytes"], 0);
+  EXPECT_EQ(spilling["occupancy"]["share"], 1.0);
+  EXPECT_EQ(roomy["occupancy"]["limit"], "registers");
+  EXPECT_GT(spilling["estimate"]["microseconds"].number(),
+            2 * roomy["estimate"]["microseconds"].number());
+  EXPECT_EQ(run("findings")["findings"].items().at(0)["kind"], "few_blocks");
+  EXPECT_EQ(kinds_in(spilling["findings"]), "spills");
+  EXPECT_EQ(kernels.at("chain<float, false>")["estimate"]["float_flops"].number(),
+            64 * (1 + 20'000));
+  EXPECT_EQ(kernels.at("chain<double, false>")["estimate"]["double_flops"].number(),
+            32 * (1 + 100'000));
+
+  const Json streamed = kernels.at("dram")["estimate"],
+             swept = kernels.at("l2")["estimate"]["caches"];
+  EXPECT_EQ(streamed["caches"]["distinct_bytes"].number(), 16 << 20);
+  EXPECT_EQ(streamed["caches"]["l1_hits"].number(), 0);
+  EXPECT_EQ(streamed["roofline"]["roof"], "memory");
+  EXPECT_EQ(swept["asked_bytes"].number(), 8 * swept["distinct_bytes"].number());
 }
 
 class ProfiledPrograms : public Profiles, public testing::WithParamInterface<const char*> {};

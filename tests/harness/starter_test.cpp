@@ -115,12 +115,12 @@ TEST_P(Starter, SaysWhatWasChecked) {
       contains(run(program, 1, "uniform:columns=3", {"--check", "off"}).out, "check     OFF"));
 }
 
-TEST_P(Starter, TracesOnAGpuOnly) {
+TEST_P(Starter, TracesAStepOrItsEstimate) {
   const Finished result = run(build(source_of("mytoy.cu")), 4, "uniform:columns=3",
                               {"--trace", scratch / "trace.json"});
   if (on_gpu() && result.err.find("needs CUPTI") != std::string::npos) GTEST_SKIP() << "no CUPTI";
-  ASSERT_EQ(result.status, on_gpu() ? 0 : 3) << result.err;
-  if (!on_gpu()) return;
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(Json::read(scratch / "trace.json")["otherData"]["is_estimate"], !on_gpu());
   int activities = 0;
   for (const Json& event : Json::read(scratch / "trace.json")["traceEvents"].items())
     activities += static_cast<int>(event["ph"] == "X");

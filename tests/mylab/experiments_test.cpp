@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "mylab/experiments/record_folder.hpp"
 #include "support/bundle.hpp"
 
 namespace toy::test {
@@ -154,22 +155,51 @@ TEST_F(Experiments, RunsGoThroughTheLauncherWhoseFailureIsNotARows) {
   EXPECT_EQ(read_text(launcher + ".log").size(), mylab_uses_gpu() ? 4U : 7U);
 }
 
-TEST_F(Experiments, ThoseThatNeedTimesRunOnAGpuAndSaySoWithout) {
+TEST_F(Experiments, GiveTimesOnAGpuAndLabelledEstimatesWithout) {
   const bool gpu = mylab_uses_gpu();
   if (gpu && !has_gpu()) GTEST_SKIP() << "built for a GPU that is elsewhere";
+  const bool draws = run_process({{"python3", "-c", "import matplotlib"}}).ok();
+  const std::string input = "uniform:nonzeros=1001";
   for (std::vector<std::string> arguments : std::vector<std::vector<std::string>>{
-           {"compare", "uniform", "--a", toy, "--b", "MU5=whole", "--rounds", "3"},
-           {"roofline", toy, "OPERATIONS=1"},
-           {"tune", "uniform", "MU5=whole", "OPERATIONS=4", "MU3=64", "UNROLL=1"},
-           {"timeline", "uniform", toy}}) {
-    arguments.insert(arguments.end(), {"--out", scratch / arguments[0]});
-    const Finished result = run_mylab(arguments);
-    if (result.err.find("needs CUPTI") != std::string::npos ||
-        result.out.find("needs CUPTI") != std::string::npos)
-      continue;
-    EXPECT_EQ(result.status, gpu ? 0 : 3) << result.err;
-    EXPECT_TRUE(contains(result.out + result.err, gpu ? "median_ms" : "needs GPU times"));
+           {"compare", input, toy, "--a", "OPERATIONS=4", "--b", "OPERATIONS=4000", "--rounds",
+            "3"},
+           {"roofline", toy, "OPERATIONS=1", gpu ? "MU1=double" : input},
+           {"tune", input, "MU5=whole", "OPERATIONS=4", "MU3=64", "UNROLL=1"},
+           {"timeline", input, toy}}) {
+    const fs::path folder = scratch / arguments[0];
+    arguments.insert(arguments.end(), {"--out", folder, "--arch", "t4"});
+    const Finished result = mylab(arguments);
+    if (contains(result.out + result.err, "needs CUPTI")) continue;
+    EXPECT_EQ(result.status, 0) << result.err;
+    const std::string table = read_text(folder / "table.csv");
+    EXPECT_EQ(holds(table, "median_ms"), gpu) << table;
+    EXPECT_EQ(holds(table, "estimate_ms"), !gpu) << table;
+    EXPECT_EQ(holds(read_text(folder / "note.md"), "estimates for a T4 (not validated)"), !gpu);
+    EXPECT_EQ(fs::exists(folder / "chart.png"), draws) << result.err;
   }
+  EXPECT_EQ(Json::read(scratch / "compare/record.json")["summary"]["verdict"], "slower");
+}
+
+TEST_F(Experiments, CompareTakesTwoProgramsAndGivesNoVerdictOnAWrongOne) {
+  const auto program = [&](const std::string& name, const std::string& kernel) {
+    return save(
+        scratch / name,
+        "#include <cstdlib>\n__global__ void k(float* p, int n) { " + kernel +
+            " }\nint main(int, char** v) { float* p; cudaMalloc(&p, 4); cudaMemset(p, 0, 4);\n"
+            "k<<<64, 256>>>(p, atoi(v[1])); }");
+  };
+  const std::string a = program("a.cu", "if (threadIdx.x < n) atomicAdd(p, 1);");
+  const std::string b = program("b.cu", "if (threadIdx.x < n) *p += 1;");
+  const Finished same = mylab({"compare", "--a", a, "--b", a, "--out", out, "--", "256"});
+  EXPECT_EQ(same.status, 0) << same.err;
+  EXPECT_TRUE(contains(same.out, "Verdict: undecided"));
+  EXPECT_NEAR(record()["table"].items().at(0)["estimate_ms"].number(), 64 * 256 * 1.763e-6, 0.004);
+  EXPECT_EQ(mylab::load_record(out).runs.size(), 2U);
+
+  const Finished racy = mylab({"compare", "--a", a, "--b", b, "--", "1"});
+  EXPECT_EQ(racy.status, 1);
+  EXPECT_TRUE(contains(racy.out, "has a fault\n\nNo verdict"));
+  EXPECT_TRUE(contains(mylab({"compare", "--a", a, "--b", toy}).err, "a.cu has its own main()"));
 }
 
 }  // namespace

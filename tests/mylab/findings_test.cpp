@@ -3,6 +3,8 @@
 #include "mylab/profile_view/profile_report.hpp"
 
 #include "common/arithmetic.hpp"
+#include "mylab/profile_view/measured.hpp"
+#include "report/trace.hpp"
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -26,7 +28,7 @@ KernelProfile plain_kernel(Count blocks, int block_size, Count shared_bytes = 0)
 
 std::string found_in(const KernelProfile& kernel) {
   std::vector<std::string> kinds;
-  for (const Finding& finding : findings_in({{kernel}, {}, {}}, default_architecture))
+  for (const Finding& finding : findings_in({{kernel}, {}, {}}, {}))
     kinds.emplace_back(finding.kind);
   return join(kinds, " ");
 }
@@ -49,6 +51,20 @@ TEST(Occupancy, IsLimitedByWarpsBlocksOrSharedMemory) {
   }
 }
 
+TEST(MeasuredTimes, GoToTheKernelOfTheirNameIfItsLaunchesAgree) {
+  Profile profile{{plain_kernel(1, 1), plain_kernel(1, 1), plain_kernel(1, 1)}, {}, {}};
+  profile.kernels[0].name = "sum";
+  profile.kernels[1].name = "sum";
+  profile.kernels[1].template_arguments = "<course::Pair>";
+  profile.kernels[2].name = "twice";
+  std::vector<Activity> activities;
+  for (const char* name :
+       {"a_sum(int*)", "sum(int*)", "void course::sum<course::Pair>(int*)", "twice()", "twice()"})
+    activities.push_back({"kernel", name, 0, 0, 1.0 * activities.size()});
+  EXPECT_EQ(measured_us(profile, trace_json(activities, "", false)),
+            (std::vector<std::optional<double>>{1, 2, std::nullopt}));
+}
+
 TEST(Findings, OfShapeNeedEnoughWorkToMatter) {
   EXPECT_EQ(found_in(plain_kernel(100, 256)), "");
   EXPECT_EQ(found_in(plain_kernel(1, 1)), "");
@@ -67,7 +83,7 @@ std::vector<Finding> found_in_request(Act act, unsigned lanes, int transfers, in
   KernelProfile kernel = plain_kernel(1, 32);
   kernel.tally[act] = {1, transfers, needed};
   kernel.lines = {{{"k.cu", 3}, kernel.tally, {example}}};
-  return findings_in({{kernel}, {}, {}}, default_architecture);
+  return findings_in({{kernel}, {}, {}}, {});
 }
 
 TEST(Findings, OfAccessesBlameTheAddressesAndNotIdleLanesOrPadding) {
@@ -92,6 +108,9 @@ TEST(Findings, OfBalanceNeedALongWarp) {
   EXPECT_EQ(found_in(kernel), "imbalance");
   kernel = plain_kernel(1, 256);
   kernel.warp_balance = {5000, 5000};
+  EXPECT_EQ(found_in(kernel), "")
+      << "each thread has a value of its own, and so the input is small";
+  kernel.estimate.caches.distinct_bytes = 1 << 20;
   EXPECT_EQ(found_in(kernel), "few_blocks");
 }
 

@@ -51,6 +51,16 @@ def check_text_stays_text(page, name):
     assert page.locator("img, script, u").count() == 0
 
 
+def check_estimates(page):
+    assert page.locator("h2").first.inner_text() == "Estimate"
+    assert "not a measurement" in page.locator("main").inner_text()
+    findings = page.locator(".findings li").all_inner_texts()
+    assert len(findings) > 3
+    assert len(set(findings)) == len(findings)
+    page.locator(".costliest a").first.click()
+    expect(page.locator(":target")).to_be_in_viewport()
+
+
 def check_keyboard(page):
     line = kernel(page, "copy").locator("details").first
     expect(line.locator("svg").first).to_be_hidden()
@@ -111,6 +121,7 @@ def main():
         check_text_stays_text(page, source.name)
         check_keyboard(page)
         check_pictures(page)
+        check_estimates(page)
         check_looks(page)
         page.goto(streams)
         assert page.locator("#streams rect").count() == 13

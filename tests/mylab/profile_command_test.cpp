@@ -33,22 +33,32 @@ TEST_F(ProfileCommand, NamesTheLineAndTheCauseAndIsSilentAboutGoodCode) {
        "  copy<<<1, 64>>>(p, p + 64, atoi(v[1])); return atoi(v[2]); }");
   const Finished strided = profile({name, "--arch", "sm_90", "--", "8", "0"});
   EXPECT_EQ(strided.status, 0) << strided.err;
-  EXPECT_TRUE(contains(strided.out,
-                       "1. line 5: a warp's load touches 32 sectors where 4 would do, because "
-                       "neighbouring threads are 32 bytes apart."));
+  EXPECT_TRUE(
+      contains(strided.out,
+               "1. kernel copy, line 5: a warp's load touches 32 sectors where 4 would do, because "
+               "neighbouring threads are 32 bytes apart."));
   EXPECT_TRUE(contains(strided.out, "to[threadIdx.x] = from[threadIdx.x * stride];  // ?[2J"));
   const Json kernel = counts()["kernels"].items().at(0);
   EXPECT_EQ(kernel["name"], "copy");
   EXPECT_EQ(kernel["lines"].items().at(1)["global_loads"]["sectors"], 64);
   EXPECT_EQ(kernel["occupancy"]["blocks"], 32);
+  EXPECT_TRUE(contains(strided.out, "µs on an H100 for the kernels below"));
+  EXPECT_FALSE(contains(strided.out, "changed "));
   EXPECT_EQ(read_text(scratch / "runs/profile-1/profile.json"), read_text(scratch / "counts.json"));
   EXPECT_TRUE(contains(read_text(scratch / "runs/profile-1/profile.html"), "&#60;/code&#62;{0}"));
   EXPECT_FALSE(fs::exists(scratch / "made") || fs::exists("made"));
 
   const Finished failing = profile({name, "--", "1", "7"});
   EXPECT_EQ(failing.status, 7);
+  EXPECT_FALSE(contains(failing.out, "estimate"));
+  EXPECT_TRUE(counts()["estimate"].is_null() &&
+              counts()["kernels"].items().at(0)["estimate"].is_null());
   EXPECT_TRUE(contains(failing.out, "Nothing in these counts stands out"));
   EXPECT_TRUE(contains(read_text(scratch / "runs/profile-2/profile.html"), "ended with status 7"));
+
+  const Finished cured = profile({name, "--kernel", "copy", "--", "1", "0"});
+  EXPECT_TRUE(contains(cured.out, "changed   since profile-1, which was of "));
+  EXPECT_TRUE(contains(cured.out, "sectors 72 → 16"));
 }
 
 TEST_F(ProfileCommand, SaysWhenTheProgramHasAFaultOrLeavesNoProfile) {
@@ -85,6 +95,20 @@ TEST_F(ProfileCommand, CountsOneStepOfAStudentsFileOnce) {
   EXPECT_EQ(counts()["findings"], Json::array({}));
 }
 
+TEST_F(ProfileCommand, ShowsMeasuredTimesBesideTheEstimatesOnlyOnAGpu) {
+  if (mylab_uses_gpu() && !has_gpu()) GTEST_SKIP() << "built for a GPU that is elsewhere";
+  for (const std::string& subject : {sample, fs::absolute("tests/programs/counted.cu").string()}) {
+    const Finished result = profile({subject, "--measure"});
+    if (contains(result.err, "needs CUPTI")) continue;
+    ASSERT_EQ(result.status, mylab_uses_gpu() ? 0 : 3) << result.err;
+    EXPECT_TRUE(contains(result.out + result.err,
+                         mylab_uses_gpu() ? "estimate (µs)   measured (µs)" : "needs a GPU"));
+    if (mylab_uses_gpu()) {
+      EXPECT_GT(counts()["kernels"].items().at(0)["measured_microseconds"].number(), 0);
+    }
+  }
+}
+
 TEST_F(ProfileCommand, DoesNotPassOffWrongResultsOrIgnoredSwitches) {
   const std::string stand_in = profiled_files.stand_in_for_make(scratch);
   save(scratch / "wrong.cu", wrong_file.source().text);
@@ -107,6 +131,7 @@ TEST_F(ProfileCommand, RefusesBadInputAndLosesNothing) {
            {{sample, "MU3=32,64"}, "takes one MU3"},
            {{save(scratch / "whole.cu", "int main() {}"), "--boundary", "kernels"}, "has a main()"},
            {{sample, "--arch", "sm_1"}, "sm_75"},
+           {{sample, "--kernel", "operat"}, "These did: operate"},
            {{sample, "--out", "."}, "never overwritten"}}) {
     const Finished result = profile(words);
     EXPECT_EQ(result.status, 2) << message;

@@ -51,17 +51,24 @@ TEST_F(RunCommand, ExitsWithOneAfterAFaultHoweverTheProgramEnds) {
   EXPECT_EQ(run_text(racy, {"--no-check"}).status, 0);
 }
 
-TEST_F(RunCommand, SaysOnceThatATimeIsNoGpusAndThatUnawaitedOutputIsLost) {
+TEST_F(RunCommand, SaysOnceWhatEachTimeIsAndThatUnawaitedOutputIsLost) {
   if (mylab_uses_gpu()) GTEST_SKIP() << "these are notes of the CPU back end";
   const Finished result = run_text(
-      "#include <cstdio>\n__global__ void k() { printf(\"late\"); }\n"
-      "int main() { cudaEvent_t e; cudaEventCreate(&e); cudaEventRecord(e); "
-      "cudaEventSynchronize(e);\n"
-      "float ms; for (int i = 0; i < 2; ++i) cudaEventElapsedTime(&ms, e, e); k<<<1, 1>>>(); }");
+      "#include <cstdio>\n#include <ctime>\n__global__ void k(bool prints) { if (prints) "
+      "printf(\"late\"); }\n"
+      "int main() { cudaEvent_t a, b; cudaEventCreate(&a); cudaEventCreate(&b); float ms;\n"
+      "for (int i = 0; i < 2; ++i) { clock(); cudaEventRecord(a); k<<<1, 1>>>(false); "
+      "cudaEventRecord(b);\n"
+      "cudaEventSynchronize(b); clock(); cudaEventElapsedTime(&ms, a, b); "
+      "cudaEventElapsedTime(&ms, b, b); }\n"
+      "k<<<1, 1>>>(true); }");
   EXPECT_EQ(result.status, 0);
   EXPECT_EQ(result.out, "");
-  EXPECT_TRUE(contains(result.err, "no GPU time"));
-  EXPECT_EQ(result.err.find("no GPU time"), result.err.rfind("no GPU time"));
+  for (const char* note : {"gives an estimate for an H100", "measured on this machine's CPU",
+                           "says nothing of a GPU"}) {
+    EXPECT_TRUE(contains(result.err, note));
+    EXPECT_EQ(result.err.find(note), result.err.rfind(note));
+  }
   EXPECT_TRUE(contains(result.err, "what that prints is lost"));
 }
 

@@ -69,8 +69,9 @@ TEST(Trace, MeasuresOverlapAndNumbersStreamsByFirstUse) {
                                  {"kernel", "k", 90, 110, 10},
                                  {"copy out", "c", 90, 125, 10},
                                  {"copy out", "c", 40, 140, 10}},
-                                "a GPU");
-  EXPECT_EQ(trace["otherData"], Json::object({{"streams", 2},
+                                "a GPU", false);
+  EXPECT_EQ(trace["otherData"], Json::object({{"is_estimate", false},
+                                              {"streams", 2},
                                               {"span_us", 50},
                                               {"busy_us", 45},
                                               {"summed_us", 55},

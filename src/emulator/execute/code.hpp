@@ -96,6 +96,7 @@ struct Op {
   Address window = 0;      // to which an address of 32 bits is added
 
   bool starts_instruction = false;
+  bool is_lacking = false;           // it stops the kernel, in place of an unknown instruction
   bool is_idle_loop = false;         // a branch back to code that only looks at memory
   bool is_speculative = false;       // a load whose value some lanes may drop
   bool is_in_library = false;        // such as CUB or cooperative groups

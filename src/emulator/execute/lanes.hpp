@@ -42,7 +42,9 @@ inline constexpr PerLane<u64> wide_lane_bits = bit_of_each_lane<u64>();
 
 MYTOY_INLINE bool has_lane(Lanes lanes, int lane) { return (lanes & lane_bits[lane]) != 0; }
 inline int first_lane(Lanes lanes) { return __builtin_ctz(lanes); }
-inline int count_of(Lanes lanes) { return __builtin_popcount(lanes); }
+inline int count_of(Lanes lanes) {
+  return lanes == all_lanes ? warp_size : __builtin_popcount(lanes);
+}
 
 // As in: for (const int lane : EachLane{lanes})
 struct EachLane {

@@ -34,6 +34,7 @@ struct Launch {
   // The first two blocks change places, and so do the first two warps of each block.
   bool swaps_starts = false;
   bool starts_with_last_block = false;
+  double sampled_share = 1;  // of the blocks, which run. The first and the last are among them
   std::size_t stack_bytes = ~std::size_t{0};  // of each thread
   Address grid_workspace = 0;                 // of a cooperative launch, for its barrier
 };

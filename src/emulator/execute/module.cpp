@@ -4,6 +4,7 @@
 #include <new>
 
 #include "instructions/decoder.hpp"
+#include "launch.hpp"
 
 namespace emulator {
 namespace {
@@ -85,6 +86,11 @@ std::size_t Kernel::frame_bytes_of(const Code& function) const {
   return frame_bytes[&function - &module->code_of(0)];
 }
 
+BlockNeeds Kernel::needs_of(const Configuration& shape) const {
+  return {static_cast<int>(volume(shape.block)), usage.registers,
+          static_cast<s64>(static_shared_bytes + shape.shared_bytes)};
+}
+
 Address Module::address_of_symbol(const ptx::Operand& symbol) const {
   if (symbol.kind == ptx::Operand::function) return address_of(&codes_[symbol.index]);
   const Region* region = variables_[symbol.index];
@@ -152,6 +158,12 @@ const Kernel* Module::kernel_named(const std::string& name) {
   kernel.frame_bytes.resize(codes_.size());
   for (const Code* user : reached)
     kernel.frame_bytes[user - codes_.data()] = kernel.usage.frame_bytes[user->function->name];
+  const auto cooperates = [](const Op& op) {
+    return op.window != shared_window &&
+           (op.access >= AccessKind::atomic_update || op.purpose.is_awaited);
+  };
+  for (const Code* user : reached)
+    kernel.blocks_may_cooperate |= std::any_of(user->ops.begin(), user->ops.end(), cooperates);
   for (const LocalPart& part : code->parameters) kernel.parameter_bytes = part.offset + part.bytes;
   kernel.shared_offsets.assign(shared_variables_.size(), -1);
   const auto place_next = [&](u32 slot, std::size_t bytes) {

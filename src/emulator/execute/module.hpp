@@ -3,11 +3,13 @@
 #pragma once
 
 #include "code.hpp"
+#include "emulator/hardware/occupancy.hpp"
 #include "emulator/ptx/usage.hpp"
 
 namespace emulator {
 
 class Module;
+struct Configuration;
 
 struct Kernel {
   Module* module;
@@ -19,10 +21,12 @@ struct Kernel {
   std::vector<s64> shared_offsets = {};
   std::size_t shared_end = 0;  // where the extern __shared__ array starts
   std::size_t static_shared_bytes = 0;
+  bool blocks_may_cooperate = false;  // through atomics, or by waiting for a flag
   ptx::Usage usage = {};
   std::vector<std::size_t> frame_bytes = {};  // of the stack, for each function of the module
 
   std::size_t frame_bytes_of(const Code& function) const;
+  BlockNeeds needs_of(const Configuration& shape) const;
 };
 
 constexpr u32 dynamic_shared_slot = 1;

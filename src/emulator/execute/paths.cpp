@@ -54,7 +54,7 @@ void run_straight(Worker& worker) {
   const Lanes running = worker.path.lanes;
   for (const Op* op = worker.path.next;;) {
     const Lanes lanes = running & (read_as<Lanes>(registers + op->guard) ^ op->guard_flip);
-    if (warp.is_followed) worker.tell_tools(&Tool::executes, *op, lanes);
+    for (Tool* tool : warp.followers) tool->executes(worker, *op, lanes);
     if (lanes != 0 && op->kind >= Op::branch) {
       worker.path.next = op + 1;
       return change_course(worker, *op, lanes);

@@ -22,7 +22,10 @@ struct Operation {
   std::optional<Configuration> launch = {};
   std::size_t bytes_copied = 0;
   Direction direction = within_host;  // of a copy, as its pointers show it
-  EventWait last_wait = {};           // on its stream
+  bool is_pageable = false;           // one side of the copy is ordinary host memory
+  std::size_t bytes_set = 0;          // by a memset
+  bool is_in_graph = false;
+  EventWait last_wait = {};  // on its stream
 };
 
 // An access by host code or by a copy.
@@ -93,6 +96,7 @@ class Tool {
   virtual void requested(const Operation& /*operation*/) {}
   virtual void launch_rejected(const Operation& /*operation*/) {}
   virtual void graph_launched() {}
+  virtual void streams_changed(std::size_t /*count*/) {}
   // In a call whose purpose is to wait, and in a copy that is not called Async.
   virtual void host_waits() {}
   // It asks whether work is done.
@@ -112,10 +116,11 @@ class Tool {
   virtual void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) {}
   virtual void block_enters(Worker& /*worker*/, bool /*is_new*/) {}
   virtual void block_ends(Worker& /*worker*/) {}
+  virtual void block_is_skipped(Worker& /*worker*/) {}
   // Before this Op, because Worker::has_knock was set.
   virtual void pauses(Worker& /*worker*/, const Op& /*op*/) {}
 
-  // Only in a warp that a tool has marked as followed. `lanes` are those that the guard lets pass.
+  // Only in a warp that this tool follows. `lanes` are those that the guard lets pass.
   virtual void executes(Worker& /*worker*/, const Op& /*op*/, Lanes /*lanes*/) {}
   // After a load, and before any other access. Accesses to local memory and to parameters are left
   // out.

@@ -32,7 +32,8 @@ void start_block(Block& block, const Launch& launch, s64 turn) {
   block.alive = static_cast<int>(volume(launch.shape.block));
   for (Warp& warp : block.warps) {
     warp.alive = all_lanes >> std::max(warp.thread(warp_size) - block.alive, 0);
-    warp.has_started = warp.is_followed = false;
+    warp.has_started = false;
+    warp.followers.clear();
   }
 }
 
@@ -76,12 +77,19 @@ void give_block_a_turn(Worker& worker) {
   }
 }
 
+// The multiples of the golden ratio spread evenly, and follow no period that a kernel could have.
+bool is_skipped(const Launch& launch, s64 turn) {
+  return launch.sampled_share < 1 && turn > 0 && turn + 1 < volume(launch.shape.grid) &&
+         static_cast<u32>(turn * 0x9E3779B9) >= launch.sampled_share * 0x1p32;
+}
+
 void run_blocks(Worker& worker) {
   const Launch& launch = *worker.launch;
   std::deque<Block*> paused;
   std::vector<Block*> spare;
   std::size_t slots_used = 0;
   for (s64 started = 0; started < volume(launch.shape.grid) || !paused.empty();) {
+    for (; is_skipped(launch, started); ++started) worker.tell_tools(&Tool::block_is_skipped);
     const bool is_new = started < volume(launch.shape.grid) &&
                         static_cast<s64>(paused.size()) < launch.resident_blocks;
     if (is_new && spare.empty()) {

@@ -2,6 +2,7 @@
 // needs.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <memory>
@@ -50,7 +51,7 @@ struct Warp {
   int number = 0;  // in its block
   Lanes alive = 0;
   bool has_started = false;
-  bool is_followed = false;  // a tool sets this, to be told of each Op
+  std::vector<Tool*> followers;  // which are told of each Op
   std::array<PerLane<u32>, 3> thread_index{};
   // Each lane that is alive is in the running path, or in one path of these.
   std::vector<Path> ready;     // the last runs first
@@ -60,6 +61,10 @@ struct Warp {
   std::vector<Path> at_barrier;
 
   int thread(int lane) const { return number * warp_size + lane; }
+  // Until the block ends.
+  void add_follower(Tool& tool) {
+    if (std::count(followers.begin(), followers.end(), &tool) == 0) followers.push_back(&tool);
+  }
 };
 
 struct Barrier {

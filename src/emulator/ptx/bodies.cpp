@@ -58,6 +58,7 @@ void Parser::parse_directive(Function& function) {
     if (function.location < 0) function.location = location_;
     return;
   }
+  if (directive == "pragma") function.pragmas.push_back(function.instructions.size());
   if (directive == "reg") {
     parse_registers(function);
   } else if (const std::optional<StateSpace> space = state_space_named(directive)) {

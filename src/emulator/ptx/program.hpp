@@ -101,6 +101,7 @@ struct Function {
   std::vector<std::size_t> variables = {};  // that its body declares
   std::vector<Type> registers = {};
   std::vector<Label> labels = {};
+  std::vector<std::size_t> pragmas = {};  // the instructions that follow one, such as "nounroll"
   std::vector<Instruction> instructions = {};
 };
 

@@ -16,7 +16,7 @@ namespace emulator::ptx {
 std::map<std::string, Usage> parse_usage(std::string_view text) {
   std::map<std::string, Usage> usages;
   Usage* usage = &usages[""];
-  std::string function;
+  std::string kernel, function;
   std::istringstream lines{std::string(text)};
   for (std::string line; std::getline(lines, line);) {
     const auto has = [&](const char* words) { return line.find(words) != std::string::npos; };
@@ -25,10 +25,14 @@ std::map<std::string, Usage> parse_usage(std::string_view text) {
     };
     if (has("entry function '")) {
       const std::size_t start = line.find('\'') + 1;
-      usage = &usages[line.substr(start, line.find('\'', start) - start)];
+      usage = &usages[kernel = line.substr(start, line.find('\'', start) - start)];
     }
     if (has("Function properties for ")) function = line.substr(line.rfind(' ') + 1);
     if (has(" bytes stack frame")) usage->frame_bytes[function] = std::atoi(line.c_str());
+    if (has(" bytes spill loads") && function == kernel) {
+      usage->spill_store_bytes = number_before(" bytes spill stores");
+      usage->spill_load_bytes = number_before(" bytes spill loads");
+    }
     if (has(": Used ")) usage->registers = number_before(" registers");
     if (has(" bytes cumulative stack"))
       usage->stack_bytes = number_before(" bytes cumulative stack");

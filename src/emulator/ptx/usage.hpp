@@ -8,8 +8,10 @@
 namespace emulator::ptx {
 
 struct Usage {
-  int registers = 0;            // of a thread
-  std::size_t stack_bytes = 0;  // of a thread, as far as the assembler can tell
+  int registers = 0;                  // of a thread
+  std::size_t stack_bytes = 0;        // of a thread, as far as the assembler can tell
+  std::size_t spill_store_bytes = 0;  // in the kernel's code, and not in a run of it
+  std::size_t spill_load_bytes = 0;
   std::map<std::string, std::size_t> frame_bytes = {};  // of the kernel and of what it calls
 };
 

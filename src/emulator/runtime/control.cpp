@@ -9,6 +9,7 @@ namespace emulator {
 
 void add_tool(Tool& tool) { the_device().tools.push_back(&tool); }
 void set_swapped_starts(bool are_swapped) { the_device().swaps_starts = are_swapped; }
+void sample_blocks(double share) { the_device().sampled_share = share; }
 bool checks_accesses() { return !the_device().checks.empty(); }
 void set_profiled(bool is_profiled) { tell(the_device().tools, &Tool::counting_set, is_profiled); }
 void set_memory_bytes(std::size_t bytes) {

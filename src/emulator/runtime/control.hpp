@@ -16,6 +16,9 @@ void add_tool(Tool& tool);
 // would stop code that waits for the block before it, which works on a GPU.
 void set_swapped_starts(bool are_swapped);
 
+// Only this share of each launch's blocks runs from now on, unless its blocks may cooperate.
+void sample_blocks(double share);
+
 bool checks_accesses();
 void stop_checking();
 

@@ -176,10 +176,9 @@ cudaError_t queue_copy(Device& device, const Box& to, Box from, cudaExtent exten
     tell_of_copy(device, to, from, extent, place);
     move_rows(to, from, extent);
   };
-  if (const auto error = submit(
-          device, timing.stream,
-          {{}, work, {"copy", place, identity_of(timing.stream), {}, bytes_in(extent), direction}}))
-    return error;
+  const Operation operation{"copy",           place,     identity_of(timing.stream), {},
+                            bytes_in(extent), direction, !to.space || !from.space};
+  if (const auto error = submit(device, timing.stream, {{}, work, operation})) return error;
   const bool within_host = !to.is_on_device() && to.space != Space::managed &&
                            !from.is_on_device() && from.space != Space::managed;
   const bool waits = timing.async ? !to.space || within_host || (!from.space && !staged)
@@ -224,9 +223,9 @@ cudaError_t fill(const Rows& to, Filler filler, cudaExtent extent, Timing timing
     for (std::size_t row = 0; row < rows_in(extent); ++row)
       fill_row(box.row(extent, row), extent.width, filler);
   };
-  if (const auto error =
-          submit(device, timing.stream, {{}, work, {"memset", place, identity_of(timing.stream)}}))
-    return error;
+  Operation operation{"memset", place, identity_of(timing.stream)};
+  operation.bytes_set = bytes_in(extent);
+  if (const auto error = submit(device, timing.stream, {{}, work, operation})) return error;
   return timing.async || box.is_on_device() ? cudaSuccess : wait_for_stream(device, timing.stream);
 }
 

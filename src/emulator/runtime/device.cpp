@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "emulator/tools/timing/timer.hpp"
 #include "emulator/tools/tools.hpp"
 
 using namespace emulator;
@@ -13,8 +14,8 @@ Device::Device() : machine_bytes(memory_of_machine()) {
   if (std::getenv("MYTOY_NO_CHECK") == nullptr)
     checks = {new_race_check(faults), new_memory_check(faults, regions)};
   tools = checks;
-  tools.insert(tools.end(),
-               {new_barrier_check(faults), new_clock_check(faults), new_progress_notes(*this)});
+  tools.insert(tools.end(), {new_barrier_check(faults), new_clock_check(faults),
+                             new_progress_notes(*this), &the_timer()});
   faults.before_first_fault = [this] { report_unseen_errors(*this); };
   device_of_this_thread = this;
   catch_crashes();

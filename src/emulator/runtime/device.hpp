@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
@@ -145,9 +146,12 @@ struct Device final : KernelServices {
   std::map<const Kernel*, bool> is_muted;  // for each kernel that has printed
   std::set<std::string> notes_printed;
   bool swaps_starts = false;
+  double sampled_share = 1;
 
   TaskId last_task = 0;
-  Tasks pending;  // queued, and not run yet
+  Tasks pending;        // queued, and not run yet
+  s64 work_queued = 0;  // kernels, copies and callbacks, since the start
+  std::chrono::steady_clock::duration time_in_tasks{};
   bool is_running_tasks = false;
   bool is_exiting = false;
 

@@ -1,19 +1,21 @@
 // Events: marks in a stream, which the host or another stream can wait for.
-#include <chrono>
-#include <optional>
 #include <utility>
 
 #include "device.hpp"
+#include "emulator/tools/timing/timer.hpp"
 
 using namespace emulator;
-using Instant = std::optional<std::chrono::steady_clock::time_point>;
 
 struct CUevent_st {
   bool timed = true;
   TaskId task = 0;
   bool was_captured = false;
-  std::weak_ptr<CUgraph_st> capture = {};  // expires when the capture ends
-  std::shared_ptr<Instant> reached = {};
+  std::weak_ptr<CUgraph_st> capture = {};   // expires when the capture ends
+  std::shared_ptr<double> reached_us = {};  // an estimate
+  // At the call that recorded it. The host's clock stands still while tasks run.
+  const CUstream_st* stream = nullptr;
+  s64 work_queued = 0;
+  std::chrono::steady_clock::time_point host_time = {};
 };
 
 namespace {
@@ -23,6 +25,27 @@ cudaError_t require_real(Device& device, cudaEvent_t event) {
   if (const auto capture = event->capture.lock())
     return spoil(device, *capture, cudaErrorCapturedEvent);
   return event->was_captured ? device.fail(cudaErrorInvalidValue) : cudaSuccess;
+}
+
+// Programs also put events around their host code, to compare a kernel with it.
+float host_ms(Device& device, const CUevent_st& start, const CUevent_st& stop) {
+  print_note_once(device,
+                  "where two events have no kernel or copy between them, their time is measured on "
+                  "this machine's CPU. The checks make host code slower than usual.");
+  return std::chrono::duration<float, std::milli>(stop.host_time - start.host_time).count();
+}
+
+float estimated_ms(Device& device, const CUevent_st& start, const CUevent_st& stop) {
+  print_note_once(device,
+                  "this runs on the CPU back end, so cudaEventElapsedTime gives an estimate for " +
+                      shown_name(estimated_card()) +
+                      " with cold caches. It is a model's figure, not a measurement, and it "
+                      "leaves out the host's own code.");
+  if (has_estimated_managed_memory())
+    print_note_once(device,
+                    "the estimate leaves out the page faults of managed memory. They can make a "
+                    "kernel's first use of an array many times slower.");
+  return static_cast<float>((*stop.reached_us - *start.reached_us) / 1e3);
 }
 
 }  // namespace
@@ -54,11 +77,19 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
     *event = {event->timed, stream->last_captured, true, stream->capture};
     return cudaSuccess;
   }
-  const auto reached = std::make_shared<Instant>();
+  if (event->timed) estimate_for_events();
+  const auto reached = std::make_shared<double>();
   if (const auto error =
-          submit(device, handle, {{}, [reached] { *reached = std::chrono::steady_clock::now(); }}))
+          submit(device, handle, {{}, [reached] { *reached = estimated_time_of_task(); }}))
     return error;
-  *event = {event->timed, stream->last, false, {}, reached};
+  *event = {event->timed,
+            stream->last,
+            false,
+            {},
+            reached,
+            stream,
+            device.work_queued,
+            std::chrono::steady_clock::now() - device.time_in_tasks};
   return cudaSuccess;
 }
 
@@ -108,8 +139,8 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop)
     const char* objection =
         device.events.count(event) == 0
             ? "One of the events was not made by cudaEventCreate, or is destroyed."
-        : !event->timed  ? "An event that was made with cudaEventDisableTiming has no time."
-        : event->reached ? nullptr
+        : !event->timed     ? "An event that was made with cudaEventDisableTiming has no time."
+        : event->reached_us ? nullptr
         : event == start
             ? "The first event was never recorded. Call cudaEventRecord for it before the work."
             : "The second event was never recorded. Call cudaEventRecord for it after the work.";
@@ -121,9 +152,7 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop)
                       "The work is not done, so there is no time yet. Call cudaEventSynchronize "
                       "for the second event first.");
   if (error != cudaSuccess) return error;
-  print_note_once(device,
-                  "this runs on the CPU back end, so an event's time is no GPU time. Conclude "
-                  "nothing from it.");
-  *ms = std::chrono::duration<float, std::milli>(**stop->reached - **start->reached).count();
+  const bool times_host = start->stream == stop->stream && start->work_queued == stop->work_queued;
+  *ms = times_host ? host_ms(device, *start, *stop) : estimated_ms(device, *start, *stop);
   return cudaSuccess;
 }

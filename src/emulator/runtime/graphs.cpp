@@ -129,6 +129,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
 
   const cudaError_t error =
       submit(device, handle, copy_tasks(executable->tasks, stream->last, [&](Task task) {
+               task.operation.is_in_graph = true;
                if (task.is_counted) announce(device, task.operation);
                return queue(device, std::move(task));
              }));

@@ -21,6 +21,7 @@ void run_kernel(Device& device, Launch launch) {
   if (workspace != nullptr) launch.grid_workspace = workspace->usable.first;
   const FaultLog rehearsed = rehearse(device, launch);
   launch.swaps_starts = device.swaps_starts;
+  if (!launch.kernel->blocks_may_cooperate) launch.sampled_share = device.sampled_share;
   const std::optional<Stop> stop = device.worker.run(launch);
   if (workspace != nullptr) free_region(device, *workspace, launch.place);
   device.faults.adopt(rehearsed);

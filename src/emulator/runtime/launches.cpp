@@ -27,10 +27,8 @@ KernelFacts facts_about(Device& device, const void* address) {
   const int bound = kernel->code->function->most_threads;
   const std::size_t usual = h100().sharedMemPerBlock;
   const std::size_t limit = found->second.dynamic_shared_limit;
-  // Each quarter of an SM has its own registers, and gives them to warps in units of 256.
-  const int per_warp = (std::max(kernel->usage.registers, 1) * warp_size + 255) / 256 * 256;
   return {kernel, bound > 0 ? std::min(bound, 1024) : 1024,
-          h100().regsPerMultiprocessor / 4 / per_warp * 4,
+          most_warps_with(kernel->usage.registers),
           limit > 0 ? limit : usual - std::min(usual, kernel->static_shared_bytes)};
 }
 
@@ -42,17 +40,10 @@ bool fits(Dim3 size, const int (&most)[3]) {
 }
 
 int blocks_per_multiprocessor(const KernelFacts& facts, s64 threads, std::size_t shared_bytes) {
-  const cudaDeviceProp card = h100();
   if (threads < 1 || threads > facts.most_threads || shared_bytes > facts.most_dynamic_shared)
     return 0;
-  const std::size_t own_shared =
-      shared_bytes + facts.kernel->static_shared_bytes + card.reservedSharedMemPerBlock;
-  const std::size_t by_threads =
-      std::min(card.maxThreadsPerMultiProcessor / warp_size, facts.most_warps_by_registers) /
-      ((threads + 31) / 32);
-  const std::size_t by_shared = card.sharedMemPerMultiprocessor / ((own_shared + 127) / 128 * 128);
-  return std::min(static_cast<int>(std::min(by_threads, by_shared)),
-                  card.maxBlocksPerMultiProcessor);
+  const Configuration shape{{}, {static_cast<u32>(threads), 1, 1}, shared_bytes};
+  return residency_of(facts.kernel->needs_of(shape), default_architecture).blocks;
 }
 
 // Empty if the launch is possible.

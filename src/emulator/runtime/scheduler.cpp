@@ -11,6 +11,7 @@ namespace emulator {
 TaskId queue(Device& device, Task task) {
   const TaskId id = ++device.last_task;
   tell(device.tools, &Tool::task_queued, id, task.after, task.operation);
+  device.work_queued += task.operation.place != nullptr;
   device.pending.emplace(id, std::move(task));
   return id;
 }
@@ -31,6 +32,7 @@ void run_until(Device& device, const std::vector<TaskId>& targets) {
   const std::vector<TaskId> needed = with_ancestors(device.pending, targets);
   if (needed.empty() || device.is_running_tasks) return;
   device.is_running_tasks = true;
+  const auto started = std::chrono::steady_clock::now();
   for (const TaskId id : needed) {
     const auto task = device.pending.extract(id);
     tell(device.tools, &Tool::task_starts, id);
@@ -41,6 +43,7 @@ void run_until(Device& device, const std::vector<TaskId>& targets) {
     }
     tell(device.tools, &Tool::task_ends);
   }
+  device.time_in_tasks += std::chrono::steady_clock::now() - started;
   device.is_running_tasks = false;
   tell(device.tools, &Tool::host_resumes, device.is_exiting ? nullptr : device.here(),
        device.pending.empty());

@@ -95,6 +95,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
   *stream =
       new CUstream_st{flags != cudaStreamNonBlocking, std::clamp(priority, greatest_priority, 0)};
   device.streams.insert(*stream);
+  tell(device.tools, &Tool::streams_changed, device.streams.size());
   return cudaSuccess;
 }
 
@@ -126,6 +127,7 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   Device& device = enter();
   if (device.streams.erase(stream) == 0) return device.fail(cudaErrorInvalidResourceHandle);
+  tell(device.tools, &Tool::streams_changed, device.streams.size());
   if (stream->capture) end_capture(device, stream->capture);
   delete stream;
   return device.status();

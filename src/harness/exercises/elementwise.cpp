@@ -66,6 +66,7 @@ class Elementwise : public Exercise {
   }
 
   Steps prepare() override {
+    reference_.reset();
     return toy_.prepare({matrix_.columns(), matrix_.columns() - column_lengths(matrix_).empty,
                          matrix_.nonzeros(), matrix_.column_start(), options_.operations, 0,
                          device_.data(), input_.data(), output_.data()});
@@ -116,6 +117,20 @@ class Elementwise : public Exercise {
           "* blockDim.x?";
     }
     return verdict_;
+  }
+
+  Index count_changes_if_right() const override {
+    std::vector<Index> changed;
+    for (Index at = 0; at < bytes_; at += value_bytes_) {
+      if (std::memcmp(&first_[at], &values_[at], value_bytes_) != 0)
+        changed.push_back(at / value_bytes_);
+    }
+    if (changed.empty()) return 0;
+    Reference reference{arithmetic(), {changed[0]}, {}};
+    extend_sample(reference, matrix_, changed);
+    const Verdict verdict =
+        check_values(matrix_, reference, as_doubles(first_, toy_.type).data(), options_.ulps);
+    return verdict.passed() ? verdict.checked : 0;
   }
 
   void write(OutputFile& file) const override {

@@ -74,21 +74,25 @@ std::vector<std::string> statements_of(const std::string& text) {
   return statements;
 }
 
+bool names_function(const std::vector<Word>& words, const char* name) {
+  const auto is_its_head = [&](const Word& a, const Word& b) {
+    return a.text == name && b.text == "(";
+  };
+  return std::adjacent_find(words.begin(), words.end(), is_its_head) != words.end();
+}
+
 }  // namespace
 
 bool is_same_program(const std::string& first, const std::string& second) {
   return with_numbered_names(words_of(first)) == with_numbered_names(words_of(second));
 }
 
+bool has_main(const std::string& text) { return names_function(words_of(text), "main"); }
+
 std::string program_of(const std::string& text) {
   const std::vector<Word> words = words_of(text);
-  const auto function = [&](const char* name) {
-    return std::adjacent_find(words.begin(), words.end(), [&](const Word& a, const Word& b) {
-      return a.text == name && b.text == "(";
-    });
-  };
-  if (function("mytoy") != words.end()) return "mytoy";
-  if (function("solution") == words.end()) return "";
+  if (names_function(words, "mytoy")) return "mytoy";
+  if (!names_function(words, "solution")) return "";
   for (auto word = words.rbegin(); word != words.rend(); ++word) {
     if (std::string name = replaced(word->text, "\"", "");
         name != word->text && find_rule(name) != nullptr)

@@ -17,6 +17,9 @@ std::string program_of(const std::string& text);
 // The same, but empty for mytoy too.
 std::string exercise_of(const std::string& text);
 
+// Whether the text defines or declares main().
+bool has_main(const std::string& text);
+
 // The statements that are not the starter's, sorted and without their names. Files with the same
 // ones are similar. Empty if they are too few to tell anything.
 std::string own_statements(const Source& source, const std::string& starter);

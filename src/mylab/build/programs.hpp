@@ -11,6 +11,7 @@ struct ProgramOptions {
   std::string file;
   std::vector<std::string> header_folders;
   bool unchecked = false;
+  std::string arch;
   std::vector<std::string> arguments;
 };
 

@@ -18,12 +18,22 @@ MatrixFacts matrix_from(const Json& json) {
           json["longest_column"].count()};
 }
 
+bool has_estimates(const Json& report) {
+  return report.has("estimate") && !report["estimate"].is_null();
+}
+
 StepReport step_in(const Json& report, Step step) {
   StepReport result;
   const std::string name(name_of(step));
   const Json counts = report["counts"][name];
   for (const auto& [key, count] : named_counts) result.counts.*count = counts[key].count();
   result.counts.busiest_stream_share = counts["busiest_stream_share"].number();
+
+  if (has_estimates(report) && !report["estimate"][name].is_null()) {
+    const Json estimate = report["estimate"][name];
+    result.estimate = {estimate["microseconds"].number() / 1e3, estimate["limit"].text(),
+                       estimate["overlap"].number()};
+  }
 
   const Json times = report[name];
   if (times.is_null()) return result;
@@ -101,6 +111,7 @@ Report report_from(const Json& json) {
   report.conditions = conditions_from(json["conditions"]);
   report.doubts = json["doubts"].texts();
   report.check = check_in(json);
+  report.has_sampled_blocks = has_estimates(json) && !json["estimate"]["block_sample"].is_null();
   return report;
 }
 
@@ -109,6 +120,7 @@ DeviceFacts device_from(const Json& json) {
   device.emulated = json["backend"].text() == "cpu";
   device.name = json["name"].text();
   device.host_compiler = json["host_compiler"].text();
+  if (device.emulated) device.stored_description = json["description"].text();
   if (!device.emulated)
     for_each_gpu_field(device, [&](const char* key, auto& field) { json[key].read_into(field); });
   return device;
@@ -116,7 +128,8 @@ DeviceFacts device_from(const Json& json) {
 
 Probe probe_from(const Json& json) {
   Probe probe{device_from(json["device"]), std::nullopt};
-  if (!json["ceilings"].is_null()) probe.ceilings = ceilings_from(json["ceilings"]);
+  const Json ceilings = json[json.has("estimated_ceilings") ? "estimated_ceilings" : "ceilings"];
+  if (!ceilings.is_null()) probe.ceilings = ceilings_from(ceilings);
   return probe;
 }
 

@@ -21,9 +21,16 @@ struct Times {
   Index repetitions = 0;
 };
 
+struct EstimatedTime {
+  double ms = 0;
+  std::string limit;
+  double overlap = 1;
+};
+
 struct StepReport {
   Counts counts;
-  std::optional<Times> times;  // none on the CPU back end, or after a failure
+  std::optional<Times> times;             // none on the CPU back end, or after a failure
+  std::optional<EstimatedTime> estimate;  // only on the CPU back end
 };
 
 struct CheckReport {
@@ -46,6 +53,7 @@ struct Report {
   Conditions conditions;
   std::vector<std::string> doubts;
   CheckReport check;
+  bool has_sampled_blocks = false;
 
   const StepReport& of(Step step) const { return step == Step::kernels ? kernels : complete; }
 };

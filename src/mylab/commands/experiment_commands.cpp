@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "common/strings.hpp"
+#include "mylab/build/cards.hpp"
 #include "mylab/build/launcher.hpp"
 #include "mylab/commands/commands.hpp"
 #include "mylab/experiments/start.hpp"
@@ -11,6 +12,7 @@ namespace {
 struct ExperimentArguments {
   Plan plan;
   std::string boundary;
+  std::string arch;
   RunOptions options;
   std::string folder;
 };
@@ -33,14 +35,16 @@ std::pair<CommandLine, Plan*> add_experiment(CommandLine& line, int& status,
   CommandLine command = line.command(name, purpose, [arguments, &status] {
     Plan& given = arguments->plan;
     given.boundary = named(all_steps, arguments->boundary).value_or(given.boundary);
-    status =
-        (given.experiment == "device" ? show_device : run_experiment)(given, arguments->options);
+    given.card = target_named(arguments->arch).card;
+    status = given.experiment == "device" ? show_device(given, arguments->options)
+                                          : run_experiment(given, arguments->options);
   });
   command.footer("As in: ./mylab " + name + " " + example);
   if (name != "device") {
     command.words("SETTINGS", plan.words,
                   "Inputs (files or recipes), and " + join(setting_names(), "=, ") + "=");
     command.whole_number("--repeat", plan.repeat, 1, 100'000, "Timed repetitions in each run");
+    add_arch_option(command, arguments->arch);
   }
   if (name == "sweep" || name == "compare" || name == "tune") {
     command.choice("--boundary", arguments->boundary, names_of(all_steps),
@@ -74,7 +78,10 @@ void add_experiment_commands(CommandLine& line, int& status) {
   auto [compare, sides] =
       add_experiment(line, status, "compare", "Is B faster than A?",
                      "sparsematrices/samplematrix.rua --a MU4=single --b MU4=8");
-  compare.text("--a", sides->a, "Settings or a .cu file, in one pair of quotes").required();
+  compare
+      .text("--a", sides->a,
+            "Settings in one pair of quotes, or a .cu file, which may have its own main()")
+      .required();
   compare.text("--b", sides->b, "Those of the other side").required();
   add_rounds(compare, *sides, 8);
 

@@ -4,6 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
+#include "mylab/build/cards.hpp"
 #include "mylab/build/code_text.hpp"
 #include "mylab/build/programs.hpp"
 #include "mylab/commands/commands.hpp"
@@ -40,14 +41,15 @@ void add_run(CommandLine& line, int& status) {
   command.text("FILE", options->file, "A .cu file with a main()").required();
   command.words("ARGUMENTS", options->arguments, "For the program, after --");
   command.repeated("-I", options->header_folders, "Also look for headers in this folder");
+  add_arch_option(command, options->arch);
   command.flag("--no-check", options->unchecked, "Faster: leave out the checks of memory");
 }
 
 void add_profile(CommandLine& line, int& status) {
   const auto options = std::make_shared<ProfileOptions>();
-  CommandLine command =
-      line.command("profile", "Count what each warp does, line by line, without a GPU",
-                   [options, &status] { status = run_profile(*options); });
+  CommandLine command = line.command(
+      "profile", "Estimate a program's time and its causes, line by line, without a GPU",
+      [options, &status] { status = run_profile(*options); });
   command.footer(
       "As in: ./mylab profile transpose.cu -- 1024\n"
       "   or: ./mylab profile sparsematrices/samplematrix.rua MU3=256");
@@ -56,10 +58,12 @@ void add_profile(CommandLine& line, int& status) {
   command.words(
       "MORE", options->program.arguments,
       "After --, the program's arguments. For an input: " + join(setting_names(), "=, ") + "=");
-  command.text("--json", options->json, "Also write the counts to this file");
+  command.text("--json", options->json, "Also write the profile to this file");
   command.text("--out", options->out, "A new folder for the page. Default: one under runs/");
-  command.choice("--arch", options->architecture, names_of(architectures),
-                 "For the occupancy. Default: " + options->architecture);
+  add_arch_option(command, options->program.arch);
+  command.text("--kernel", options->kernel, "Show only the kernels of this name");
+  command.flag("--measure", options->measures,
+               "Also run it on the GPU, and show the kernels' measured times");
   command.choice("--boundary", options->boundary, names_of(all_steps),
                  "Which step of a student's file to count. Default: complete");
   command.repeated("-I", options->program.header_folders,

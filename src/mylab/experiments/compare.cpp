@@ -26,7 +26,9 @@ void measure_compare(Experiment& experiment) {
   const std::vector<Batch> batches =
       pairs_of({side(plan, plan.a), "A"}, {side(plan, plan.b), "B"}, plan.rounds);
   experiment.run({batches.front()});
-  if (all_succeeded(experiment.record())) experiment.run({batches.begin() + 1, batches.end()});
+  // An estimate is the same in every round.
+  if (all_succeeded(experiment.record()) && !experiment.estimates())
+    experiment.run({batches.begin() + 1, batches.end()});
 }
 
 // By what was compiled in, so that a switch which only restates a default is no difference.
@@ -61,20 +63,7 @@ Row side_row(const Runs& runs, const std::vector<double>& times_ms,
   return row;
 }
 
-void analyse_compare(const Record& record, Analysis& analysis) {
-  const Runs a = runs_in_role(record, "A");
-  const Runs b = runs_in_role(record, "B");
-  if (a.empty() || b.empty()) return;
-  const std::vector<std::string> names = varying(record, {a[0], b[0]});
-  const Pairs pairs = paired_times(record, a, b);
-  analysis.table = {side_row(a, pairs.a_ms, names), side_row(b, pairs.b_ms, names)};
-  if (!pairs.ratio) {
-    analysis.findings = {
-        "No verdict: that takes two rounds or more, and every run must pass its check."};
-    return;
-  }
-
-  const Ratio& ratio = *pairs.ratio;
+void judge_times(const Pairs& pairs, const Ratio& ratio, Analysis& analysis) {
   analysis.summary = {{"verdict", ratio.verdict()},
                       {"ratio", ratio.estimate},
                       {"low", ratio.low},
@@ -88,6 +77,32 @@ void analyse_compare(const Record& record, Analysis& analysis) {
       ratio.shows_difference()
           ? format("Verdict: B is {}.", ratio.verdict())
           : "Verdict: no difference shown. More --rounds would narrow the interval."};
+}
+
+void analyse_compare(const Record& record, Analysis& analysis) {
+  const Runs a = runs_in_role(record, "A");
+  const Runs b = runs_in_role(record, "B");
+  if (a.empty() || b.empty()) return;
+  const std::vector<std::string> names = varying(record, {a[0], b[0]});
+  const Pairs pairs = paired_times(record, a, b);
+  analysis.table = {side_row(a, pairs.a_ms, names), side_row(b, pairs.b_ms, names)};
+  if (a[0]->is_estimated() && b[0]->is_estimated()) {
+    for (Row& row : analysis.table) {
+      const EstimatedTime& estimate =
+          record.estimate_of(&row == &analysis.table.front() ? *a[0] : *b[0]);
+      row.insert(row.end() - 1,
+                 {{"estimate_ms", estimate.ms}, {"estimated_limit", estimate.limit}});
+    }
+    judge_estimates(record.ms_of(*a[0]), record.ms_of(*b[0]), analysis);
+  } else if (pairs.ratio) {
+    judge_times(pairs, *pairs.ratio, analysis);
+  } else {
+    analysis.findings = {
+        record.device.emulated
+            ? "No verdict: both runs must pass their checks."
+            : "No verdict: that takes two rounds or more, and every run must pass its check."};
+    return;
+  }
   if (const std::vector<std::string> changed = differences(*a[0], *b[0]); changed.size() > 1) {
     analysis.warnings.push_back("more than one thing differs (" + join(changed, ", ") +
                                 "), so the result cannot say which one matters");
@@ -95,6 +110,19 @@ void analyse_compare(const Record& record, Analysis& analysis) {
 }
 
 }  // namespace
+
+void judge_estimates(double a_ms, double b_ms, Analysis& analysis) {
+  const double ratio = b_ms / a_ms;
+  const bool is_decided = ratio > estimate_error || 1 / ratio > estimate_error;
+  const char* verdict = !is_decided ? "undecided" : ratio < 1 ? "faster" : "slower";
+  analysis.summary = {{"verdict", verdict}, {"estimated_ratio", ratio}, {"error", estimate_error}};
+  analysis.findings = {
+      format("By the estimates, B takes {} times as long as A.", three_digits(ratio)),
+      is_decided ? format("Verdict: B is {}, by the estimates.", verdict)
+                 : format("Verdict: undecided. The model cannot tell times apart that are within "
+                          "{} times of each other.",
+                          estimate_error)};
+}
 
 const ExperimentKind compare_kind{"compare", measure_compare, analyse_compare};
 

@@ -13,7 +13,9 @@
 #include "common/strings.hpp"
 #include "common/text.hpp"
 #include "matrix/recipe.hpp"
+#include "mylab/build/cards.hpp"
 #include "mylab/build/code_text.hpp"
+#include "mylab/build/outcome.hpp"
 #include "mylab/experiments/kinds.hpp"
 #include "mylab/experiments/record_folder.hpp"
 #include "mylab/experiments/runs.hpp"
@@ -58,6 +60,8 @@ std::string checksum_of(const std::string& path) {
 Experiment::Experiment(const Plan& plan, const RunOptions& options, std::optional<Record> replayed)
     : jobs_(options.jobs),
       folder_(options.out, plan.experiment),
+      builder_(plan.experiment == compare_programs_kind.name ? VariantBuilder::for_profiles()
+                                                             : VariantBuilder()),
       launcher_(options.launcher, folder_.scratch()),
       replayed_(std::move(replayed)) {
   record_.plan = plan;
@@ -66,12 +70,19 @@ Experiment::Experiment(const Plan& plan, const RunOptions& options, std::optiona
     record_.replay_of = {replayed_->started, replayed_->device, replayed_->analysis.table};
 }
 
+bool Experiment::is_profiled() const { return estimates() && plan().experiment == sweep_kind.name; }
+
+std::vector<Finished> Experiment::launch(std::vector<Command> commands) const {
+  for (Command& command : commands) command.environment.push_back(Target{plan().card}.setting());
+  return launcher_.run(commands);
+}
+
 void Experiment::probe(const std::vector<std::string>& arguments) {
   std::vector<std::string> words{"probe", std::to_string(plan().device)};
   words.insert(words.end(), arguments.begin(), arguments.end());
   Command command{words};
   command.words[0] = builder_.probe().string();
-  record_.probes.push_back({shell_text(words), probe_from(launcher_.run({command}).front())});
+  record_.probes.push_back({shell_text(words), probe_from(launch({command}).front())});
   record_.device = record_.probes.back().output.device;
 }
 
@@ -88,7 +99,7 @@ void Experiment::note_source(const std::string& name) {
   sources_[name] = {name, text};
   const std::string& exercise = exercises_[name] = exercise_of(text);
   if (!exercise.empty() && plan().experiment != sweep_kind.name &&
-      plan().experiment != compare_kind.name) {
+      !starts_with(plan().experiment, compare_kind.name)) {
     throw InputError(format("{} is for files like mytoy.cu. For {}, use sweep, compare or profile",
                             plan().experiment, exercise));
   }
@@ -150,9 +161,10 @@ ProfileTotals Experiment::profile(const Setup& setup, const Variants& variants,
   Command command =
       run_command(variant, arguments_for(exercises_.at(setup.toy), setup, 0), {"--check", "off"});
   command.environment = asking_for_profile(path, plan().boundary);
+  command.environment.emplace_back("MYTOY_NO_ESTIMATE=1");
   const std::optional<Json> json =
-      launcher_.run({command}).front().ok() ? json_left_in(path) : std::nullopt;
-  return json ? totals_of(profile_from(*json)) : ProfileTotals();
+      launch({command}).front().ok() ? json_left_in(path) : std::nullopt;
+  return json ? totals_of(profile_from(*json), plan().card.architecture) : ProfileTotals();
 }
 
 std::vector<Run> Experiment::run_batch(const Batch& batch, const Variants& variants) const {
@@ -175,7 +187,7 @@ std::vector<Run> Experiment::run_batch(const Batch& batch, const Variants& varia
     commands.push_back(run_command(
         variant_for(i), arguments_for(exercises_.at(setup.toy), setup, plan().device), options));
   }
-  const std::vector<Finished> results = launcher_.run(commands);
+  const std::vector<Finished> results = launch(commands);
 
   std::vector<Run> runs;
   auto result = results.begin();
@@ -213,6 +225,40 @@ void Experiment::run(const std::vector<Batch>& batches) {
     next_save_ms_ = clock_.elapsed_ms() + pause_per_save * saving_ms;
   };
   parallel_for(static_cast<Index>(batches.size()), 1, work, jobs_);
+}
+
+void Experiment::run_program(const std::string& file, const std::string& role) {
+  note_source(file);
+  const ScratchFolder scratch(folder_.scratch());
+  const ScratchFolder build = builder_.scratch_folder();
+  const Variant built = builder_.build_program(build.path(), sources_.at(file), {}, profiled({}));
+  if (built.program.empty())
+    throw InputError(file + " does not compile:\n" + first_lines(built.log, 30));
+  if (record_.probes.empty()) probe({});
+
+  Command command{{built.program.string()}, {}, asking_for_profile(scratch / "profile")};
+  command.words.insert(command.words.end(), plan().words.begin(), plan().words.end());
+  command.environment.push_back(asking_for_outcomes(scratch.path()));
+  const Finished finished = launch({command}).front();
+  const std::optional<Json> json = json_left_in(scratch / "profile");
+  const Profile profile = json ? profile_from(*json) : Profile();
+  std::vector<std::string> typed{"./mylab", "profile", file, "--"};
+  typed.insert(typed.end(), plan().words.begin(), plan().words.end());
+  Run& run = record_.runs.emplace_back(Run{{{file, "", 0, {}}, role},
+                                           shell_text(typed),
+                                           "",
+                                           (finished.out + finished.err).substr(0, 1 << 16),
+                                           std::nullopt,
+                                           std::nullopt});
+  run.failure = has_outcome(scratch.path(), Outcome::fault) ? "has a fault"
+                : !finished.ok()          ? format("ended with status {}", finished.status)
+                : profile.kernels.empty() ? "ran no kernel"
+                                          : "";
+  if (!run.succeeded()) return;
+  run.profile = totals_of(profile, plan().card.architecture);
+  for (const KernelProfile& kernel : profile.kernels)
+    run.profile["estimate.kernels_ms"] += kernel.estimate.microseconds / 1e3;
+  run.profile["estimate.complete_ms"] = profile.path_us.sum() / 1e3;
 }
 
 void Experiment::save(bool complete) {

@@ -14,6 +14,7 @@ class Experiment {
   Experiment(const Plan& plan, const RunOptions& options, std::optional<Record> replayed);
 
   const Plan& plan() const { return record_.plan; }
+  bool estimates() const { return !builder_.has_gpu_backend(); }
   const Record& record() const { return record_; }
   const fs::path& folder() const { return folder_.path(); }
 
@@ -21,6 +22,8 @@ class Experiment {
   void probe(const std::vector<std::string>& arguments);
   // Builds what is needed, in parallel, then runs, and saves the record as it goes.
   void run(const std::vector<Batch>& batches);
+  // Builds and profiles a file with its own main(), on the CPU back end.
+  void run_program(const std::string& file, const std::string& role);
   // Analyses the record, and writes the folder.
   void save(bool complete);
 
@@ -29,7 +32,8 @@ class Experiment {
 
   void note_source(const std::string& name);
   void note_input(const std::string& input);
-  bool is_profiled() const { return !builder_.has_gpu_backend(); }
+  bool is_profiled() const;
+  std::vector<Finished> launch(std::vector<Command> commands) const;
   ProfileTotals profile(const Setup& setup, const Variants& variants,
                         const std::string& path) const;
   Variants build(const std::vector<Batch>& batches);

@@ -1,5 +1,6 @@
 #include "mylab/experiments/kinds.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "common/error.hpp"
@@ -18,6 +19,7 @@ std::vector<std::string> common_warnings(const Record& record) {
           format("{}: {}. commands.txt has its output", printable(run.command), run.failure));
       continue;
     }
+    if (!run.report) continue;
     const Report& report = *run.report;
     for (const std::string& doubt : report.doubts) warnings.insert(printable(doubt));
     if (report.check.proves_little) {
@@ -37,8 +39,8 @@ std::vector<std::string> common_warnings(const Record& record) {
 }  // namespace
 
 const ExperimentKind& kind_named(const std::string& name) {
-  for (const ExperimentKind* kind :
-       {&sweep_kind, &compare_kind, &roofline_kind, &tune_kind, &timeline_kind, &device_kind}) {
+  for (const ExperimentKind* kind : {&sweep_kind, &compare_kind, &compare_programs_kind,
+                                     &roofline_kind, &tune_kind, &timeline_kind, &device_kind}) {
     if (name == kind->name) return *kind;
   }
   throw InputError("this mylab knows no experiment called " + excerpt(name));
@@ -48,6 +50,21 @@ Analysis analyse(const Record& record) {
   Analysis analysis;
   analysis.warnings = common_warnings(record);
   kind_named(record.plan.experiment).analyse(record, analysis);
+  const auto any_run = [&](const auto& test) {
+    return std::any_of(record.runs.begin(), record.runs.end(), test);
+  };
+  if (any_run(
+          [](const Run& run) { return run.succeeded() && (run.is_estimated() || !run.report); })) {
+    const std::string card = shown_name(record.plan.card);
+    analysis.summary.emplace_back("estimated_for", card);
+    analysis.findings.push_back("The times are a model's estimates for " + card +
+                                ", not measurements.");
+  }
+  if (any_run([](const Run& run) { return run.report && run.report->has_sampled_blocks; })) {
+    analysis.findings.emplace_back(
+        "Runs with much work are estimated from a sample of their blocks. commands.txt says what "
+        "each has checked.");
+  }
   return analysis;
 }
 

@@ -12,13 +12,15 @@ struct ExperimentKind {
   const char* name;
   void (*measure)(Experiment&);
   void (*analyse)(const Record&, Analysis&);
-  bool needs_gpu = true;
 };
-extern const ExperimentKind sweep_kind, compare_kind, roofline_kind, tune_kind, timeline_kind,
-    device_kind;
+extern const ExperimentKind sweep_kind, compare_kind, compare_programs_kind, roofline_kind,
+    tune_kind, timeline_kind, device_kind;
 
 // Throws InputError if there is none of that name.
 const ExperimentKind& kind_named(const std::string& name);
+
+// The summary and the verdict of a comparison. Estimates within the model's error are undecided.
+void judge_estimates(double a_ms, double b_ms, Analysis& analysis);
 
 // By the record's own kind, with the warnings that all kinds share.
 Analysis analyse(const Record& record);

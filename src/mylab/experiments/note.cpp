@@ -8,6 +8,7 @@
 #include "common/strings.hpp"
 #include "common/switches.hpp"
 #include "common/text.hpp"
+#include "mylab/experiments/kinds.hpp"
 #include "mylab/experiments/runs.hpp"
 
 namespace toy::mylab {
@@ -21,7 +22,7 @@ std::string distinct(const Record& record, const char* separator,
   std::set<std::string> seen;
   std::vector<std::string> texts;
   for (const Run& run : record.runs) {
-    if (!run.succeeded()) continue;
+    if (!run.succeeded() || !run.report) continue;
     const std::string text = describe(*run.report);
     if (seen.insert(text).second) texts.push_back(text);
   }
@@ -69,10 +70,14 @@ std::string setup_section(const Record& record) {
                           distinct(record, "; ", driver), device.driver));
   }
   if (record.runs.empty()) return text;
-  text += bullet("Input: " + distinct(record, "; ", describe_input));
-  text += bullet("Settings: " + describe_settings(record));
+  const bool has_settings = record.plan.experiment != compare_programs_kind.name;
+  if (has_settings) {
+    text += bullet("Input: " + distinct(record, "; ", describe_input));
+    text += bullet("Settings: " + describe_settings(record));
+  }
   for (const auto& [name, copy] : record.sources)
     text += bullet(format("Source: {}, kept as {}", name, copy));
+  if (!has_settings) return text;
   const std::vector<std::string> changed = varying(record, all_runs(record));
   return text +
          bullet("Changed between runs: " + (changed.empty() ? "nothing" : join(changed, ", ")));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/arithmetic.hpp"
+#include "emulator/hardware/card.hpp"
 #include "mylab/build/builder.hpp"
 #include "report/step.hpp"
 
@@ -13,7 +14,8 @@ namespace toy::mylab {
 
 struct Plan {
   std::string experiment;          // sweep, compare...
-  std::vector<std::string> words;  // inputs and settings, as typed: "matrix.rua", "MU3=32,64"
+  std::vector<std::string> words;  // inputs and settings, as typed: "matrix.rua", "MU3=32,64".
+                                   // For two programs, they are the programs' arguments
   std::string a;                   // compare's two sides
   std::string b;
   Step boundary = Step::kernels;
@@ -22,6 +24,7 @@ struct Plan {
   int rounds = 8;  // pairs of runs in a comparison
   std::string question;
   std::string hypothesis;
+  emulator::Card card = emulator::known_cards()[0];  // for estimates
 };
 
 // One configuration.

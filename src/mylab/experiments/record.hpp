@@ -27,14 +27,15 @@ struct Trace {
 
 struct Run : Request {
   std::string command;
-  std::string failure;  // empty if there was none, and then there is a report
+  std::string failure;  // empty if there was none. A student's file has then left a report
   std::string output;
   std::optional<Report> report;
   std::optional<Trace> trace;
   ProfileTotals profile = {};  // on the CPU back end, of the plan's boundary
 
   bool succeeded() const { return failure.empty(); }
-  bool is_timed() const { return succeeded() && report->kernels.times; }
+  bool is_timed() const { return succeeded() && report && report->kernels.times; }
+  bool is_estimated() const { return succeeded() && report && report->kernels.estimate; }
 };
 
 struct ProbeRun {
@@ -73,6 +74,18 @@ struct Record {
   const char* status() const { return complete ? "complete" : "interrupted"; }
   // Of a run that is timed, at the plan's boundary.
   const Times& times_of(const Run& run) const { return *run.report->of(plan.boundary).times; }
+  const EstimatedTime& estimate_of(const Run& run) const {
+    return *run.report->of(plan.boundary).estimate;
+  }
+
+  // A record holds either measured times or estimates. These serve for both.
+  bool has_ms(const Run& run) const {
+    return device.emulated ? run.is_estimated() : run.is_timed();
+  }
+  double ms_of(const Run& run) const {
+    return device.emulated ? estimate_of(run).ms : times_of(run).median_ms;
+  }
+  const char* ms_heading() const { return device.emulated ? "estimate_ms" : "median_ms"; }
 };
 
 }  // namespace toy::mylab

@@ -6,6 +6,7 @@
 #include "common/format.hpp"
 #include "common/strings.hpp"
 #include "matrix/numbers.hpp"
+#include "mylab/experiments/kinds.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -43,12 +44,21 @@ Json plan_json(const Plan& plan) {
                        {"repeat", plan.repeat},
                        {"rounds", plan.rounds},
                        {"question", plan.question},
-                       {"hypothesis", plan.hypothesis}});
+                       {"hypothesis", plan.hypothesis},
+                       {"card", row_of(plan.card)}});
 }
 
 int at_least(int least, const Json& json) {
   if (json.integer() < least) json.refuse(format("must be at least {}", least));
   return json.integer();
+}
+
+emulator::Card card_in(const Json& json) {
+  try {
+    return emulator::card_from(json.text());
+  } catch (const std::runtime_error& error) {
+    json.refuse(printable(error.what()));
+  }
 }
 
 Plan plan_from(const Json& json) {
@@ -61,7 +71,8 @@ Plan plan_from(const Json& json) {
           at_least(0, json["repeat"]),
           at_least(1, json["rounds"]),
           json["question"].text(),
-          json["hypothesis"].text()};
+          json["hypothesis"].text(),
+          json.has("card") ? card_in(json["card"]) : Plan().card};
 }
 
 Json run_json(const Run& run) {
@@ -82,21 +93,23 @@ Json run_json(const Run& run) {
   return Json::object(members);
 }
 
-Setup setup_from(const Json& json) {
+Setup setup_from(const Json& json, bool is_of_program) {
   const auto operations = parse_integer(json["OPERATIONS"].text());
   if (!operations) json["OPERATIONS"].refuse("must hold digits");
-  return {json["TOY"].text(), json["INPUT"].text(), static_cast<int>(*operations),
+  return {json["TOY"].text(), is_of_program ? "" : json["INPUT"].text(),
+          static_cast<int>(*operations),
           names_from(json.without("TOY").without("INPUT").without("OPERATIONS"))};
 }
 
-Run run_from(const Json& json) {
-  Run run{{setup_from(json["setup"]), json["role"].text(), json["round"].integer()},
+Run run_from(const Json& json, bool is_of_program) {
+  Run run{{setup_from(json["setup"], is_of_program), json["role"].text(), json["round"].integer()},
           json["command"].text(),
           json["failure"].text(),
           json["output"].text(),
           std::nullopt,
           std::nullopt};
-  if (run.succeeded() || !json["report"].is_null()) run.report = report_from(json["report"]);
+  if ((run.succeeded() && !is_of_program) || !json["report"].is_null())
+    run.report = report_from(json["report"]);
   if (json.has("trace")) run.trace = trace_from(json["trace"]);
   if (json.has("profile")) {
     for (const auto& [name, count] : json["profile"].members()) run.profile[name] = count.number();
@@ -136,6 +149,7 @@ Json record_json(const Record& record) {
 Record record_from(const Json& json) {
   Record record;
   record.plan = plan_from(json["plan"]);
+  const bool is_of_programs = record.plan.experiment == compare_programs_kind.name;
   record.complete = json["status"].text() == "complete";
   record.started = json["started"].text();
   record.device = device_from(json["device"]);
@@ -145,8 +159,9 @@ Record record_from(const Json& json) {
   for (const Json& probe : json["probes"].items())
     record.probes.push_back({probe["command"].text(), probe_from(probe["output"])});
   for (const Json& run : json["runs"].items()) {
-    const std::string& input = record.runs.emplace_back(run_from(run)).setup.input;
-    record.inputs[input] = json["inputs"][input].text();  // which every run's input must be in
+    const std::string& input = record.runs.emplace_back(run_from(run, is_of_programs)).setup.input;
+    // Every run's input must be among them.
+    if (!is_of_programs) record.inputs[input] = json["inputs"][input].text();
   }
   record.analysis = {json["findings"].texts(), json["warnings"].texts(), json["summary"].members(),
                      table_from(json["table"])};

@@ -27,7 +27,7 @@ Table replay_table(const Record& record) {
   for (const Row& row : record.analysis.table) {
     Row& line = table.emplace_back(identity_of(row));
     const Row& old = old_rows[key_of(row)];
-    for (const std::string heading : {"median_ms", "value", "launches", "check"}) {
+    for (const std::string heading : {"median_ms", "estimate_ms", "value", "launches", "check"}) {
       const Json before = cell_under(heading, old);
       const Json now = cell_under(heading, row);
       if (before.is_null() && now.is_null()) continue;

@@ -17,6 +17,8 @@ constexpr double roof_tolerance = 1.05;
 // Several times L2, so that memory is what is measured, yet within the card's and the host's
 // memory.
 Index data_bytes_for(const DeviceFacts& device) {
+  // The CPU back end is slow. With less, the start of a kernel would be much of its estimate.
+  if (device.emulated) return 64 << 20;
   const Index wanted = std::max<Index>(6 * device.l2_bytes, 1 << 28);
   const Index room =
       std::min(device.free_memory_bytes / 4, static_cast<Index>(host_memory_bytes() / 24));
@@ -56,7 +58,7 @@ std::string why_above(const Record& record, const Run& run, bool memory_bound) {
     return "the kernel cannot have done every operation. Did the code or the compiler find a "
            "shortcut? If not, the roof was measured while the GPU was busy or slow";
   }
-  if (run.report->bytes_moved < 8.0 * record.device.l2_bytes) {
+  if (record.device.emulated || run.report->bytes_moved < 8.0 * record.device.l2_bytes) {
     return "the data is small beside L2, so many writes never reached memory. Use a larger input";
   }
   return "the kernel moved data faster than a device copy did. Was the GPU busy while the roof was "
@@ -85,17 +87,22 @@ void analyse_roofline(const Record& record, Analysis& analysis) {
 
   for (const Run* run : points) {
     Row& row = analysis.table.emplace_back(setting_cells(*run, {"OPERATIONS"}));
-    if (run->is_timed()) {
-      const Times& times = record.times_of(*run);
+    if (record.has_ms(*run)) {
+      const double ms = record.ms_of(*run);
+      const Times times = run->is_timed() ? record.times_of(*run)
+                                          : Times{ms, std::nullopt, run->report->flops / ms / 1e6,
+                                                  run->report->bytes_moved / ms / 1e6};
+      const std::string kind = record.device.emulated ? "estimated_" : "";
       const bool memory_bound = times.gbs / gbs > times.gflops / gflops;
       const double share = memory_bound ? times.gbs / gbs : times.gflops / gflops;
       row.insert(row.end(), {{"FLOP/byte", run->report->flops / run->report->bytes_moved},
-                             {"median_ms", times.median_ms},
-                             {"spread_%", times.spread ? Json(100 * *times.spread) : Json()},
-                             {"GFLOP/s", times.gflops},
-                             {"GB/s", times.gbs},
+                             {record.ms_heading(), ms}});
+      if (run->is_timed())
+        row.emplace_back("spread_%", times.spread ? Json(100 * *times.spread) : Json());
+      row.insert(row.end(), {{kind + "GFLOP/s", times.gflops},
+                             {kind + "GB/s", times.gbs},
                              {"roof", memory_bound ? "memory" : "arithmetic"},
-                             {"of_roof_%", 100 * share}});
+                             {kind + "of_roof_%", 100 * share}});
       if (share > roof_tolerance) {
         row.emplace_back("mark", "above the roof");
         analysis.warnings.push_back(label_of(*run, {"OPERATIONS"}) +

@@ -44,8 +44,11 @@ void add_outcome(Run& run, const Finished& finished, const std::optional<Json>& 
   Json& json = run.report->json;
   json = json.without("command");  // it names the cache, and the run has the command to type
   if (run.succeeded()) return;
-  run.report = report_from(json.with(
-      {{"kernels", nullptr}, {"complete", nullptr}, {"limit", nullptr}, {"once_ms", nullptr}}));
+  run.report = report_from(json.with({{"kernels", nullptr},
+                                      {"complete", nullptr},
+                                      {"limit", nullptr},
+                                      {"once_ms", nullptr},
+                                      {"estimate", nullptr}}));
 }
 
 Runs all_runs(const Record& record) {

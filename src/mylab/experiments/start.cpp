@@ -3,6 +3,7 @@
 #include "common/error.hpp"
 #include "common/format.hpp"
 #include "common/strings.hpp"
+#include "mylab/build/code_text.hpp"
 #include "mylab/build/toolchain.hpp"
 #include "mylab/experiments/experiment.hpp"
 #include "mylab/experiments/kinds.hpp"
@@ -41,12 +42,10 @@ void finish(Experiment& experiment, bool complete) {
 
 int run_plan(const Plan& plan, const RunOptions& options, std::optional<Record> replayed) {
   const ExperimentKind& kind = kind_named(plan.experiment);
-  check_run_count(count_combinations(parse_axes(plan.words)));
+  if (&kind != &compare_programs_kind) check_run_count(count_combinations(parse_axes(plan.words)));
   require_launcher_for(options.jobs, options.launcher);
-  if (kind.needs_gpu && !last_build_config(project_root()).gpu) {
-    throw GpuError(plan.experiment +
-                   " needs GPU times, and the last make built for the CPU back end. mylab sweep "
-                   "works here, with checks and counts; mylab device says what a GPU build lacks");
+  if (&kind == &device_kind && !last_build_config(project_root()).gpu) {
+    throw GpuError("this record measures a GPU, and the last make built for the CPU back end");
   }
   catch_interrupts();
   Experiment experiment(plan, options, std::move(replayed));
@@ -62,7 +61,14 @@ int run_plan(const Plan& plan, const RunOptions& options, std::optional<Record> 
 
 }  // namespace
 
-int run_experiment(const Plan& plan, const RunOptions& options) {
+int run_experiment(Plan plan, const RunOptions& options) {
+  const auto is_program = [](const std::string& side) {
+    return ends_with(side, ".cu") && fs::is_regular_file(side) && has_main(read_text(side));
+  };
+  if (is_program(plan.a) != is_program(plan.b))
+    throw InputError((is_program(plan.a) ? plan.a : plan.b) +
+                     " has its own main(), so the other side must be a .cu file with a main() too");
+  if (is_program(plan.a)) plan.experiment = compare_programs_kind.name;
   return run_plan(plan, options, std::nullopt);
 }
 
@@ -84,7 +90,8 @@ int show_device(const Plan& plan, const RunOptions& options) {
   }
   if (tools.built_for.empty()) {
     print(
-        "\nNo ceilings are measured on the CPU back end. Checks and counts work without a GPU.\n");
+        "\nNo ceilings are measured on the CPU back end. Checks, counts and estimates work without "
+        "a GPU.\n");
     return exit_fine;
   }
   std::fflush(stdout);

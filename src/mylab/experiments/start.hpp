@@ -13,7 +13,7 @@ struct RunOptions {
 };
 
 // Each keeps the finished rows if it is interrupted or fails part of the way.
-int run_experiment(const Plan& plan, const RunOptions& options);
+int run_experiment(Plan plan, const RunOptions& options);
 int replay(const fs::path& folder, const RunOptions& options);
 // Checks the tools first, and measures only in a build for a GPU.
 int show_device(const Plan& plan, const RunOptions& options);

@@ -37,7 +37,6 @@ void add_profile_cells(const ProfileTotals& totals, Row& row) {
                          {"active_lanes", count("divergence.mean_active_lanes")},
                          {"idle_warps_%", 100 * count("balance.idle_warp_share")},
                          {"occupancy_%", 100 * count("occupancy.share")}});
-  row.emplace_back("overlap_%", 100 * count("overlap.share"));
 }
 
 Row sweep_row(const Record& record, const Run& run, const std::vector<std::string>& names) {
@@ -49,6 +48,12 @@ Row sweep_row(const Record& record, const Run& run, const std::vector<std::strin
     if (times.spread) row.emplace_back("spread_%", 100 * *times.spread);
     row.insert(row.end(), {{"GFLOP/s", times.gflops}, {"GB/s", times.gbs}});
     if (!complete) row.emplace_back("limit", run.report->limit);
+  }
+  if (run.is_estimated()) {
+    const EstimatedTime& estimate = record.estimate_of(run);
+    row.insert(row.end(), {{"estimate_ms", estimate.ms},
+                           {"estimated_limit", estimate.limit},
+                           {"estimated_overlap", estimate.overlap}});
   }
   if (run.succeeded()) {
     const Counts& counts = run.report->of(record.plan.boundary).counts;
@@ -70,32 +75,37 @@ enum class Ranking { by_time, by_rate };
 void mark_best(const Record& record, const Runs& runs, const std::vector<std::string>& names,
                Ranking ranking, Analysis& analysis) {
   const auto cost = [&](const Run* run) {
-    const Times& times = record.times_of(*run);
-    return ranking == Ranking::by_time ? times.median_ms : 1 / times.gflops;
+    return record.ms_of(*run) / (ranking == Ranking::by_time ? 1 : run->report->flops);
   };
+  const bool are_estimates = record.device.emulated;
   const auto spread_of = [&](const Run* run) { return record.times_of(*run).spread.value_or(0); };
   const auto [best, worst] = std::minmax_element(
       runs.begin(), runs.end(), [&](const Run* a, const Run* b) { return cost(a) < cost(b); });
   Index close = 0;
   for (const Run* run : runs) {
-    const double noise = std::max(least_noise, spread_of(run) + spread_of(*best));
+    const double noise = are_estimates ? estimate_error - 1
+                                       : std::max(least_noise, spread_of(run) + spread_of(*best));
     const bool is_close = run != *best && cost(run) <= cost(*best) * (1 + noise);
     analysis.table[run - record.runs.data()].emplace_back("mark", run == *best ? "best"
                                                                   : is_close   ? "close"
                                                                                : "");
     close += is_close;
   }
-  const Times& times = record.times_of(**best);
+  const double best_ms = record.ms_of(**best);
+  const char* at = are_estimates ? "at an estimated" : "at";
   const std::string label = label_of(**best, names);
-  std::string finding =
-      ranking == Ranking::by_time
-          ? format("Best: {}, at {} ms.", label, three_digits(times.median_ms))
-          : format("Best rate: {}, at {} GFLOP/s.", label, three_digits(times.gflops));
+  std::string finding = ranking == Ranking::by_time
+                            ? format("Best: {}, {} {} ms.", label, at, three_digits(best_ms))
+                            : format("Best rate: {}, {} {} GFLOP/s.", label, at,
+                                     three_digits((*best)->report->flops / best_ms / 1e6));
   if (std::isfinite(cost(*worst)))
     finding += format(" The worst is {} times as slow.", three_digits(cost(*worst) / cost(*best)));
   if (close > 0) {
-    finding +=
-        format(" Within noise of the best: {} (mylab compare can decide).", counted(close, "row"));
+    finding += are_estimates
+                   ? format(" Within the model's error of the best: {} (only a GPU can decide).",
+                            counted(close, "row"))
+                   : format(" Within noise of the best: {} (mylab compare can decide).",
+                            counted(close, "row"));
   }
   analysis.findings.push_back(finding);
 }
@@ -108,7 +118,7 @@ void analyse_sweep(const Record& record, Analysis& analysis) {
   Runs timed;
   for (const Run& run : record.runs) {
     analysis.table.push_back(sweep_row(record, run, names));
-    if (!run.is_timed()) continue;
+    if (!record.has_ms(run)) continue;
     same_work[label_of(run, {"INPUT", "OPERATIONS"})].push_back(&run);
     timed.push_back(&run);
   }
@@ -117,16 +127,12 @@ void analyse_sweep(const Record& record, Analysis& analysis) {
   for (const auto& group : same_work) {
     if (group.second.size() > 1) mark_best(record, group.second, names, Ranking::by_time, analysis);
   }
-  if (record.device.emulated) {
-    analysis.findings.emplace_back(
-        "There are no times without a GPU. The checks and the counts hold on any machine.");
-  }
   const auto has_profile = [](const Run& run) { return !run.profile.empty(); };
   const auto lacks_one = [&](const Run& run) { return run.succeeded() && !has_profile(run); };
   if (std::any_of(record.runs.begin(), record.runs.end(), has_profile)) {
     analysis.findings.push_back(
         format("The columns from sectors on are those of mylab profile, with the occupancy of {}.",
-               default_architecture.name));
+               record.plan.card.architecture.name));
   }
   if (record.device.emulated && std::any_of(record.runs.begin(), record.runs.end(), lacks_one))
     analysis.findings.emplace_back(
@@ -136,6 +142,6 @@ void analyse_sweep(const Record& record, Analysis& analysis) {
 
 }  // namespace
 
-const ExperimentKind sweep_kind{"sweep", measure_sweep, analyse_sweep, false};
+const ExperimentKind sweep_kind{"sweep", measure_sweep, analyse_sweep};
 
 }  // namespace toy::mylab

@@ -22,19 +22,20 @@ void analyse_timeline(const Record& record, Analysis& analysis) {
     return;
   }
   const Overlap& overlap = run.trace->overlap;
-  const double untraced_ms = record.times_of(run).median_ms;
+  const double untraced_ms = record.ms_of(run);
   const double traced_ms = overlap.span_us / 1e3;
-  const double reached = overlap.busy_us > 0 ? overlap.summed_us / overlap.busy_us : 1;
+  const double reached = overlap.at_a_time();
   analysis.summary = run.trace->summary;
   analysis.summary.emplace_back("overlap", reached);
-  analysis.table.push_back({{"TOY", run.setup.toy},
-                            {"median_ms", untraced_ms},
-                            {"traced_ms", traced_ms},
-                            {"busy_ms", overlap.busy_us / 1e3},
-                            {"one_by_one_ms", overlap.summed_us / 1e3},
-                            {"overlap", reached},
-                            {"most_kernels_at_once", overlap.most_kernels_at_once},
-                            {"copy_beside_kernel_ms", overlap.copy_beside_kernel_us / 1e3}});
+  const std::string kind = record.device.emulated ? "estimated_" : "";
+  Row& row =
+      analysis.table.emplace_back(Row{{"TOY", run.setup.toy}, {record.ms_heading(), untraced_ms}});
+  if (!record.device.emulated) row.emplace_back("traced_ms", traced_ms);
+  row.insert(row.end(), {{kind + "busy_ms", overlap.busy_us / 1e3},
+                         {kind + "one_by_one_ms", overlap.summed_us / 1e3},
+                         {kind + "overlap", reached},
+                         {"most_kernels_at_once", overlap.most_kernels_at_once},
+                         {kind + "copy_beside_kernel_ms", overlap.copy_beside_kernel_us / 1e3}});
   analysis.findings = {
       format("Overlap: {} of kernels and copies ran in {}, which is {} at a time. Kernels at once: "
              "at most {}.",

@@ -41,7 +41,7 @@ using TunedCases = std::vector<TunedCase>;
 TunedCases cases_of(const Record& record) {
   TunedCases cases;
   for (const Run* run : runs_in_role(record, "search")) {
-    if (!run->is_timed()) continue;
+    if (!record.has_ms(*run)) continue;
     const std::string label = label_of(*run, case_names);
     auto known = std::find_if(cases.begin(), cases.end(),
                               [&](const TunedCase& other) { return other.label == label; });
@@ -50,7 +50,7 @@ TunedCases cases_of(const Record& record) {
   }
   for (TunedCase& one : cases) {
     std::stable_sort(one.runs.begin(), one.runs.end(), [&](const Run* a, const Run* b) {
-      return record.times_of(*a).median_ms < record.times_of(*b).median_ms;
+      return record.ms_of(*a) < record.ms_of(*b);
     });
   }
   return cases;
@@ -65,7 +65,7 @@ std::map<int, TunedCases> by_operations(const TunedCases& cases) {
 
 double loss_of(const Record& record, const TunedCase& one, const Run* run) {
   if (run == nullptr) return HUGE_VAL;
-  return record.times_of(*run).median_ms / record.times_of(one.winner()).median_ms;
+  return record.ms_of(*run) / record.ms_of(one.winner());
 }
 
 struct Compromise {
@@ -131,7 +131,7 @@ void measure_tune(Experiment& experiment) {
   search_choices(experiment);
   const Record& record = experiment.record();
   const TunedCases cases = cases_of(record);
-  if (cases.empty()) return;
+  if (cases.empty() || experiment.estimates()) return;  // An estimate has no luck.
   std::vector<Batch> batches;
   const auto add_rematch = [&](const TunedCase& one, const Run& rival, const Roles& roles) {
     const std::vector<Batch> pairs = pairs_of({one.winner().setup, roles.first},
@@ -152,23 +152,37 @@ void measure_tune(Experiment& experiment) {
   experiment.run(batches);
 }
 
+Row estimated_row(const Record& record, const TunedCase& one, const std::string& fixed) {
+  const auto is_close = [&](const Run* run) { return loss_of(record, one, run) <= estimate_error; };
+  const Run* with_fixed = one.with(fixed);
+  Row row = setting_cells(one.winner(), case_names);
+  row.insert(
+      row.end(),
+      {{"best", choice_of(one.winner())},
+       {"estimate_ms", record.ms_of(one.winner())},
+       {"worst_choice_loses_%", 100 * (loss_of(record, one, one.runs.back()) - 1)},
+       {"fixed_choice_loses_%",
+        with_fixed == nullptr ? Json() : Json(100 * (loss_of(record, one, with_fixed) - 1))},
+       {"others_within_error", std::count_if(one.runs.begin() + 1, one.runs.end(), is_close)}});
+  return row;
+}
+
 Row tune_row(const Record& record, const TunedCase& one, const std::string& fixed) {
   const Pairs fresh = rematch_against(record, one, rival_for(one, fixed));
   const bool is_fixed = choice_of(one.winner()) == fixed;
   const std::string rival = is_fixed ? "the runner-up" : "the fixed choice";
   Row row = setting_cells(one.winner(), case_names);
-  row.insert(
-      row.end(),
-      {{"best", choice_of(one.winner())},
-       {"median_ms", fresh.ratio ? median(fresh.a_ms) : record.times_of(one.winner()).median_ms},
-       {"worst_choice_loses_%", 100 * (loss_of(record, one, one.runs.back()) - 1)},
-       {"fixed_choice_loses_%", is_fixed      ? Json(0.0)
-                                : fresh.ratio ? Json(100 * (fresh.ratio->estimate - 1))
-                                              : Json()},
-       {"in_fresh_runs", !fresh.ratio            ? "not confirmed"
-                         : fresh.ratio->low > 1  ? "beats " + rival
-                         : fresh.ratio->high < 1 ? "loses to " + rival
-                                                 : "ties with " + rival}});
+  row.insert(row.end(),
+             {{"best", choice_of(one.winner())},
+              {"median_ms", fresh.ratio ? median(fresh.a_ms) : record.ms_of(one.winner())},
+              {"worst_choice_loses_%", 100 * (loss_of(record, one, one.runs.back()) - 1)},
+              {"fixed_choice_loses_%", is_fixed      ? Json(0.0)
+                                       : fresh.ratio ? Json(100 * (fresh.ratio->estimate - 1))
+                                                     : Json()},
+              {"in_fresh_runs", !fresh.ratio            ? "not confirmed"
+                                : fresh.ratio->low > 1  ? "beats " + rival
+                                : fresh.ratio->high < 1 ? "loses to " + rival
+                                                        : "ties with " + rival}});
   return row;
 }
 
@@ -177,6 +191,13 @@ std::string effect_of_input(const Record& record, const TunedCases& group) {
   if (shared.worst_loss <= negligible) {
     return format("makes no difference: {} is within {} of the best for each", shared.choice,
                   format_percent(shared.worst_loss - 1));
+  }
+  if (record.device.emulated) {
+    return format("{}: {} is the best choice for all of them, and loses an estimated {} on one",
+                  shared.worst_loss > estimate_error
+                      ? "matters"
+                      : "makes no difference that the model can tell",
+                  shared.choice, format_percent(shared.worst_loss - 1));
   }
   double confirmed_loss = 1;
   for (const TunedCase& one : group) {
@@ -193,8 +214,11 @@ void analyse_tune(const Record& record, Analysis& analysis) {
   if (cases.empty()) return;
   const std::string fixed = compromise_for(record, cases).choice;
   for (const TunedCase& one : cases) {
-    analysis.table.push_back(tune_row(record, one, fixed));
-    if (one.winner().report->limit == "launches") {
+    analysis.table.push_back(
+        (record.device.emulated ? estimated_row : tune_row)(record, one, fixed));
+    if (one.winner().report->kernels.counts.launches > 1 &&
+        (record.device.emulated ? record.estimate_of(one.winner()).limit
+                                : one.winner().report->limit) == "launches") {
       analysis.warnings.push_back(
           one.label + " is limited by launches, which hide what is tuned here: try MU5=whole");
     }

@@ -55,7 +55,7 @@ Trial::Trial(const GradingSetup& setup, const Case& one, const Variant& variant,
   command.environment = {asking_for_outcomes(".")};
   if (!on_gpu)
     command.environment.insert(command.environment.end(),
-                               {"CUDA_VISIBLE_DEVICES=", "MYTOY_NO_CHECK"});
+                               {"CUDA_VISIBLE_DEVICES=", "MYTOY_NO_CHECK", "MYTOY_NO_ESTIMATE=1"});
   command.is_watched = true;
   command.max_output_bytes = 1 << 20;
   command.max_file_bytes = 256 << 20;

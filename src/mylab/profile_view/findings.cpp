@@ -5,6 +5,7 @@
 
 #include "common/format.hpp"
 #include "common/text.hpp"
+#include "mylab/profile_view/estimates.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -54,7 +55,20 @@ bool is_ill_arranged(const Example& example) {
   return example.transfers > (skips_banks ? 1 : 2) * example.needed;
 }
 
-Finding wasteful_access(const LineProfile& line, Act act) {
+// DRAM is spared only the bytes that no warp of the kernel uses.
+double saved_by_arranging(const KernelProfile& kernel, const LineProfile& line, Act act) {
+  const Traffic& own = line.tally[act];
+  const Traffic global = global_traffic(line.tally), shared = shared_traffic(line.tally);
+  const double waste = own.transfers - own.needed;
+  PerLimit part = estimate_of(kernel, line.line);
+  if (!is_global(act))
+    return saved_us(kernel, part, {Limit::l1}, waste / (shared.transfers + global.requests));
+  part[Limit::dram] *= std::max(
+      1 - ratio_of(global_traffic(kernel.tally).bytes, kernel.estimate.caches.distinct_bytes), 0.0);
+  return saved_us(kernel, part, {Limit::l1, Limit::l2, Limit::dram}, waste / global.transfers);
+}
+
+Finding wasteful_access(const KernelProfile& kernel, const LineProfile& line, Act act) {
   const Traffic& traffic = line.tally[act];
   const Example& example = example_of(line, act);
   const Count waste = traffic.transfers - traffic.needed;
@@ -75,7 +89,7 @@ Finding wasteful_access(const LineProfile& line, Act act) {
                    is_strided && apart <= 64
                        ? " If they are fields of structs, keep an array for each field."
                        : ""),
-            1.0 * waste,
+            saved_by_arranging(kernel, line, act),
             line.line,
             act};
   }
@@ -86,7 +100,7 @@ Finding wasteful_access(const LineProfile& line, Act act) {
           format("Let neighbouring threads take neighbouring words{}.",
                  is_strided && apart % 32 == 0 ? ". If they go down a column, pad each row by one"
                                                : ""),
-          1.0 * waste,
+          saved_by_arranging(kernel, line, act),
           line.line,
           act};
 }
@@ -100,7 +114,7 @@ void find_wasteful_accesses(const KernelProfile& kernel, Findings& found) {
       if (is_ill_arranged(example_of(line, act)) && 2 * own.transfers >= 3 * own.needed &&
           10 * all.transfers >= 14 * all.needed &&
           10 * (own.transfers - own.needed) >= all.transfers)
-        found.push_back(wasteful_access(line, act));
+        found.push_back(wasteful_access(kernel, line, act));
     }
   }
 }
@@ -115,7 +129,10 @@ void find_crowded_atomics(const KernelProfile& kernel, Findings& found) {
          format("{} atomics meet on one address, where they must take turns",
                 with_commas(own.most_on_one_address)),
          "Combine values within a warp or a block first, or give each a copy of its own.",
-         1.0 * (own.atomic_operations - own.atomic_addresses), line.line, Act::atomic});
+         saved_us(kernel, estimate_of(kernel, line.line),
+                  {Limit::atomics, Limit::l1, Limit::l2, Limit::latency},
+                  1 - 1 / (own.atomics_on_shared > 0 ? crowd : 32)),
+         line.line, Act::atomic});
   }
 }
 
@@ -130,6 +147,11 @@ bool is_costly_split(const KernelProfile& kernel, const LineProfile& line) {
          (idle_steps >= 12.0 * kernel.warps || (!picks_one && 2 * own.splits >= kernel.warps));
 }
 
+double saved_by_fewer_warps(const KernelProfile& kernel, double share_lost) {
+  return saved_us(kernel, kernel.estimate.alone_us,
+                  {Limit::blocks, Limit::issue, Limit::l1, Limit::latency}, share_lost);
+}
+
 void find_idle_lanes(const KernelProfile& kernel, Findings& found) {
   const Tally& all = kernel.tally;
   const double width = ratio_of(kernel.threads, kernel.warps);
@@ -137,7 +159,8 @@ void find_idle_lanes(const KernelProfile& kernel, Findings& found) {
     found.push_back(
         {"partial_warps",
          format("its warps have {:.0f} of 32 lanes, because of the size of its blocks", width),
-         "Launch blocks whose size is a multiple of 32.", all.steps * (1 - width / 32)});
+         "Launch blocks whose size is a multiple of 32.",
+         saved_by_fewer_warps(kernel, 1 - width / 32)});
   }
   for (const LineProfile& line : kernel.lines) {
     if (!is_costly_split(kernel, line)) continue;
@@ -147,11 +170,38 @@ void find_idle_lanes(const KernelProfile& kernel, Findings& found) {
                             with_commas(line.tally.splits), with_commas(line.tally.branches),
                             format_percent(ratio_of(line.tally.idled_lanes, 32.0 * all.steps))),
                      "Let the threads of a warp go the same way, and equally far.",
-                     line.tally.idled_lanes / 32.0, line.line, Act::branch});
+                     saved_us(kernel, kernel.estimate.alone_us, {Limit::issue, Limit::l1},
+                              ratio_of(line.tally.idled_lanes, 32.0 * all.steps)),
+                     line.line, Act::branch});
   }
 }
 
-void find_uneven_work(const KernelProfile& kernel, Findings& found) {
+// A small input needs few threads, however the kernel is written. More blocks can help only if each
+// thread takes many values, or if there is not even a warp.
+bool could_be_spread(const KernelProfile& kernel) {
+  return kernel.estimate.caches.distinct_bytes >= 256.0 * kernel.threads ||
+         kernel.threads < 32 * kernel.launches;
+}
+
+void find_spare_threads(const KernelProfile& kernel, Findings& found) {
+  const auto is_most = [](Count part, Count whole) { return 2 * part > whole && part < whole; };
+  const bool has_idle_warps = kernel.idle_warps >= 64 && is_most(kernel.idle_warps, kernel.warps);
+  if (!has_idle_warps && !(kernel.idle_blocks >= 8 && is_most(kernel.idle_blocks, kernel.blocks)))
+    return;
+  const double share = has_idle_warps ? ratio_of(kernel.idle_warps, kernel.warps)
+                                      : ratio_of(kernel.idle_blocks, kernel.blocks);
+  found.push_back(
+      {"idle_warps",
+       has_idle_warps ? format("{} of its {} warps touch no memory", with_commas(kernel.idle_warps),
+                               with_commas(kernel.warps))
+                      : format("{} of its {} blocks touch no global memory",
+                               with_commas(kernel.idle_blocks), with_commas(kernel.blocks)),
+       "Launch only as many threads as there are values.",
+       has_idle_warps ? saved_us(kernel, kernel.estimate.alone_us, {Limit::blocks}, share)
+                      : saved_by_fewer_warps(kernel, share)});
+}
+
+void find_uneven_work(const KernelProfile& kernel, const Card& card, Findings& found) {
   const double blocks = ratio_of(kernel.blocks, kernel.launches);
   const double busiest = ratio_of(kernel.warp_balance.busiest_steps, kernel.launches);
   const double over_mean = busiest_over_mean(kernel.warp_balance);
@@ -161,50 +211,91 @@ void find_uneven_work(const KernelProfile& kernel, Findings& found) {
          format("it is launched {} times, with {} threads on average", with_commas(kernel.launches),
                 with_commas(kernel.threads / kernel.launches)),
          "A launch costs more than so little work: let one take more of it.",
-         100.0 * kernel.launches});
-  } else if (blocks <= 2 && busiest >= 4000) {
+         emulator::kernel_start_us * (kernel.launches - 1)});
+  } else if (blocks <= 2 && busiest >= 4000 && could_be_spread(kernel)) {
     found.push_back({"few_blocks",
                      format("{} of {} all the work, and a block has one multiprocessor",
                             counted(std::lround(blocks), "block"),
                             counted(kernel.threads / kernel.blocks, "thread") +
                                 (blocks < 1.5 ? " does" : " do")),
-                     "Spread the work over hundreds of blocks.", 4.0 * kernel.tally.steps});
+                     "Spread the work over hundreds of blocks.",
+                     saved_by_fewer_warps(kernel, 1 - blocks / card.multiprocessors)});
   }
-  if (kernel.idle_warps >= 64 && 2 * kernel.idle_warps > kernel.warps &&
-      kernel.idle_warps < kernel.warps) {
-    found.push_back({"idle_warps",
-                     format("{} of its {} warps touch no memory", with_commas(kernel.idle_warps),
-                            with_commas(kernel.warps)),
-                     "Launch only as many threads as there are values.", 1.0 * kernel.idle_warps});
-  } else if (over_mean >= 4 && busiest >= 400) {
-    found.push_back({"imbalance",
-                     format("its busiest warp takes {} times as many steps as the mean, and the "
-                            "kernel lasts as long as that one",
-                            three_digits(over_mean)),
-                     "Give each warp about the same amount of work.",
-                     kernel.tally.steps * (1 - 1 / over_mean)});
+  const std::size_t before = found.size();
+  find_spare_threads(kernel, found);
+  if (found.size() == before && over_mean >= 4 && busiest >= 400) {
+    found.push_back(
+        {"imbalance",
+         format("its busiest warp takes {} times as many steps as the mean, and the "
+                "kernel lasts as long as that one",
+                three_digits(over_mean)),
+         "Give each warp about the same amount of work.",
+         saved_us(kernel, kernel.estimate.alone_us, {Limit::latency}, 1 - 1 / over_mean)});
   }
 }
 
-void find_low_occupancy(const KernelProfile& kernel, const Architecture& architecture,
-                        Findings& found) {
+void find_low_occupancy(const KernelProfile& kernel, const Target& target, Findings& found) {
+  const Architecture& architecture = target.architecture;
   const Occupancy occupancy = occupancy_of(kernel, architecture);
   if (occupancy.share > 0.4 || kernel.blocks < 32 * kernel.launches) return;
-  const bool by_shared = occupancy.limit == Occupancy::Limit::shared_memory;
+  using Cause = Occupancy::Limit;
+  const auto [cause, advice] =
+      occupancy.limit == Cause::shared_memory
+          ? std::pair{format("a block takes {} bytes of shared memory",
+                             with_commas(occupancy.shape.shared_bytes)),
+                      "Use less shared memory for each thread."}
+      : occupancy.limit == Cause::registers
+          ? std::pair{"each thread takes " + counted(kernel.registers, "register"),
+                      "Let each thread keep fewer values at once."}
+          : std::pair{"a block has " + counted(occupancy.shape.block_size, "thread"),
+                      "Launch larger blocks."};
+  // More room helps only as far as there are blocks to fill it.
+  const double held =
+      ratio_of(occupancy.blocks * target.card.multiprocessors * kernel.launches, kernel.blocks);
+  const double share_lost = std::max(1 - std::max(occupancy.share, held), 0.0);
   found.push_back(
       {"occupancy",
        format("on {} a multiprocessor holds {} of the warps that it could, because {}",
-              architecture.name, format_percent(occupancy.share),
-              by_shared ? format("a block takes {} bytes of shared memory",
-                                 with_commas(occupancy.shape.shared_bytes))
-                        : "a block has " + counted(occupancy.shape.block_size, "thread")),
-       by_shared ? "Use less shared memory for each thread." : "Launch larger blocks.",
-       kernel.tally.steps * (1 - occupancy.share) / 2});
+              architecture.name, format_percent(occupancy.share), cause),
+       advice,
+       occupancy.limit == Cause::blocks
+           ? saved_us(kernel, kernel.estimate.alone_us, {Limit::blocks, Limit::latency}, share_lost)
+           : saved_us(kernel, kernel.estimate.alone_us, {Limit::latency}, share_lost)});
+}
+
+// A little local memory is usual, as for printf or the sine of a huge angle. It is worth a word
+// only if it costs time.
+void find_local_memory(const KernelProfile& kernel, Findings& found) {
+  const double saved = saved_us(kernel, kernel.estimate.local_us,
+                                {Limit::dram, Limit::l2, Limit::l1, Limit::latency}, 1);
+  if (saved <= 0.1 * kernel.estimate.microseconds) return;
+  if (kernel.spill_bytes > 0) {
+    found.push_back(
+        {"spills",
+         format("its values do not fit in {}, so its code spills {} to local memory",
+                counted(kernel.registers, "register"), counted(kernel.spill_bytes, "byte")),
+         "Let each thread keep fewer values at once, or loosen __launch_bounds__.", saved});
+  } else {
+    found.push_back(
+        {"local_memory",
+         format("each thread keeps {} in local memory, which is as slow as global memory",
+                counted(kernel.local_bytes, "byte")),
+         "An array stays in registers only if every index is known when compiling. Otherwise try "
+         "shared memory.",
+         saved});
+  }
+}
+
+// Copies in, copies out and kernels could then run side by side.
+double saved_by_overlap(const Profile& profile) {
+  const double copies_us = profile.path_us[Limit::copies];
+  const double kernels_us = std::max(profile.summed_us - copies_us, 0.0);
+  return copies_us + kernels_us - std::max(copies_us / 2, kernels_us);
 }
 
 }  // namespace
 
-std::vector<Finding> findings_in(const Profile& profile, const Architecture& architecture) {
+std::vector<Finding> findings_in(const Profile& profile, const Target& target) {
   Findings found;
   for (std::size_t i = 0; i < profile.kernels.size(); ++i) {
     const KernelProfile& kernel = profile.kernels[i];
@@ -213,8 +304,9 @@ std::vector<Finding> findings_in(const Profile& profile, const Architecture& arc
     find_wasteful_accesses(kernel, found);
     find_crowded_atomics(kernel, found);
     find_idle_lanes(kernel, found);
-    find_uneven_work(kernel, found);
-    find_low_occupancy(kernel, architecture, found);
+    find_uneven_work(kernel, target.card, found);
+    find_low_occupancy(kernel, target, found);
+    find_local_memory(kernel, found);
     for (std::size_t j = first; j < found.size(); ++j) found[j].kernel = static_cast<int>(i);
   }
   // The default stream may only have made the input.
@@ -225,10 +317,10 @@ std::vector<Finding> findings_in(const Profile& profile, const Architecture& arc
                 counted(profile.overlap.streams, "stream")),
          "Look for a wait of the host, an event, the default stream, or a copy to memory "
          "that is not from cudaMallocHost.",
-         sum_of(profile.kernels).tally.steps / 2.0});
+         saved_by_overlap(profile)});
   }
   std::stable_sort(found.begin(), found.end(),
-                   [](const Finding& a, const Finding& b) { return a.waste > b.waste; });
+                   [](const Finding& a, const Finding& b) { return a.saved_us > b.saved_us; });
   return found;
 }
 

@@ -5,6 +5,7 @@
 #include "common/strings.hpp"
 #include "common/text.hpp"
 #include "mylab/build/builder.hpp"
+#include "mylab/profile_view/estimates.hpp"
 #include "mylab/profile_view/words.hpp"
 
 namespace toy::mylab {
@@ -19,18 +20,17 @@ std::string anchor_of(const ProfileReport& report, int kernel, const SourceLine&
                       std::distance(sources.begin(), sources.find(line.file)) + 1, line.number);
 }
 
-std::string findings_html(const ProfileReport& report, const std::vector<Finding>& findings) {
+std::string findings_html(const ProfileReport& report) {
   std::string html;
-  for (const Finding& finding : findings) {
-    html += format(R"(<li><a href="#{}">{}.</a> {}</li>)",
-                   anchor_of(report, finding.kernel, finding.line),
-                   html_text(finding_text(report, finding)), html_text(finding.advice));
+  for (const Finding& finding : report.findings) {
+    html += format(
+        R"(<li><a href="#{}">{}.</a> {}</li>)", anchor_of(report, finding.kernel, finding.line),
+        html_text(finding_text(report, finding)), html_text(advice_text(report, finding)));
   }
   return html.empty() ? "" : R"(<ol class="findings">)" + html + "</ol>\n";
 }
 
-std::string kernels_html(const ProfileReport& report) {
-  const Table table = kernels_table(report);
+std::string kernels_html(const ProfileReport& report, const Table& table) {
   std::string html = R"(<div class="scrolls" tabindex="0"><table><tr>)";
   for (const auto& [heading, cell] : table.front())
     html += format(R"(<th scope="col">{}</th>)", heading);
@@ -89,28 +89,27 @@ class KernelSection {
     std::string others;
     for (const auto& [file, lines] : files)
       (file == report_.source ? own : others) += listing(file, lines);
-    return format(
-        "<section id=\"{}\"><h2>Kernel <code>{}</code></h2>\n<p>{}</p>\n{}{}{}</section>\n",
-        anchor_of(report_, number_), html_text(title_of(kernel_)), facts(),
-        findings_html(report_, findings_), own, others);
+    return format("<section id=\"{}\"><h2>Kernel <code>{}</code></h2>\n<p>{}</p>\n{}{}</section>\n",
+                  anchor_of(report_, number_), html_text(title_of(kernel_)), facts(), own, others);
   }
 
  private:
   std::string facts() const {
-    const Occupancy occupancy = occupancy_of(kernel_, report_.architecture);
+    const Occupancy occupancy = occupancy_of(kernel_, report_.target.architecture);
     return format(
         "{} launch{}, {} and {}, of which {} touched no memory. The busiest warp took {} times the "
         "mean "
-        "number of steps, and the busiest block {} times. With {} and {} of shared memory in a "
+        "number of steps, and the busiest block {} times. With {} of {} each and {} of shared "
+        "memory in a "
         "block, a "
         "multiprocessor of {} ({}) holds {}: {} occupancy. Its limit on {} decides that.",
         with_commas(kernel_.launches), kernel_.launches == 1 ? "" : "es",
         counted(kernel_.blocks, "block"), counted(kernel_.warps, "warp"),
         with_commas(kernel_.idle_warps), three_digits(busiest_over_mean(kernel_.warp_balance)),
         three_digits(busiest_over_mean(kernel_.block_balance)),
-        counted(occupancy.shape.block_size, "thread"),
-        counted(occupancy.shape.shared_bytes, "byte"), report_.architecture.name,
-        report_.architecture.cards, counted(occupancy.blocks, "block"),
+        counted(occupancy.shape.block_size, "thread"), counted(kernel_.registers, "register"),
+        counted(occupancy.shape.shared_bytes, "byte"), report_.target.architecture.name,
+        report_.target.architecture.cards, counted(occupancy.blocks, "block"),
         format_percent(occupancy.share), limit_name(occupancy));
   }
 
@@ -133,7 +132,11 @@ class KernelSection {
                 format("{} {} → {}", is_load(act) ? "load" : "store",
                        with_commas(tally[act].requests), with_commas(tally[act].transfers)));
     }
+    const double time_share =
+        ratio_of(time_of_line(report_.profile, number_, line.line).microseconds,
+                 kernel_.estimate.microseconds);
     const std::string other =
+        (time_share < 0.01 ? "" : format("<b>{:.0f} % of the estimate</b>", 100 * time_share)) +
         entry(tally.splits > 0, Act::branch,
               format("splits {} of {}", with_commas(tally.splits), with_commas(tally.branches))) +
         entry(tally.atomic_requests > 0, Act::atomic, counted(tally.atomic_operations, "atomic")) +
@@ -194,20 +197,45 @@ class KernelSection {
   std::vector<Finding> findings_;
 };
 
+std::string estimates_html(const ProfileReport& report) {
+  std::string html =
+      format("<h2>Estimate</h2>\n<p>It would take {}</p>\n{}", html_text(estimate_text(report)),
+             kernels_html(report, estimates_table(report)));
+  std::string lines;
+  for (const LineTime& time : costliest_lines(report.profile)) {
+    lines += format(R"(<li><a href="#{}">{}:{}</a> is {}.</li>)",
+                    anchor_of(report, time.kernel, time.line), html_text(time.line.file),
+                    time.line.number, html_text(line_time_text(report.profile, time)));
+  }
+  if (!lines.empty())
+    html += "<h2>The lines that cost most</h2>\n<ul class=\"costliest\">" + lines + "</ul>\n";
+  if (report.changes.empty()) return html;
+  html += format("<h2>Changes {}</h2>\n<ul class=\"changes\">", html_text(report.changes[0]));
+  for (auto change = report.changes.begin() + 1; change != report.changes.end(); ++change)
+    html += format("<li>{}</li>", html_text(*change));
+  return html + "</ul>\n";
+}
+
 std::string body_of(const ProfileReport& report) {
   std::string html;
   for (const std::string& warning : report.warnings)
     html += format("<p><mark>▲ Warning: {}.</mark></p>\n", html_text(warning));
   const Profile& profile = report.profile;
   if (profile.kernels.empty()) return html + "<p>No kernel ran.</p>\n";
+  if (report.is_estimated()) html += estimates_html(report);
   html += "<h2>Findings</h2>\n" + (report.findings.empty()
                                        ? "<p>Nothing in these counts stands out.</p>\n"
-                                       : findings_html(report, report.worst_findings()));
-  html += "<h2>Kernels</h2>\n" + kernels_html(report);
+                                       : findings_html(report));
+  html += "<h2>Kernels</h2>\n" + kernels_html(report, kernels_table(report));
+  if (report.is_estimated())
+    html += "<p>In the next table, the hits and the share of the roof are estimates.</p>\n" +
+            kernels_html(report, work_table(report));
   for (int i = 0; i < static_cast<int>(profile.kernels.size()); ++i)
     html += KernelSection(report, i).html();
-  return html + format("<section id=\"streams\"><h2>Streams</h2>\n<p>{}</p>\n{}</section>\n",
-                       overlap_text(profile.overlap), streams_figure(profile.overlap));
+  return html + format("<section id=\"streams\"><h2>Streams</h2>\n<p>{} {}</p>\n{}</section>\n",
+                       overlap_text(profile.overlap),
+                       report.is_estimated() ? timeline_text(profile) : "",
+                       streams_figure(profile.overlap));
 }
 
 }  // namespace

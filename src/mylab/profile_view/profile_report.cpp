@@ -1,5 +1,7 @@
 #include "mylab/profile_view/profile_report.hpp"
 
+#include "common/strings.hpp"
+#include "mylab/profile_view/estimates.hpp"
 #include "mylab/profile_view/words.hpp"
 
 namespace toy::mylab {
@@ -17,7 +19,10 @@ Json findings_json(const ProfileReport& report, const std::vector<Finding>& find
          {"file", has_line ? finding.line.file : Json()},
          {"line", has_line ? finding.line.number : Json()},
          {"text", finding_text(report, finding)},
-         {"advice", finding.advice}}));
+         {"advice", finding.advice},
+         {"estimate", report.is_estimated()
+                          ? Json::object({{"saved_microseconds", finding.saved_us}})
+                          : Json()}}));
   }
   return Json::array(items);
 }
@@ -30,17 +35,38 @@ Json occupancy_json(const Occupancy& occupancy) {
 }  // namespace
 
 ProfileReport::ProfileReport(Profile counts, const std::string& source, const std::string& subject,
-                             const Architecture& architecture)
+                             Target target, const std::string& trouble)
     : profile(std::move(counts)),
       source(as_utf8(source)),
       subject(as_utf8(subject)),
-      architecture(architecture),
-      findings(findings_in(profile, architecture)) {
+      target(std::move(target)),
+      launches(sum_of(profile.kernels).launches),
+      findings(findings_in(profile, this->target)) {
+  if (!trouble.empty())
+    warnings.push_back(trouble + ". Put that right before you trust the counts");
   for (const KernelProfile& kernel : profile.kernels) {
     if (kernel.was_stopped)
       warnings.push_back(title_of(kernel) +
                          " was stopped, so its counts are only those until then");
   }
+  if (warnings.empty()) return;
+  profile.path_us = {};
+  for (KernelProfile& kernel : profile.kernels) kernel.estimate = {};
+}
+
+void ProfileReport::keep_only(const std::string& kernel) {
+  std::vector<KernelProfile> kept;
+  std::vector<std::string> titles;
+  for (KernelProfile& one : profile.kernels) {
+    titles.push_back(printable(title_of(one)));
+    if (one.name == kernel || replaced(title_of(one), " ", "") == replaced(kernel, " ", ""))
+      kept.push_back(std::move(one));
+  }
+  if (kept.empty())
+    throw InputError("--kernel " + excerpt(kernel) + ": no kernel of that name ran" +
+                     (titles.empty() ? "" : ". These did: " + join(titles, ", ")));
+  profile.kernels = std::move(kept);
+  findings = findings_in(profile, target);
 }
 
 std::vector<Finding> ProfileReport::worst_findings() const {
@@ -51,6 +77,11 @@ std::vector<Finding> ProfileReport::worst_findings() const {
 
 Json to_json(const ProfileReport& report) {
   const Json counts = toy::to_json(report.profile);
+  const Card& card = report.target.card;
+  const Json estimate =
+      report.is_estimated()
+          ? counts["estimate"].with({{"card", card.name}, {"validated", card.is_validated}})
+          : Json();
   Json::Items kernels = counts["kernels"].items();
   for (int i = 0; i < static_cast<int>(kernels.size()); ++i) {
     std::vector<Finding> own;
@@ -58,18 +89,28 @@ Json to_json(const ProfileReport& report) {
                  [&](const Finding& finding) { return finding.kernel == i; });
     kernels[i] = kernels[i].with(
         {{"occupancy",
-          occupancy_json(occupancy_of(report.profile.kernels[i], report.architecture))},
+          occupancy_json(occupancy_of(report.profile.kernels[i], report.target.architecture))},
          {"findings", findings_json(report, own)}});
+    if (!report.measured_us.empty())
+      kernels[i] = kernels[i].with({{"measured_microseconds", report.measured_us[i]}});
+    if (!report.is_estimated()) continue;
+    const RooflinePlace place = roofline_place(report.profile.kernels[i].estimate, card);
+    const Json roofline = Json::object({{"flop_per_byte", place.flop_per_byte},
+                                        {"roof", place.roof},
+                                        {"share", place.share_of_roof}});
+    kernels[i] =
+        kernels[i].with({{"estimate", kernels[i]["estimate"].with({{"roofline", roofline}})}});
   }
-  const ProfileTotals totals = totals_of(report.profile, report.architecture);
+  const ProfileTotals totals = totals_of(report.profile, report.target.architecture);
   return Json::object({{"format", 1},
                        {"subject", report.subject},
-                       {"architecture", report.architecture.name},
+                       {"source", report.source},
+                       {"architecture", report.target.architecture.name},
                        {"findings", findings_json(report, report.worst_findings())},
                        {"warnings", Json::array_of(report.warnings)},
                        {"totals", Json::object({totals.begin(), totals.end()})}})
       .with(counts.members())
-      .with({{"kernels", Json::array(kernels)}});
+      .with({{"estimate", estimate}, {"kernels", Json::array(kernels)}});
 }
 
 }  // namespace toy::mylab

@@ -5,7 +5,8 @@
 #include "mylab/build/code_text.hpp"
 #include "mylab/experiments/record_folder.hpp"
 #include "mylab/experiments/runs.hpp"
-#include "mylab/profile_view/profile_report.hpp"
+#include "mylab/profile_view/changes.hpp"
+#include "mylab/profile_view/measured.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -15,6 +16,7 @@ struct Profiled {
   std::string subject;
   int status = exit_fine;
   std::string trouble;  // why the counts may not be those of right code
+  bool is_program = true;
 };
 
 // None if the file has no main().
@@ -54,6 +56,7 @@ Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builde
   Command command{{built.program.string(), "--json", scratch / "report", "--"}};
   for (const std::string& word : arguments_for(exercise, setup, 0)) command.words.push_back(word);
   command.environment = asking_for_profile(scratch / "profile", step);
+  command.environment.push_back(target_named(options.program.arch).setting());
   command.environment.emplace_back(options.program.unchecked ? "MYTOY_NO_CHECK=1"
                                                              : "MYTOY_NO_CHECK");
   const Finished finished = run_process(command);
@@ -70,7 +73,36 @@ Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builde
   for (const auto& [name, value] : setup.switches) words.push_back(join({name, value}, "="));
   return {setup.toy, format("{}, the step {}", shell_text(words), name_of(step)),
           run.succeeded() ? exit_fine : exit_check_failed,
-          run.succeeded() ? "" : (finished.ok() ? "" : "the program ") + run.failure};
+          run.succeeded() ? "" : (finished.ok() ? "" : "the program ") + run.failure, false};
+}
+
+// The program's own output has been shown once, and is left out now.
+Json trace_on_gpu(const ProfileOptions& options, bool is_program) {
+  const VariantBuilder builder;
+  const ScratchFolder scratch = builder.scratch_folder();
+  Command command;
+  if (is_program) {
+    command = {options.words(), {}, {"MYTOY_TRACE=" + scratch / "trace"}};
+    command.words[0] =
+        build_if_program(builder, scratch, options.program, profiled({})).value().program;
+  } else {
+    const Setup setup = single_setup(parse_axes(options.words()), "profile");
+    const Source source{setup.toy, read_text(find_toy(setup.toy))};
+    command.words = {builder.build(source, setup.switches).program,
+                     "--repeat",
+                     "1",
+                     "--trace",
+                     scratch / "trace",
+                     "--"};
+    for (const std::string& word : arguments_for(exercise_of(source.text), setup, 0))
+      command.words.push_back(word);
+  }
+  const Finished finished = run_process(command);
+  const std::optional<Json> trace = json_left_in(scratch / "trace");
+  if (!finished.ok() || !trace)
+    throw GpuError("--measure: the run on the GPU has failed.\n" +
+                   first_lines(finished.err + finished.out, 20));
+  return *trace;
 }
 
 void write_record(const ProfileReport& report, const fs::path& folder,
@@ -86,6 +118,9 @@ void write_record(const ProfileReport& report, const fs::path& folder,
 }  // namespace
 
 int run_profile(const ProfileOptions& options) {
+  const Target target = target_named(options.program.arch);
+  if (options.measures && !last_build_config(project_root()).gpu)
+    throw GpuError("--measure needs a GPU, and the last make built for the CPU back end");
   const RecordFolder folder(options.out, "profile");
   std::optional<OutputFile> json;
   if (!options.json.empty()) {
@@ -112,10 +147,11 @@ int run_profile(const ProfileOptions& options) {
   }
 
   ProfileReport report(profile_from(Json::read(scratch / "profile")), run->source, run->subject,
-                       *named(architectures, options.architecture));
-  if (!run->trouble.empty())
-    report.warnings.insert(report.warnings.begin(),
-                           run->trouble + ". Put that right before you trust the counts");
+                       target, run->trouble);
+  if (!options.kernel.empty()) report.keep_only(options.kernel);
+  if (options.measures && report.is_estimated())
+    report.measured_us = measured_us(report.profile, trace_on_gpu(options, run->is_program));
+  report.changes = changes_since_last(report, folder.path());
   print("{}", profile_text(report));
   std::fflush(stdout);
   write_record(report, folder.path(), json);

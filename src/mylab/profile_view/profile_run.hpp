@@ -9,7 +9,8 @@ namespace toy::mylab {
 
 struct ProfileOptions {
   ProgramOptions program;  // or an input, and settings
-  std::string architecture{default_architecture.name};
+  std::string kernel;
+  bool measures = false;
   std::string boundary;
   std::string json;
   std::string out;

@@ -1,6 +1,9 @@
 // A profile as the terminal shows it.
+#include <utility>
+
 #include "common/format.hpp"
 #include "common/strings.hpp"
+#include "mylab/profile_view/estimates.hpp"
 #include "mylab/profile_view/words.hpp"
 
 namespace toy::mylab {
@@ -39,6 +42,22 @@ std::vector<ListedLine> lines_that_matter(const ProfileReport& report) {
   return lines;
 }
 
+std::string estimates_text(const ProfileReport& report) {
+  std::string text =
+      format("estimate  {}\n\n{}", replaced(estimate_text(report), "\n", "\n          "),
+             text_table(estimates_table(report)));
+  const char* label = "\ncostliest ";
+  for (const LineTime& time : costliest_lines(report.profile)) {
+    text += format("{}{}:{} is {}\n", std::exchange(label, "          "), printable(time.line.file),
+                   time.line.number, printable(line_time_text(report.profile, time)));
+  }
+  label = "\nchanged   ";
+  for (const std::string& change : report.changes)
+    text += format("{}{}\n", std::exchange(label, "          "), printable(change));
+  return text + format("\n{}The hits and the share of the roof are estimates too.\n",
+                       text_table(work_table(report)));
+}
+
 std::string listed_text(const Profile& profile, const ListedLine& listed) {
   const SourceLine& line = listed.line->line;
   const std::vector<std::string> source = lines_of(profile, line.file);
@@ -59,20 +78,23 @@ std::string listed_text(const Profile& profile, const ListedLine& listed) {
 std::string profile_text(const ProfileReport& report) {
   std::string text = format("\nprofile   {}\n", printable(report.subject));
   if (report.profile.kernels.empty()) return text + "No kernel ran.\n";
+  if (report.is_estimated()) text += estimates_text(report);
   text += format(
       "\n{}\nglobal, shared: requests. lanes: active, of 32. busiest: that warp's steps over the "
       "mean.\n"
-      "Occupancy is for {}. These are counts of the compiled code, not times: see "
-      "docs/profile.md.\n\n",
-      text_table(kernels_table(report)), report.architecture.name);
+      "Occupancy is for {}. These are counts of the compiled code: see docs/profile.md.\n\n",
+      text_table(kernels_table(report)), report.target.architecture.name);
   for (const ListedLine& line : lines_that_matter(report))
     text += listed_text(report.profile, line);
-  text += format("\nstreams   {}\n\n", overlap_text(report.profile.overlap));
+  text += format("\nstreams   {}\n", overlap_text(report.profile.overlap));
+  if (report.is_estimated() && report.profile.overlap.share > 0)
+    text += format("          {}\n", timeline_text(report.profile));
+  text += '\n';
 
   int number = 0;
   for (const Finding& finding : report.worst_findings())
     text += format("{}. {}.\n   {}\n", ++number, printable(finding_text(report, finding)),
-                   finding.advice);
+                   advice_text(report, finding));
   return text + (number == 0 ? "Nothing in these counts stands out.\n" : "");
 }
 

@@ -13,7 +13,8 @@ std::string title_of(const KernelProfile& kernel) {
 }
 
 const char* limit_name(const Occupancy& occupancy) {
-  return std::array{"warps", "blocks", "shared memory"}[static_cast<int>(occupancy.limit)];
+  return std::array{"warps", "blocks", "shared memory",
+                    "registers"}[static_cast<int>(occupancy.limit)];
 }
 
 const char* words_for(Act act) {
@@ -23,12 +24,22 @@ const char* words_for(Act act) {
 
 std::string finding_text(const ProfileReport& report, const Finding& finding) {
   const SourceLine& line = finding.line;
-  if (!line.file.empty()) {
-    return format("line {}{}: {}", line.number,
-                  line.file == report.source ? "" : " of " + line.file, finding.problem);
-  }
   if (finding.kernel < 0) return finding.problem;
-  return format("kernel {}: {}", title_of(report.profile.kernels[finding.kernel]), finding.problem);
+  const std::string kernel = "kernel " + title_of(report.profile.kernels[finding.kernel]);
+  if (line.file.empty()) return kernel + ": " + finding.problem;
+  return format("{}, line {}{}: {}", kernel, line.number,
+                line.file == report.source ? "" : " of " + line.file, finding.problem);
+}
+
+std::string advice_text(const ProfileReport& report, const Finding& finding) {
+  if (!report.is_estimated()) return finding.advice;
+  const double whole_us = finding.kernel < 0
+                              ? report.profile.path_us.sum()
+                              : report.profile.kernels[finding.kernel].estimate.microseconds;
+  return finding.advice +
+         (finding.saved_us < 0.02 * whole_us
+              ? " At this size the estimate would hardly change."
+              : format(" The estimate would fall by {}.", about(finding.saved_us)));
 }
 
 Table kernels_table(const ProfileReport& report) {
@@ -46,9 +57,10 @@ Table kernels_table(const ProfileReport& report) {
     if (shared_traffic(all).requests > 0)
       row.insert(row.end(), {{"shared", shared.requests}, {"wavefronts", shared.transfers}});
     if (all.atomic_requests > 0) row.emplace_back("atomics", kernel.tally.atomic_operations);
-    row.insert(row.end(), {{"lanes", mean_active_lanes(kernel.tally)},
-                           {"busiest", busiest_over_mean(kernel.warp_balance)},
-                           {"occupancy %", 100 * occupancy_of(kernel, report.architecture).share}});
+    row.insert(row.end(),
+               {{"lanes", mean_active_lanes(kernel.tally)},
+                {"busiest", busiest_over_mean(kernel.warp_balance)},
+                {"occupancy %", 100 * occupancy_of(kernel, report.target.architecture).share}});
     table.push_back(row);
   }
   return table;

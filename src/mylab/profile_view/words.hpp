@@ -10,8 +10,10 @@ std::string title_of(const KernelProfile& kernel);  // sum<float>
 const char* limit_name(const Occupancy& occupancy);
 const char* words_for(Act act);  // global load
 
-// "line 14: a warp's load touches ..."
+// "kernel sum, line 14: a warp's load touches ..."
 std::string finding_text(const ProfileReport& report, const Finding& finding);
+// With the time that it would save.
+std::string advice_text(const ProfileReport& report, const Finding& finding);
 // A row for each kernel.
 Table kernels_table(const ProfileReport& report);
 // Empty if the tally has none of this act.

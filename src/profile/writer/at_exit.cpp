@@ -2,16 +2,39 @@
 #include <cstdlib>
 
 #include "common/output_file.hpp"
+#include "emulator/tools/timing/timer.hpp"
 #include "profile/profile.hpp"
+#include "report/trace.hpp"
 
 namespace {
+
+// The harness itself starts the estimate of its step.
+[[maybe_unused]] const bool is_estimated = [] {
+  if (std::getenv("MYTOY_PROFILE") != nullptr && std::getenv("MYTOY_PROFILE_STEP") == nullptr)
+    emulator::start_estimate();
+  return true;
+}();
+
+// Both tools list the kernels in the order of their first runs.
+toy::Profile profile_with_estimates() {
+  toy::Profile profile = emulator::make_profile();
+  const std::optional<emulator::RunEstimate>& estimate = emulator::finish_estimate();
+  if (!estimate || estimate->kernels.size() != profile.kernels.size()) return profile;
+  for (std::size_t i = 0; i < profile.kernels.size(); ++i)
+    profile.kernels[i].estimate = estimate->kernels[i];
+  const toy::Overlap overlap = toy::overlap_of(toy::activities_of(*estimate));
+  profile.path_us = estimate->path_us;
+  profile.summed_us = overlap.summed_us;
+  profile.busy_us = overlap.busy_us;
+  return profile;
+}
 
 // This runs after the emulator's own end, which finishes the work that nothing waited for.
 __attribute__((destructor)) void write_profile() {
   const char* path = std::getenv("MYTOY_PROFILE");
   if (path == nullptr) return;
   toy::exit_status_of("mylab", [&] {
-    toy::write_text(path, toy::to_json(emulator::make_profile()).one_line());
+    toy::write_text(path, toy::to_json(profile_with_estimates()).one_line());
     return toy::exit_fine;
   });
 }

@@ -102,7 +102,7 @@ void Decoder::decode() {
     } catch (const Undecodable&) {
       code.ops.resize(first);
       branches_.resize(branches_before);
-      emit(Op::compute, stop_at_lacking);
+      emit(Op::compute, stop_at_lacking).is_lacking = true;
     }
     if (code.ops.size() == first) emit(Op::compute, do_nothing);
     describe_ops(first);

@@ -3,6 +3,8 @@
 //
 //   start; launch; reading; wait; reading           the launch alone is timed, and then the whole
 //   launch; start; host work; stop; wait            the host's own work is timed
+#include <utility>
+
 #include "../tools.hpp"
 #include "emulator/report/words.hpp"
 
@@ -30,6 +32,7 @@ class ClockCheck final : public Tool {
     launch_ = operation;
     start_ = last_reading_;
   }
+  void grid_starts(Worker& /*worker*/) override { has_timed_kernel_ = last_reading_ != nullptr; }
   void task_starts(TaskId id) override {
     if (id != kernel_) return;
     kernel_ = 0;
@@ -46,6 +49,10 @@ class ClockCheck final : public Tool {
   }
 
   void host_reads_clock(const CodePlace* place) override {
+    if (has_timed_kernel_ && !std::exchange(has_told_of_clock_, true))
+      print_note(
+          "note: the host's clock times the CPU back end here, and says nothing of a GPU. "
+          "cudaEventElapsedTime and mylab profile give estimates for a GPU.\n");
     last_reading_ = place;
     if (is_done_) {
       if (late_readings_++ == 0) restarts_ = place == start_;
@@ -92,6 +99,8 @@ class ClockCheck final : public Tool {
 
   FaultLog& faults_;
   const CodePlace* last_reading_ = nullptr;
+  bool has_timed_kernel_ = false;  // a kernel has run since a reading
+  bool has_told_of_clock_ = false;
   TaskId kernel_ = 0;  // that was launched after a reading, and has yet to run
   Operation launch_;
   const CodePlace* start_ = nullptr;

@@ -14,6 +14,9 @@ SourceLine source_line(const Line& line, std::map<std::string, std::string>& sou
 KernelCounts::KernelCounts(const Kernel& kernel) {
   sums_.name = kernel.name.name;
   sums_.template_arguments = kernel.name.template_arguments;
+  sums_.registers = kernel.usage.registers;
+  sums_.spill_bytes = static_cast<Count>(kernel.usage.spill_store_bytes);
+  sums_.local_bytes = static_cast<Count>(kernel.frame_bytes_of(*kernel.code));
 }
 
 void KernelCounts::warp_ended(Count steps, bool touched_memory) {
@@ -23,7 +26,8 @@ void KernelCounts::warp_ended(Count steps, bool touched_memory) {
   steps_.busiest_warp = std::max(steps_.busiest_warp, steps);
 }
 
-void KernelCounts::block_ended() {
+void KernelCounts::block_ended(bool touched_global_memory) {
+  sums_.idle_blocks += !touched_global_memory;
   steps_.all += steps_.this_block;
   steps_.busiest_block = std::max(steps_.busiest_block, std::exchange(steps_.this_block, 0));
 }

@@ -20,13 +20,14 @@ class KernelCounts {
   explicit KernelCounts(const Kernel& kernel);
 
   PlaceCounts& at(const CodePlace* place) {
-    if (last_ == nullptr || place != last_place_) last_ = &places_[last_place_ = place];
-    return *last_;
+    auto& [known, counts] = recent_[address_of(place) / sizeof(CodePlace) % recent_.size()];
+    if (counts == nullptr || place != known) counts = &places_[known = place];
+    return *counts;
   }
 
   // For each warp of a block, then for the block, and after all blocks for the launch.
   void warp_ended(Count steps, bool touched_memory);
-  void block_ended();
+  void block_ended(bool touched_global_memory);
   // Returns its steps.
   Count launch_ended(const Launch& launch, bool was_stopped);
 
@@ -41,8 +42,7 @@ class KernelCounts {
   KernelProfile sums_;
   LaunchSteps steps_;
   std::unordered_map<const CodePlace*, PlaceCounts> places_;
-  const CodePlace* last_place_ = nullptr;
-  PlaceCounts* last_ = nullptr;
+  std::array<std::pair<const CodePlace*, PlaceCounts*>, 256> recent_{};
 };
 
 // Also keeps the file's text in `sources`.

@@ -27,15 +27,13 @@ void LaunchCounts::block_enters(Worker& worker, bool is_new) {
   Block& block = *worker.block;
   if (blocks_.size() <= static_cast<std::size_t>(block.slot)) blocks_.resize(block.slot + 1);
   block_ = &blocks_[block.slot];
-  if (!is_new) return;
-  *block_ = {std::vector<WarpState>(block.warps.size()), {}};
-  for (Warp& warp : block.warps) warp.is_followed = true;
+  if (is_new) *block_ = {std::vector<WarpState>(block.warps.size()), {}};
 }
 
 void LaunchCounts::block_ends() {
   finish_request();
   for (const WarpState& warp : block_->warps) kernel_.warp_ended(warp.steps, warp.touched_memory);
-  kernel_.block_ended();
+  kernel_.block_ended(block_->touched_global_memory);
 }
 
 void LaunchCounts::barrier_opens() {
@@ -101,9 +99,16 @@ void LaunchCounts::accesses(const Worker& worker, const WarpAccess& access) {
                 is_shared ? access.first : access.first / 128 * 128};
   }
   request_.example.lanes |= access.lanes;
-  for (const int lane : EachLane{access.lanes})
-    request_.offsets[lane] = static_cast<u32>(address_of(access.bytes_of(lane)) - request_.base);
+  const auto shift = static_cast<u32>(access.first - request_.base);
+  if (access.lanes == all_lanes) {
+    for (int lane = 0; lane < warp_size; ++lane)
+      request_.offsets[lane] = shift + access.offsets[lane];
+  } else {
+    for (const int lane : EachLane{access.lanes})
+      request_.offsets[lane] = shift + access.offsets[lane];
+  }
   block_->warps[worker.warp->number].touched_memory = true;
+  block_->touched_global_memory |= !is_shared;
   if (act == Act::atomic) count_atomics(access, request_.counts->tally);
 }
 

@@ -3,7 +3,6 @@
 
 #include "emulator/execute/worker.hpp"
 #include "kernel_counts.hpp"
-#include "requests.hpp"
 
 namespace emulator {
 
@@ -37,6 +36,7 @@ class LaunchCounts {
   struct BlockState {
     std::vector<WarpState> warps;
     AtomicCounts shared_atomics;
+    bool touched_global_memory = false;
     Tally* barrier = nullptr;  // that a warp has reached last
   };
   // One instruction's lanes may access several regions, and a Tool is told of each by itself.

@@ -8,9 +8,10 @@
 #include <string>
 #include <vector>
 
-namespace emulator {
+#include "emulator/hardware/estimate.hpp"
+#include "emulator/hardware/requests.hpp"
 
-using Count = std::int64_t;
+namespace emulator {
 
 // What a warp does. The first four have their Traffic.
 enum class Act { global_load, global_store, shared_load, shared_store, atomic, branch, step };
@@ -22,20 +23,6 @@ constexpr std::array<const char*, 7> act_names{"global_loads",  "global_stores",
 constexpr const char* name_of(Act act) { return act_names[static_cast<int>(act)]; }
 constexpr bool is_global(Act act) { return act < Act::shared_load; }
 constexpr bool is_load(Act act) { return act == Act::global_load || act == Act::shared_load; }
-
-// A transfer is a sector of global memory, or a wavefront of shared memory.
-struct Traffic {
-  Count requests = 0;
-  Count transfers = 0;
-  Count needed = 0;  // if the same bytes lay side by side
-  Count bytes = 0;   // distinct within each request
-  Count worst = 0;   // sectors of one request, or words in one bank
-
-  Traffic operator+(const Traffic& other) const {
-    return {requests + other.requests, transfers + other.transfers, needed + other.needed,
-            bytes + other.bytes, std::max(worst, other.worst)};
-  }
-};
 
 struct Tally {
   std::array<Traffic, 4> traffic;
@@ -153,6 +140,12 @@ struct KernelProfile {
   bool was_stopped = false;  // by a fault or an assert
   Tally tally;
   std::vector<LineProfile> lines;  // in the order of the source
+  Count idle_blocks = 0;           // that touched no global memory
+  // Of a thread, as the assembler tells them. The spills are those in the code.
+  int registers = 0;
+  Count spill_bytes = 0;
+  Count local_bytes = 0;
+  KernelEstimate estimate = {};  // which another tool makes
 };
 
 // A kernel, a copy, or a wait of the host.
@@ -179,6 +172,10 @@ struct Profile {
   std::vector<KernelProfile> kernels;  // in the order of their first runs
   Overlap overlap;
   std::map<std::string, std::string> sources;  // of the files that have lines above
+  // The estimate of the whole run, and of its kernels and copies on the timeline.
+  PerLimit path_us = {};
+  double summed_us = 0;
+  double busy_us = 0;
 };
 
 // Of all that has run.

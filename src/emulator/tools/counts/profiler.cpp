@@ -39,13 +39,15 @@ class Profiler final : public Tool {
     if (launch_) steps_ = std::exchange(launch_, nullptr)->grid_ends(worker, was_stopped);
   }
   void block_enters(Worker& worker, bool is_new) override {
-    if (launch_) launch_->block_enters(worker, is_new);
+    if (!launch_) return;
+    launch_->block_enters(worker, is_new);
+    for (Warp& warp : worker.block->warps) warp.add_follower(*this);
   }
   void block_ends(Worker& /*worker*/) override {
     if (launch_) launch_->block_ends();
   }
   void executes(Worker& worker, const Op& op, Lanes lanes) override {
-    if (launch_) launch_->executes(worker, op, lanes);
+    launch_->executes(worker, op, lanes);
   }
   void accesses(Worker& worker, const WarpAccess& access) override {
     if (launch_) launch_->accesses(worker, access);

@@ -85,7 +85,7 @@ class LocalCheck final : public Tool {
   void block_enters(Worker& worker, bool is_new) override {
     shared_ = &shared_by_slot_[worker.block->slot];
     if (is_new) shared_->clear();
-    for (Warp& warp : worker.block->warps) warp.is_followed = true;
+    for (Warp& warp : worker.block->warps) warp.add_follower(*this);
   }
 
   void executes(Worker& worker, const Op& op, Lanes lanes) override {

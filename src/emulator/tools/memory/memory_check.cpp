@@ -75,7 +75,7 @@ class MemoryCheck final : public Tool {
       return;
     UndefinedValues& values = (*warps_)[worker.warp->number];
     values.follow(worker, meeting);
-    worker.warp->is_followed |= !values.empty();
+    if (!values.empty()) worker.warp->add_follower(*this);
   }
 
   void host_accesses(const HostAccess& access) override {
@@ -214,7 +214,7 @@ class MemoryCheck final : public Tool {
           report(worker, value, value.who);
         } else {
           (*warps_)[worker.warp->number].set(access.registers + op.results[i].offset, lane, &value);
-          worker.warp->is_followed = true;
+          worker.warp->add_follower(*this);
         }
       }
     }

@@ -5,7 +5,6 @@
 namespace emulator {
 namespace {
 
-constexpr int sector_bytes = 32;
 constexpr int banks = 32;
 constexpr int bank_bytes = 4;
 
@@ -45,13 +44,7 @@ bool are_paired(const Offsets& offsets, unsigned lanes, int bit) {
   return true;
 }
 
-}  // namespace
-
-int distinct_addresses(const Offsets& offsets, unsigned lanes) {
-  return DistinctOffsets(offsets, lanes).size();
-}
-
-Traffic global_request(const Offsets& offsets, unsigned lanes, int bytes) {
+Traffic count_sectors(const Offsets& offsets, unsigned lanes, int bytes, bool /*is_load*/) {
   const DistinctOffsets distinct(offsets, lanes);
   Count sectors = 0;
   distinct.for_each_piece(sector_bytes, [&](unsigned) { ++sectors; });
@@ -59,15 +52,7 @@ Traffic global_request(const Offsets& offsets, unsigned lanes, int bytes) {
   return {1, sectors, pieces_for(used, sector_bytes), used, sectors};
 }
 
-// Accesses of 8 bytes go by half warps, and those of 16 by quarters. Twice as many lanes go
-// together if they load in pairs.
-int lanes_together(const Offsets& offsets, unsigned lanes, int bytes, bool is_load) {
-  if (bytes <= bank_bytes) return 32;
-  const bool in_pairs = is_load && (are_paired(offsets, lanes, 1) || are_paired(offsets, lanes, 2));
-  return banks * bank_bytes / bytes * (in_pairs ? 2 : 1);
-}
-
-Traffic shared_request(const Offsets& offsets, unsigned lanes, int bytes, bool is_load) {
+Traffic count_wavefronts(const Offsets& offsets, unsigned lanes, int bytes, bool is_load) {
   const int together = lanes_together(offsets, lanes, bytes, is_load);
   Traffic cost{1};
   for (int first = 0; first < 32; first += together) {
@@ -83,6 +68,53 @@ Traffic shared_request(const Offsets& offsets, unsigned lanes, int bytes, bool i
     cost.worst = std::max(cost.worst, most);
   }
   return cost;
+}
+
+// Most requests are an earlier request, moved by a multiple of `period`, which changes no count. To
+// look one up is much quicker than to count it.
+template <Traffic (*count)(const Offsets&, unsigned, int, bool)>
+Traffic remembered(const Offsets& offsets, unsigned lanes, int bytes, bool is_load,
+                   unsigned period) {
+  struct Known {
+    Offsets offsets;
+    unsigned lanes;
+    int bytes_of_load;  // negative for a store
+    Traffic traffic;
+  };
+  static std::array<Known, 256> known{};
+
+  const std::uint32_t start = offsets[__builtin_ctz(lanes)] & -period;
+  Offsets moved;
+  for (int lane = 0; lane < 32; ++lane) moved[lane] = offsets[lane] - start;
+  for (unsigned idle = ~lanes; idle != 0; idle &= idle - 1) moved[__builtin_ctz(idle)] = 0;
+  const std::uint32_t mixed = moved[0] + 3 * moved[1] + 5 * moved[31] + lanes + bytes + is_load;
+  Known& one = known[mixed * 2654435761U >> 24];
+  const int bytes_of_load = is_load ? bytes : -bytes;
+  if (one.lanes != lanes || one.bytes_of_load != bytes_of_load || one.offsets != moved)
+    one = {moved, lanes, bytes_of_load, count(offsets, lanes, bytes, is_load)};
+  return one.traffic;
+}
+
+}  // namespace
+
+int distinct_addresses(const Offsets& offsets, unsigned lanes) {
+  return DistinctOffsets(offsets, lanes).size();
+}
+
+// Accesses of 8 bytes go by half warps, and those of 16 by quarters. Twice as many lanes go
+// together if they load in pairs.
+int lanes_together(const Offsets& offsets, unsigned lanes, int bytes, bool is_load) {
+  if (bytes <= bank_bytes) return 32;
+  const bool in_pairs = is_load && (are_paired(offsets, lanes, 1) || are_paired(offsets, lanes, 2));
+  return banks * bank_bytes / bytes * (in_pairs ? 2 : 1);
+}
+
+Traffic global_request(const Offsets& offsets, unsigned lanes, int bytes) {
+  return remembered<count_sectors>(offsets, lanes, bytes, true, sector_bytes);
+}
+
+Traffic shared_request(const Offsets& offsets, unsigned lanes, int bytes, bool is_load) {
+  return remembered<count_wavefronts>(offsets, lanes, bytes, is_load, std::max(bytes, bank_bytes));
 }
 
 }  // namespace emulator

@@ -1,0 +1,349 @@
+#include "memory_model.hpp"
+
+namespace emulator {
+namespace {
+
+constexpr int l1_bits = 13;  // for each SM
+constexpr int l2_bits = 21;
+
+constexpr double shared_cycles = 25;
+constexpr double lines_in_a_cycle = 3;  // that L1 can look up
+// Each half of L2 keeps its own copy of what its SMs read.
+constexpr double useful_share_of_l2 = 0.5;
+constexpr double unwritten_share_of_l2 = 1.0 / 3;
+// These take L2 so many times as long as a read.
+constexpr double write_factor = 2.4;
+constexpr double atomic_factor = 1.6;
+// DRAM moves at least this much. A piece without neighbours takes longer, as it opens a new row.
+constexpr int burst_bytes = 64;
+constexpr double scattered_factor = 1.7;
+// One slice of L2 does the atomics for so many neighbouring lines, a sector at a time. A sum of
+// reals on one address is slower, as each addition waits for the one before.
+constexpr int lines_in_slice = 4;
+constexpr double atomic_sector_share = 0.415;
+
+constexpr int sectors_in(Sectors sectors) {
+  return static_cast<int>(0x4332322132212110 >> 4 * sectors & 15);
+}
+
+int bits_for(double count) {
+  int bits = 0;
+  while ((1 << bits) < count) ++bits;
+  return bits;
+}
+
+// DRAM's latency varies, and a warp or a block waits for the slowest of its lines. This is 1 on
+// average. Half of the lines are a little quicker, and a few are much slower.
+double delay_of(u64 line) {
+  const u64 mixed = (line + 1) * 0x9E3779B97F4A7C15;
+  const int steps = __builtin_clzll((mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93 | u64{1} << 56);
+  return 1 + 0.2 * (steps - 1);
+}
+
+// A sector that is written in part must be read first.
+int bytes_to_write_back(const Cache::Entry& entry) {
+  const int whole = sectors_in(entry.written) * sector_bytes;
+  return entry.written_bytes >= whole ? whole : 2 * std::max(whole, burst_bytes);
+}
+
+// For each lane, how many lanes before it have its address.
+PerLane<int> turns_of(const Offsets& offsets, Lanes lanes) {
+  PerLane<int> turns{};
+  for (const int lane : EachLane{lanes}) {
+    for (int other = 0; other < lane; ++other)
+      turns[lane] += has_lane(lanes, other) && offsets[other] == offsets[lane];
+  }
+  return turns;
+}
+
+bool is_one_run(const WarpAccess& access) {
+  return (access.lanes & ~(access.neighbours | access.repeats)) ==
+         lane_bits[first_lane(access.lanes)];
+}
+
+// L1 has the banks of shared memory.
+double wavefronts_of(const Offsets& offsets, const WarpAccess& access) {
+  const int bytes = access.op->bytes;
+  return bytes <= 4 && is_one_run(access)
+             ? 1
+             : shared_request(offsets, access.lanes, bytes, !changes_memory(access.op->access))
+                   .transfers;
+}
+
+}  // namespace
+
+MemoryModel::MemoryModel(const Card& card)
+    : card_(card), l1_(l1_bits + bits_for(card.multiprocessors)), l2_(l2_bits) {}
+
+void MemoryModel::start_launch(double l1_bytes, s64 multiprocessors_used, s64 resident_warps) {
+  l1_.empty();
+  l2_.empty();
+  l1_lines_ = l1_bytes / line_bytes;
+  multiprocessors_used_ = multiprocessors_used;
+  resident_warps_ = resident_warps;
+  is_local_word_used_.clear();
+  first_lines_.clear();
+  touched_.clear();
+  atomics_ns_ = {};
+  counts_ = {};
+  lines_used_ = 0;
+  local_words_used_ = written_bytes_ = busiest_atomics_ns_ = 0;
+}
+
+void MemoryModel::note_progress(double cycles, s64 blocks_started) {
+  l1_.choose_lifetime(l1_lines_ * multiprocessors_used_,
+                      l1_lines_ * std::min(blocks_started, multiprocessors_used_), cycles);
+  l2_.choose_lifetime(l2_lines(), l2_lines(), cycles);
+}
+
+double MemoryModel::l2_lines() const {
+  return useful_share_of_l2 * card_.l2_mib * (1 << 20) / line_bytes;
+}
+
+double MemoryModel::unwritten_ns(double scale) const {
+  return std::min(scale * written_bytes_, unwritten_share_of_l2 * card_.l2_mib * (1 << 20)) /
+         card_.dram_gbs;
+}
+
+u64 MemoryModel::first_line_of(const Region& region) {
+  for (const auto& [known, line] : first_lines_) {
+    if (known == &region) return line;
+  }
+  first_lines_.emplace_back(&region, lines_used_);
+  lines_used_ += (region.usable.bytes / line_bytes / lines_in_slice + 2) * lines_in_slice;
+  touched_.resize(lines_used_);
+  return first_lines_.back().second;
+}
+
+void MemoryModel::Parts::add(u64 line, unsigned offset, int bytes) {
+  int at = count - 1;
+  while (at >= 0 && each[at].line != line) --at;
+  if (at < 0) each[at = count++] = {line, 0, 0};
+  each[at].sectors |= (2U << (offset + bytes - 1) / sector_bytes) - (1U << offset / sector_bytes);
+  each[at].bytes += bytes;
+}
+
+void MemoryModel::count_bytes(const Parts& parts) {
+  for (const LinePart part : parts) {
+    counts_.asked_bytes += sectors_in(part.sectors) * sector_bytes;
+    counts_.distinct_bytes += sectors_in(part.sectors & ~touched_[part.line]) * sector_bytes;
+    touched_[part.line] |= part.sectors;
+  }
+}
+
+Cache::Entry& MemoryModel::in_l1(u64 line, Asker asker) {
+  const u64 tag = line >> l1_bits;
+  const u64 place =
+      (line + tag * 2731) % (1 << l1_bits) + (u64{1} << l1_bits) * asker.multiprocessor;
+  return l1_.at(place, tag, asker.now);
+}
+
+Cache::Entry& MemoryModel::in_l2(u64 line, double now) {
+  return l2_.at(line, line >> l2_bits, now);
+}
+
+// Returns the cycles until the sectors are at the SM.
+double MemoryModel::read_l2(LinePart part, bool is_scattered, double now, Served& served) {
+  const int sectors = sectors_in(part.sectors);
+  served.l2_ns += std::max(card_.l2_request_ns, sectors * sector_bytes / card_.l2_gbs);
+  Cache::Entry& entry = in_l2(part.line, now);
+  const Sectors missing = part.sectors & ~entry.held;
+  counts_.l2_reads += sectors;
+  counts_.l2_hits += sectors - sectors_in(missing);
+  const double cycles = card_.dram_cycles * delay_of(part.line);
+  if (missing == 0) {
+    entry.arrives_at = std::min<float>(entry.arrives_at, now + cycles);
+    return std::max(entry.arrives_at - now, card_.l2_cycles);
+  }
+
+  const Sectors fetched = ((missing & 3) != 0 ? 3 : 0) | ((missing & 12) != 0 ? 12 : 0);
+  const int bytes = sectors_in(fetched) * sector_bytes;
+  counts_.dram_bytes += bytes;
+  served.dram_ns +=
+      bytes * (is_scattered && entry.held == 0 ? scattered_factor : 1) / card_.dram_gbs;
+  entry.held |= fetched;
+  entry.arrives_at = now + cycles;
+  return cycles;
+}
+
+// A warp that finds a line on its way waits for it, but no longer than if it had asked first.
+void MemoryModel::read(const Parts& parts, bool skips_l1, Asker asker, Served& served) {
+  for (LinePart part : parts) {
+    Cache::Entry& entry = in_l1(part.line, asker);
+    counts_.l1_reads += sectors_in(part.sectors);
+    counts_.l1_hits += skips_l1 ? 0 : sectors_in(part.sectors & entry.held);
+    if (!skips_l1) part.sectors &= ~entry.held;
+    entry.arrives_at =
+        std::min<float>(entry.arrives_at, asker.now + card_.dram_cycles * delay_of(part.line));
+    double cycles = std::max(entry.arrives_at - asker.now, card_.l1_cycles);
+    if (part.sectors != 0) {
+      cycles = read_l2(part, parts.are_scattered(), asker.now, served);
+      entry.held |= part.sectors;
+      entry.arrives_at = asker.now + cycles;
+    }
+    served.cycles = std::max(served.cycles, cycles);
+  }
+}
+
+// Every write goes through to L2, and stays there for a while.
+void MemoryModel::write(const Parts& parts, Asker asker, Served& served) {
+  for (const LinePart part : parts) {
+    const int bytes = sectors_in(part.sectors) * sector_bytes;
+    in_l1(part.line, asker).held |= part.sectors;
+    served.l2_ns += write_factor * std::max(card_.l2_request_ns, bytes / card_.l2_gbs);
+
+    Cache::Entry& entry = in_l2(part.line, asker.now);
+    const int before = bytes_to_write_back(entry);
+    const bool was_whole =
+        (part.sectors & ~entry.held) == 0 && before <= sectors_in(entry.written) * sector_bytes;
+    entry.held |= part.sectors;
+    entry.written |= part.sectors;
+    entry.written_bytes =
+        std::min(entry.written_bytes + (was_whole ? bytes : part.bytes), line_bytes);
+    const int more = bytes_to_write_back(entry) - before;
+    written_bytes_ += more;
+    counts_.dram_bytes += more;
+    served.dram_ns += more *
+                      (parts.are_scattered() && more == 2 * burst_bytes ? scattered_factor : 1) /
+                      card_.dram_gbs;
+  }
+}
+
+Served MemoryModel::serve_shared(const Offsets& offsets, const WarpAccess& access,
+                                 const Step& step) const {
+  const Op& op = *access.op;
+  double wavefronts = 0;
+  // The assembler merges loads only if it can tell that the first one is aligned.
+  Offsets starts;
+  u32 low_bits = 0;
+  for (int lane = 0; step.merged_bytes > 0 && lane < warp_size; ++lane)
+    low_bits |= starts[lane] = offsets[lane] - (op.value & (step.merged_bytes - 1));
+  if (step.merged_bytes > 0 && (low_bits & (step.merged_bytes - 1)) == 0) {
+    wavefronts = 1.0 * shared_request(starts, access.lanes, step.merged_bytes, true).transfers *
+                 op.bytes / step.merged_bytes;
+  } else {
+    wavefronts = wavefronts_of(offsets, access);
+  }
+  if (op.access < AccessKind::atomic_update || step.adds_one || (step.is_uniform && !step.is_real))
+    return {shared_cycles + 2 * wavefronts, wavefronts};
+
+  // Lanes with one address take turns. For reals each turn is a loop around a compare and swap.
+  const PerLane<int> turns = turns_of(offsets, access.lanes);
+  const int again = *std::max_element(turns.begin(), turns.end());
+  if (step.is_real) return {(again + 1) * 3 * shared_cycles, wavefronts + 3 + 11 * again};
+  return {shared_cycles + 2 * (wavefronts + again), std::max<double>(wavefronts, again + 1)};
+}
+
+// The assembler adds up a warp's integers first, if it can tell that they go to one address.
+void MemoryModel::serve_atomics(const Offsets& offsets, const WarpAccess& access, const Step& step,
+                                Served& served) {
+  const bool is_summed = step.is_uniform && !step.is_real &&
+                         access.op->purpose.update != Update::swap &&
+                         access.op->access != AccessKind::atomic_exchange;
+  const Lanes lanes = is_summed ? lane_bits[first_lane(access.lanes)] : access.lanes;
+  const PerLane<int> turns = turns_of(offsets, lanes);
+  const bool is_chain = step.is_real && distinct_addresses(offsets, lanes) == 1;
+  const double each_ns = card_.atomic_ns * (is_chain ? 1 : atomic_sector_share);
+  const u64 first_line = first_line_of(*access.region);
+  for (const int lane : EachLane{lanes}) {
+    bool joins_another = false;
+    for (const int other : EachLane{lanes & (lane_bits[lane] - 1)})
+      joins_another |= turns[other] == turns[lane] &&
+                       offsets[other] / sector_bytes == offsets[lane] / sector_bytes;
+    if (joins_another) continue;
+    double& slice_ns = atomics_ns_[(first_line + offsets[lane] / line_bytes) / lines_in_slice];
+    busiest_atomics_ns_ = std::max(busiest_atomics_ns_, slice_ns += each_ns);
+    served.atomic_ns += each_ns;
+  }
+}
+
+Served MemoryModel::serve(const WarpAccess& access, const Step& step, Asker asker) {
+  const Op& op = *access.op;
+  const Space space = access.region->space;
+  // Shared memory starts at a multiple of 16, and any other region at a multiple of a line.
+  const u32 start = space == Space::shared ? 0 : access.first % line_bytes;
+  Offsets offsets;
+  for (int lane = 0; lane < warp_size; ++lane) offsets[lane] = start + access.offsets[lane];
+  if (space == Space::shared) return serve_shared(offsets, access, step);
+
+  // Each run of neighbouring lanes is taken in one piece for each line.
+  Parts parts;
+  const u64 first_line = first_line_of(*access.region);
+  for (const int lane : EachLane{access.lanes & ~access.neighbours & ~access.repeats}) {
+    const int last =
+        lane + __builtin_ctzll(~(u64{access.neighbours | access.repeats} >> lane >> 1));
+    for (u64 at = start + access.offsets[lane], end = start + access.offsets[last] + op.bytes;
+         at < end;) {
+      const u64 bytes = std::min(end - at, line_bytes - at % line_bytes);
+      parts.add(first_line + at / line_bytes, at % line_bytes, static_cast<int>(bytes));
+      at += bytes;
+    }
+  }
+
+  Served served;
+  if (space == Space::constant) {
+    // It gives one address to the warp at a time.
+    served.wavefronts = step.is_uniform ? 0 : 2 * distinct_addresses(offsets, access.lanes);
+  } else {
+    served.wavefronts = std::max(wavefronts_of(offsets, access), parts.count / lines_in_a_cycle);
+  }
+  if (space != Space::constant) count_bytes(parts);
+  if (space == Space::pinned) {
+    // Every access crosses the link to the host.
+    for (const LinePart part : parts)
+      served.dram_ns += sectors_in(part.sectors) * sector_bytes / card_.pinned_gbs;
+    served.cycles = 3 * card_.dram_cycles;
+  } else if (op.access >= AccessKind::atomic_update) {
+    Served reading;
+    read(parts, true, asker, reading);
+    write(parts, asker, served);
+    served.l2_ns *= atomic_factor / write_factor;
+    served.cycles = reading.cycles;
+    served.dram_ns += reading.dram_ns;
+    serve_atomics(offsets, access, step, served);
+  } else if (changes_memory(op.access)) {
+    write(parts, asker, served);
+  } else {
+    read(parts, op.skips_l1 || op.access != AccessKind::read, asker, served);
+  }
+  served.cycles += 2 * (std::max(served.wavefronts, 1.0) - 1);
+  return served;
+}
+
+// Each word of a frame has a line, which the lanes of a warp share. A cache holds its share of the
+// lines that all resident warps use.
+Served MemoryModel::serve_local(const Offsets& offsets, Lanes lanes, int bytes, bool is_store) {
+  Parts parts;
+  for (const int lane : EachLane{lanes}) parts.add(offsets[lane] / 4, lane * 4, 4);
+  const int words = std::max(bytes / 4, 1);
+  double sectors = 0, l2_ns = 0, dram_bytes = 0;
+  for (const LinePart part : parts) {
+    is_local_word_used_.resize(std::max(is_local_word_used_.size(), part.line + words));
+    for (u64 word = part.line; word < part.line + words; ++word) {
+      local_words_used_ += is_local_word_used_[word] ? 0 : 1;
+      is_local_word_used_[word] = true;
+    }
+    const int own = sectors_in(part.sectors);
+    sectors += words * own;
+    l2_ns += words * std::max(card_.l2_request_ns, own * sector_bytes / card_.l2_gbs);
+    dram_bytes += words * (own > 1 ? own * sector_bytes : burst_bytes * scattered_factor);
+  }
+  const double lines = local_words_used_ * resident_warps_;
+  const double l1_misses =
+      is_store ? 1 : std::max(1 - l1_lines_ * multiprocessors_used_ / lines, 0.0);
+  const double l2_misses = std::min(l1_misses, std::max(1 - l2_lines() / lines, 0.0));
+  counts_.dram_bytes += l2_misses * dram_bytes;
+  if (!is_store) {
+    counts_.l1_reads += sectors;
+    counts_.l1_hits += (1 - l1_misses) * sectors;
+    counts_.l2_reads += l1_misses * sectors;
+    counts_.l2_hits += (l1_misses - l2_misses) * sectors;
+  }
+  return {card_.l1_cycles + l1_misses * (card_.l2_cycles - card_.l1_cycles) +
+              l2_misses * (card_.dram_cycles - card_.l2_cycles),
+          words * std::max(1.0, parts.count / lines_in_a_cycle),
+          l1_misses * l2_ns * (is_store ? write_factor : 1),
+          l2_misses * dram_bytes / card_.dram_gbs};
+}
+
+}  // namespace emulator

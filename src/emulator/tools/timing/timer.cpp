@@ -1,0 +1,131 @@
+#include "timer.hpp"
+
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+
+#include "launch_model.hpp"
+
+namespace emulator {
+namespace {
+
+Card card_from_environment() {
+  const char* row = std::getenv("MYTOY_CARD");
+  try {
+    return row == nullptr ? known_cards()[0] : card_from(row);
+  } catch (const std::runtime_error& error) {
+    std::fprintf(stderr, "MYTOY_CARD: %s\n", error.what());
+    std::_Exit(2);
+  }
+}
+
+class Timer final : public Tool {
+ public:
+  void streams_changed(std::size_t count) override { run_.streams_changed(count); }
+  void task_queued(TaskId id, const std::vector<TaskId>& after,
+                   const Operation& operation) override {
+    run_.task_queued(id, after, operation);
+  }
+  void task_starts(TaskId id) override {
+    run_.task_starts(id);
+    last_launch_ = {};
+  }
+  void task_ends() override {
+    const std::optional<TimedWork> work = run_.task_ends(last_launch_);
+    if (work && is_on_) estimate_->work.push_back(*work);
+  }
+  void host_resumes(const CodePlace* /*wait*/, bool nothing_is_queued) override {
+    run_.host_resumes(nothing_is_queued);
+  }
+
+  void grid_starts(Worker& worker) override {
+    if (!is_on_ && !has_timed_events) return;
+    if (!model_) model_.emplace(estimated_card());
+    running_ = &*model_;
+    running_->grid_starts(*worker.launch);
+  }
+  void block_enters(Worker& worker, bool is_new) override {
+    if (running_ == nullptr) return;
+    running_->block_enters(*worker.block, is_new);
+    for (Warp& warp : worker.block->warps) warp.add_follower(*this);
+  }
+  void executes(Worker& worker, const Op& op, Lanes lanes) override {
+    running_->executes(worker, op, lanes);
+  }
+  void accesses(Worker& /*worker*/, const WarpAccess& access) override {
+    if (running_ == nullptr) return;
+    running_->accesses(access);
+    has_seen_managed_memory |= access.region->space == Space::managed;
+  }
+  void barrier_opens(Worker& worker) override {
+    if (running_ != nullptr) running_->barrier_opens(*worker.block);
+  }
+  void block_ends(Worker& /*worker*/) override {
+    if (running_ != nullptr) running_->block_ends();
+  }
+  void block_is_skipped(Worker& /*worker*/) override {
+    if (running_ != nullptr) running_->block_is_skipped();
+  }
+  void grid_ends(Worker& worker, bool /*was_stopped*/) override {
+    if (running_ == nullptr) return;
+    last_launch_ = running_->grid_ends();
+    if (is_on_) {
+      const auto [place, is_new] = places_.try_emplace(worker.launch->kernel, places_.size());
+      if (is_new) estimate_->kernels.emplace_back();
+      running_->add_to(estimate_->kernels[place->second], last_launch_);
+    }
+    running_ = nullptr;
+  }
+
+  void start() {
+    if (!wants_estimates()) return;
+    is_on_ = true;
+    estimate_.emplace();
+    places_.clear();
+    started_ = run_.host_clock();
+  }
+  const std::optional<RunEstimate>& finish() {
+    for (std::size_t i = 0; is_on_ && i < started_.each.size(); ++i)
+      estimate_->path_us.each[i] = run_.host_clock().each[i] - started_.each[i];
+    is_on_ = false;
+    return estimate_;
+  }
+  double time_of_task() const { return run_.ready_us(); }
+
+  bool has_timed_events = false;
+  bool has_seen_managed_memory = false;
+
+ private:
+  RunModel run_{estimated_card()};
+  std::optional<LaunchModel> model_;
+  LaunchModel* running_ = nullptr;
+  LaunchEstimate last_launch_;
+
+  bool is_on_ = false;
+  std::optional<RunEstimate> estimate_;
+  std::map<const Kernel*, std::size_t> places_;  // among its kernels
+  PerLimit started_;
+};
+
+Timer& timer() {
+  static auto* const only = new Timer;
+  return *only;
+}
+
+}  // namespace
+
+const Card& estimated_card() {
+  static const auto* const card = new Card(card_from_environment());
+  return *card;
+}
+
+bool wants_estimates() { return std::getenv("MYTOY_NO_ESTIMATE") == nullptr; }
+
+Tool& the_timer() { return timer(); }
+void estimate_for_events() { timer().has_timed_events = true; }
+double estimated_time_of_task() { return timer().time_of_task(); }
+bool has_estimated_managed_memory() { return timer().has_seen_managed_memory; }
+void start_estimate() { timer().start(); }
+const std::optional<RunEstimate>& finish_estimate() { return timer().finish(); }
+
+}  // namespace emulator
