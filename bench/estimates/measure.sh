@@ -19,7 +19,8 @@ for set in "$@"; do
     for round in 1 2 3; do
       ncu --cache-control all --clock-control none --metrics gpu__time_duration.sum --csv --page raw \
         --print-units base --log-file "$work/log" "$work/set" >"$work/names"
-      awk -F '","' '/^"[0-9]/ { gsub(/[",]/, "", $NF); print $NF / 1000 }' "$work/log" >"$work/$round"
+      awk -F '","' '/^"ID"/ { for (i = 1; i <= NF; ++i) if ($i ~ /^gpu__time_duration.sum/) column = i }
+                    /^"[0-9]/ { gsub(/[",]/, "", $column); print $column / 1000 }' "$work/log" >"$work/$round"
     done
     paste -d , "$work"/{names,1,2,3} | awk -F , '{
       median = ($3 - $4) * ($3 - $5) <= 0 ? $3 : ($4 - $3) * ($4 - $5) <= 0 ? $4 : $5

@@ -298,6 +298,23 @@ __global__ void count_in_shared(T* out, int mask) {
   out[thread_number()] = counters[threadIdx.x];
 }
 
+__global__ void add_under_lock(int* lock, volatile int* total) {
+  if (threadIdx.x > 0) return;
+  while (atomicCAS(lock, 0, 1) != 0) continue;
+  __threadfence();
+  *total += 1;
+  __threadfence();
+  atomicExch(lock, 0);
+}
+__global__ void add_by_swapping(int* total, int every) {
+  if (threadIdx.x % every != 0) return;
+  int seen = *static_cast<volatile int*>(total), old = 0;
+  do {
+    old = seen;
+    seen = atomicCAS(total, old, old + 1);
+  } while (seen != old);
+}
+
 void launch_atomics() {
   int* ints = zeros<int>(1 << 22);
   float* floats = zeros<float>(1 << 22);
@@ -305,6 +322,12 @@ void launch_atomics() {
   time_of("total", "float", add_to_total<float>, 1024, 256)(floats, 1);
   time_of("total", "double", add_to_total<double>, 1024, 256)(zeros<double>(1), 1);
   time_of("total", "float_for_each_warp", add_to_total<float>, 1024, 256)(floats, 32);
+  for (const int blocks : {16, 256}) {
+    const std::string job = "retry_in_" + std::to_string(blocks);
+    time_of(job, "lock", add_under_lock, blocks, 128)(zeros<int>(1), zeros<int>(1));
+    time_of(job, "swap_for_each_block", add_by_swapping, blocks, 128)(zeros<int>(1), 128);
+    time_of(job, "swap_for_each_thread", add_by_swapping, blocks / 8, 128)(zeros<int>(1), 1);
+  }
   time_of("take_place", "int", take_place, 4096, 256)(zeros<int>(1), ints);
   for (const int bins : {1, 8, 32, 256, 4096, 1 << 20, 0})
     time_of("count", "bins_" + std::to_string(bins), count<int>, 4096, 256)(ints, bins, 1);

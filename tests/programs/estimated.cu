@@ -1,4 +1,6 @@
 // What the estimates must get right. The margins are wide: bench/estimates has the exact errors.
+#include <cooperative_groups.h>
+
 #include <chrono>
 #include <functional>
 
@@ -49,6 +51,34 @@ RIGHT(one_block_more_than_the_sms_doubles_the_time) {
   };
   const double full_us = with(132);
   EXPECT(with(66) > 0.9 * full_us && with(133) > 1.6 * full_us);
+}
+
+__global__ void meet(int rounds) {
+  for (int k = 0; k < rounds; ++k) cooperative_groups::this_grid().sync();
+}
+
+// A waiting block polls thousands of times here, and a few times on a GPU.
+RIGHT(waiting_for_the_grid_costs_little) {
+  int rounds = 20;
+  void* arguments[] = {&rounds};
+  const double us = time_us([&] { OK(cudaLaunchCooperativeKernel(meet, 32, 64, arguments)); });
+  EXPECT(us > 0.4 * rounds && us < 3 * rounds);
+}
+
+__global__ void add_by_swapping(int* totals, int apart) {
+  int* total = &totals[own_index() * apart];
+  int seen = *static_cast<volatile int*>(total), old = 0;
+  do {
+    old = seen;
+    seen = atomicCAS(total, old, old + 1);
+  } while (seen != old);
+}
+
+// An H100 took 90 µs for the first.
+RIGHT(swaps_on_one_address_take_turns) {
+  int* totals = zeros(256);
+  EXPECT(time_us([&] { add_by_swapping<<<2, 128>>>(totals, 0); }) > 60);
+  EXPECT(time_us([&] { add_by_swapping<<<2, 128>>>(totals, 1); }) < 10);
 }
 
 RIGHT(streams_overlap_and_graphs_save_launches) {

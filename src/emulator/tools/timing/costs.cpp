@@ -20,6 +20,14 @@ Cost operator*(double count, Cost cost) {
   return {count * cost.slots, count * cost.doubles, count * cost.specials, count * cost.cycles};
 }
 
+// Until the thread's earlier stores have reached L2.
+double fence_cycles(const Card& card) { return 2 * card.l2_cycles; }
+
+bool releases_to_other_blocks(const ptx::Instruction& access) {
+  const auto has = [&](const char* text) { return access.name.find(text) != std::string::npos; };
+  return (has(".release") || has(".acq_rel")) && !has(".cta");
+}
+
 class Costing {
  public:
   Costing(const ptx::Function& function, const Card& card)
@@ -69,6 +77,7 @@ class Costing {
     step.is_uniform = patterns_.is_uniform(*address);
     step.is_read_only = has(".nc") || has(".const");
     step.is_real = has(".f32") || has(".f64");
+    step.is_retried = has(".cas") && patterns_.is_in_loop(at_);
     step.adds_one =
         has(".add") && operands.back().kind == ptx::Operand::integer && operands.back().value == 1;
     if (instruction_->name.rfind("ld.shared", 0) == 0 && !has(".v") && (has("32") || has("64")))
@@ -83,7 +92,7 @@ class Costing {
     // Lanes that may part need instructions with which they meet again.
     const auto& guard = instruction_->guard;
     if (guard && !patterns_.is_uniform(*guard)) step.cost.slots += 1;
-    if (is({"membar", "fence"}) && !has(".cta")) step.cost.cycles = 2 * card_.l2_cycles;
+    if (is({"membar", "fence"}) && !has(".cta")) step.cost.cycles = fence_cycles(card_);
   }
 
   Cost conversion() const {
@@ -155,6 +164,28 @@ class Costing {
   const ptx::Instruction* instruction_ = nullptr;
 };
 
+// How often such a loop goes round here says nothing of a GPU. So it costs one access.
+void discount_waiting(const Code& code, std::vector<Step>& steps) {
+  for (std::size_t last = 0; last < steps.size(); ++last) {
+    const Op& branch = code.ops[last];
+    const auto first = static_cast<std::size_t>(branch.value);
+    if (branch.kind != Op::branch || first > last) continue;
+    const auto polls = [](const Op& op) {
+      return op.kind == Op::memory && op.purpose.is_awaited && op.purpose.only_waits;
+    };
+    const auto is_other_access = [&](const Op& op) {
+      return op.kind >= Op::memory && op.kind != Op::branch && !polls(op);
+    };
+    if (std::none_of(&code.ops[first], &branch, polls) ||
+        std::any_of(&code.ops[first], &branch, is_other_access))
+      continue;
+    for (std::size_t at = first; at <= last; ++at) {
+      steps[at].cost = nothing;
+      steps[at].kind = polls(code.ops[at]) ? Step::poll : Step::plain;
+    }
+  }
+}
+
 }  // namespace
 
 // An instruction may have become several Ops. The one that accesses memory or leaves the straight
@@ -171,9 +202,12 @@ std::vector<Step> steps_of(const Code& code, const Card& card) {
            !code.ops[bearer + 1].starts_instruction)
       ++bearer;
     if (!op.is_lacking) steps[bearer] = costing.step_for(*op.instruction);
+    if (bearer > first && releases_to_other_blocks(*op.instruction))
+      steps[first] = {{1, 0, 0, fence_cycles(card)}, Step::turn};
     if (code.ops[bearer].kind != Op::memory && steps[bearer].kind == Step::local_access)
       steps[bearer].kind = Step::plain;
   }
+  discount_waiting(code, steps);
   return steps;
 }
 

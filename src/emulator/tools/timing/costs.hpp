@@ -19,6 +19,7 @@ struct Cost {
 struct Step {
   enum Kind : std::uint8_t {
     plain,
+    poll,    // an access in a loop that only waits for another thread
     access,  // to global, shared or constant memory
     local_access,
     may_be_slow,  // a division or a root, which has a slow path for 0, infinity and the like
@@ -32,6 +33,7 @@ struct Step {
   bool is_uniform = false;        // the assembler can tell that all lanes have one address
   bool is_read_only = false;      // a load that may pass a store
   bool is_real = false;           // an atomic on a float or a double
+  bool is_retried = false;        // an atomicCAS in a loop
   bool adds_one = false;          // an atomic that only counts
   std::uint8_t merged_bytes = 0;  // of the one load that it and its neighbours may become
   std::uint8_t flops = 0;         // of each lane

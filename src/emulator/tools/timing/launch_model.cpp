@@ -87,7 +87,7 @@ void LaunchModel::block_enters(const Block& block, bool is_new) {
   *block_ = {start, multiprocessor, {}, 0, 0, std::move(block_->warps)};
   block_->warps.resize(block.warps.size());
   for (WarpClock& warp : block_->warps) {
-    warp = {start, start, {}, 0, 0, 0, std::move(warp.ready)};
+    warp = {start, start, {}, 0, 0, 0, nullptr, std::move(warp.ready)};
     warp.ready.assign(register_count_, 0);
   }
 }
@@ -171,7 +171,7 @@ void LaunchModel::executes(const Worker& worker, const Op& op, Lanes lanes) {
 }
 
 void LaunchModel::note(const Served& served, const Op& op) {
-  function_->spent[&op - function_->code->ops.data()].served += served;
+  function_->spent[place_in_function(op)].served += served;
   block_->wavefronts += served.wavefronts;
   if (served.cycles == 0) return;
   for (int i = 0; i < op.result_count; ++i) {
@@ -183,17 +183,32 @@ void LaunchModel::note(const Served& served, const Op& op) {
   memory_.note_progress(cycles / resident_blocks_ / warps_in_block_, blocks_started_);
 }
 
+// The device's library, such as printf, makes accesses that are no Op of the function. Their
+// numbers are too large.
+std::size_t LaunchModel::place_in_function(const Op& op) const {
+  return (address_of(&op) - address_of(function_->code->ops.data())) / sizeof(Op);
+}
+
 void LaunchModel::accesses(const WarpAccess& access) {
-  // The device's library, such as printf, makes accesses that are no Op of the function.
-  const std::size_t number =
-      (address_of(access.op) - address_of(function_->code->ops.data())) / sizeof(Op);
-  if (number >= function_->steps.size() || function_->steps[number].cost.slots == 0) return;
+  const std::size_t number = place_in_function(*access.op);
+  if (number >= function_->steps.size()) return;
   const Step& step = function_->steps[number];
+  const bool is_repeated = std::exchange(warp_->last_access, access.op) == access.op;
+  if (step.kind == Step::poll ? is_repeated : step.cost.slots == 0) return;
+  if (step.kind == Step::poll) start_ = warp_->last_start;
   const Served served = memory_.serve(access, step, {block_->multiprocessor, start_});
   // Loads that have become one share its slot.
   if (step.merged_bytes > 0 && served.wavefronts < 1)
     issue({1.0 * access.op->bytes / step.merged_bytes - 1});
   note(served, *access.op);
+  if (step.kind == Step::poll) take_turn(served.cycles);
+}
+
+void LaunchModel::atomics_done(const WarpAccess& access, Lanes stored) {
+  const std::size_t number = place_in_function(*access.op);
+  if (number < function_->steps.size() && access.region->space != Space::shared &&
+      (access.op->purpose.is_awaited || function_->steps[number].is_retried))
+    function_->spent[number].served += memory_.take_turns(access, stored);
 }
 
 // The assembler may have found registers for an array that the PTX has in local memory.

@@ -16,6 +16,7 @@ class LaunchModel {
   void block_enters(const Block& block, bool is_new);
   void executes(const Worker& worker, const Op& op, Lanes lanes);
   void accesses(const WarpAccess& access);
+  void atomics_done(const WarpAccess& access, Lanes stored);
   void barrier_opens(const Block& block);
   void block_ends();
   void block_is_skipped();
@@ -45,7 +46,8 @@ class LaunchModel {
     std::array<double, 3> last_stores{};  // to global, shared and local memory
     double issued_slots = 0;              // since the last turn
     double spills_due = 0;
-    int rounds = 0;             // of an unrolled loop
+    int rounds = 0;  // of an unrolled loop
+    const Op* last_access = nullptr;
     std::vector<double> ready;  // for each register
   };
   struct BlockClock {
@@ -61,6 +63,7 @@ class LaunchModel {
     double of_warps = 0, of_schedulers = 0, of_l1 = 0;
   };
 
+  std::size_t place_in_function(const Op& op) const;
   void enter(const Code& code);
   void issue(const Cost& cost);
   void take_turn(double cycles);

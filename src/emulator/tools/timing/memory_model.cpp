@@ -21,7 +21,11 @@ constexpr double scattered_factor = 1.7;
 // reals on one address is slower, as each addition waits for the one before.
 constexpr int lines_in_slice = 4;
 constexpr double atomic_sector_share = 0.415;
+// Of the threads that try an atomicCAS on one address, one succeeds in so many trips to L2.
+constexpr double trips_for_swap = 3;
+constexpr double trips_for_lock = 8;
 
+// Each hexadecimal digit is the answer for one set.
 constexpr int sectors_in(Sectors sectors) {
   return static_cast<int>(0x4332322132212110 >> 4 * sectors & 15);
 }
@@ -85,6 +89,7 @@ void MemoryModel::start_launch(double l1_bytes, s64 multiprocessors_used, s64 re
   first_lines_.clear();
   touched_.clear();
   atomics_ns_ = {};
+  turns_ns_ = {};
   counts_ = {};
   lines_used_ = 0;
   local_words_used_ = written_bytes_ = busiest_atomics_ns_ = 0;
@@ -106,13 +111,13 @@ double MemoryModel::unwritten_ns(double scale) const {
 }
 
 u64 MemoryModel::first_line_of(const Region& region) {
-  for (const auto& [known, line] : first_lines_) {
-    if (known == &region) return line;
+  const auto [known, is_new] =
+      first_lines_.try_emplace({region.usable.first, region.usable.bytes}, lines_used_);
+  if (is_new) {
+    lines_used_ += (region.usable.bytes / line_bytes / lines_in_slice + 2) * lines_in_slice;
+    touched_.resize(lines_used_);
   }
-  first_lines_.emplace_back(&region, lines_used_);
-  lines_used_ += (region.usable.bytes / line_bytes / lines_in_slice + 2) * lines_in_slice;
-  touched_.resize(lines_used_);
-  return first_lines_.back().second;
+  return known->second;
 }
 
 void MemoryModel::Parts::add(u64 line, unsigned offset, int bytes) {
@@ -255,6 +260,15 @@ void MemoryModel::serve_atomics(const Offsets& offsets, const WarpAccess& access
     busiest_atomics_ns_ = std::max(busiest_atomics_ns_, slice_ns += each_ns);
     served.atomic_ns += each_ns;
   }
+}
+
+Served MemoryModel::take_turns(const WarpAccess& access, Lanes stored) {
+  const double each_ns = (access.op->purpose.only_waits ? trips_for_lock : trips_for_swap) *
+                         card_.l2_cycles / card_.clock_ghz;
+  for (const int lane : EachLane{stored})
+    busiest_atomics_ns_ =
+        std::max(busiest_atomics_ns_, turns_ns_[access.address_of_lane(lane)] += each_ns);
+  return {0, 0, 0, 0, count_of(stored) * each_ns};
 }
 
 Served MemoryModel::serve(const WarpAccess& access, const Step& step, Asker asker) {

@@ -42,6 +42,8 @@ class MemoryModel {
   void note_progress(double cycles, s64 blocks_started);
 
   Served serve(const WarpAccess& access, const Step& step, Asker asker);
+  // For an atomic that a loop repeats until it succeeds, as it has for these lanes.
+  Served take_turns(const WarpAccess& access, Lanes stored);
   // The offsets are in the threads' own frames.
   Served serve_local(const Offsets& offsets, Lanes lanes, int bytes, bool is_store);
 
@@ -88,12 +90,13 @@ class MemoryModel {
   std::vector<bool> is_local_word_used_;
   double local_words_used_ = 0;
   // Addresses differ from run to run. So regions are laid out in the order of their first use.
-  std::vector<std::pair<const Region*, u64>> first_lines_;
+  std::map<std::pair<Address, std::size_t>, u64> first_lines_;  // by a region's start and size
   u64 lines_used_ = 0;
   std::vector<std::uint8_t> touched_;  // the sectors of each line
   CacheCounts counts_;
   double written_bytes_ = 0;
   std::unordered_map<u64, double> atomics_ns_;  // by slice of L2
+  std::unordered_map<Address, double> turns_ns_;
   double busiest_atomics_ns_ = 0;
 };
 

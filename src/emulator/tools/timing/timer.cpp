@@ -57,6 +57,9 @@ class Timer final : public Tool {
     running_->accesses(access);
     has_seen_managed_memory |= access.region->space == Space::managed;
   }
+  void atomics_done(Worker& /*worker*/, const WarpAccess& access, Lanes stored) override {
+    if (running_ != nullptr) running_->atomics_done(access, stored);
+  }
   void barrier_opens(Worker& worker) override {
     if (running_ != nullptr) running_->barrier_opens(*worker.block);
   }
