@@ -111,6 +111,7 @@ class Repeater {
     cache_.flush();
     if (counts != nullptr) counter().start();
 #ifdef MYTOY_EMULATOR
+    finish_checked("before the clock started");  // Filling the buffers is no part of an estimate.
     emulator::set_profiled(counts != nullptr);
     if (counts != nullptr) emulator::start_estimate();
 #endif

@@ -45,6 +45,7 @@ void run_sample(const Steps& steps, Exercise& exercise, double share, RunResult&
   for (const Step step : all_steps) {
     Boundary& boundary = step == Step::kernels ? result.kernels : result.complete;
     exercise.fill(step, std::nullopt);
+    finish_checked("before the clock started");
     counter().start();
     emulator::start_estimate();
     try {
