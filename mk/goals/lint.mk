@@ -21,7 +21,7 @@ TIDY_CUDA = -xcuda --cuda-host-only --cuda-path=$(CUDA_ROOT) -nocudalib -Wno-unk
             -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -D__CUDA_DEVICE_RUNTIME_API_H__ -DUNROLL=4
 $(STUBS):
 	@mkdir -p $@ && touch $@/texture_fetch_functions.h $@/curand_mtgp32_kernel.h
-	@echo 'template <typename T> __device__ T __ldcs(const T*);' >$@/lacking.h
+	@printf 'template <typename T> __device__ T %s(const T*);\n' __ldcs __ldcg >$@/lacking.h
 build/lint/tests/fuzz/%: TIDY_FLAGS += -DPARSER=any_file
 build/lint/bench/toy_entry.cu.ok: TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"mytoy.cu"'
 build/lint/bench/our_solver.cu.ok: TIDY_FLAGS += -DENTRY_FILE='"solutions/reduce.cu"'
@@ -32,7 +32,7 @@ GROUPS := mylab executor emulator harness common tests toys labs
 cpp_in = $(filter-out $(REAL_CUDA),$(wildcard $(1:%=%/*.cpp)))
 GROUP_mylab = $(call cpp_in,src/mylab/*)
 GROUP_executor = $(call cpp_in,$(addprefix src/emulator/,ptx source execute execute/instructions driver))
-GROUP_emulator = $(call cpp_in,$(addprefix src/emulator/,report runtime tools/*))
+GROUP_emulator = $(call cpp_in,$(addprefix src/emulator/,report runtime hardware tools/*))
 GROUP_harness = $(call cpp_in,src/matrix src/reference src/exercises src/exercises/rules src/harness) \
                 src/harness/exercises/by_rule.cpp
 GROUP_common = $(call cpp_in,src/common src/report src/profile src/profile/writer src/device src/measure src/measure/probe \
@@ -48,8 +48,10 @@ ifneq ($(filter lint,$(MAKECMDGOALS)),)
   $(LINTED): $(filter-out %.cpp %.cu,$(SOURCES)) .clang-tidy | $(HOST_DIR)/libraries $(STUBS)
 endif
 
+# A kernel takes its arguments by value. In NVIDIA's headers, this check takes longer than all others.
+NOT_FOR_CUDA := --checks=-performance-unnecessary-value-param
 # $(call tidy,WHAT IT READS,THE SOURCES OF THAT)
-tidy = clang-tidy --quiet $(1) -- $(TIDY_FLAGS) $(if $(filter %.cu,$(2)),$(TIDY_CUDA)) \
+tidy = clang-tidy --quiet $(if $(filter %.cu,$(2)),$(NOT_FOR_CUDA)) $(1) -- $(TIDY_FLAGS) $(if $(filter %.cu,$(2)),$(TIDY_CUDA)) \
        $(addprefix -iquote ,$(sort $(dir $(2)))) 2>/dev/null && touch $$draft
 
 # After a finding it reads each file alone, which gives the file and the line.

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Estimate the runs that the handouts have recorded on an H100, and count the pairs in the right order.
+"""Estimate the handouts' recorded runs, and count the pairs that are in the right order.
 
 A pair is two runs of one record with the same input and OPERATIONS, whose measured times differ by
 over 1.25 times. Run this from the top of a project that is built for the CPU back end. It takes

@@ -11,12 +11,14 @@ fail() {
 }
 
 git clone -q . "$work/a clone"
-# The clone takes this checkout's objects if they are of the same sources. The archive, further
-# down, is built from nothing.
+# The clone and the archive take this checkout's objects, if those are of the same sources. A source
+# file that the archive lacks is still missed: by the linker, or by make if it is a header.
+mkdir "$work/objects"
 if git diff --quiet HEAD; then
   make all harness >/dev/null
-  find build -name '*.o' -o -name '*.o.d' | grep '^build/\(host\|cpu\)-[0-9]*/src/' | xargs cp --parents -t "$work/a clone"
+  find build -name '*.o' -o -name '*.o.d' | grep '^build/\(host\|cpu\)-[0-9]*/src/' | xargs cp --parents -t "$work/objects"
 fi
+cp -R "$work/objects/." "$work/a clone"
 cd "$work/a clone"
 make run
 make autograder # and the students' archive
@@ -56,6 +58,7 @@ mkdir -p "$AUTOGRADER"/{source,submission,results}
 unzip -q autograder.zip -d "$AUTOGRADER/source"
 python3 -m zipfile -e hand-in/2-basic/ana.zip "$AUTOGRADER/submission"
 printf '#include <unistd.h>\nconst bool is_no_root = getuid() != 0 || (std::abort(), false);\n' >>"$AUTOGRADER/submission/ana/basic.cu"
+cp -R "$work/objects" "$AUTOGRADER/source/mytoy-lab"
 "$AUTOGRADER/source/setup.sh"
 "$AUTOGRADER/source/run_autograder"
 grep -q '^ "score": 100' "$AUTOGRADER/results/results.json" || fail "Gradescope's score is wrong"

@@ -66,7 +66,7 @@ RIGHT(waiting_for_the_grid_costs_little) {
 }
 
 __global__ void add_by_swapping(int* totals, int apart) {
-  int* total = &totals[own_index() * apart];
+  int* total = apart == 0 ? totals : totals + own_index();
   int seen = *static_cast<volatile int*>(total), old = 0;
   do {
     old = seen;
@@ -79,6 +79,18 @@ RIGHT(swaps_on_one_address_take_turns) {
   int* totals = zeros(256);
   EXPECT(time_us([&] { add_by_swapping<<<2, 128>>>(totals, 0); }) > 60);
   EXPECT(time_us([&] { add_by_swapping<<<2, 128>>>(totals, 1); }) < 10);
+}
+
+__global__ void probe(int* table) {
+  int slot = 0;
+  while (atomicCAS(&table[slot], 0, 1) != 0) ++slot;
+}
+
+RIGHT(a_loop_that_moves_on_is_no_wait) {
+  int* table = allocate(101);
+  OK(cudaMemset(table, 1, 100 * sizeof(int)));
+  OK(cudaMemset(table + 100, 0, sizeof(int)));
+  EXPECT(time_us([&] { probe<<<1, 1>>>(table); }) > 100 * 0.14);
 }
 
 RIGHT(streams_overlap_and_graphs_save_launches) {

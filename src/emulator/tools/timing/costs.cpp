@@ -164,7 +164,8 @@ class Costing {
   const ptx::Instruction* instruction_ = nullptr;
 };
 
-// How often such a loop goes round here says nothing of a GPU. So it costs one access.
+// How often such a loop goes round here says nothing of a GPU. So it costs one access for each
+// address.
 void discount_waiting(const Code& code, std::vector<Step>& steps) {
   for (std::size_t last = 0; last < steps.size(); ++last) {
     const Op& branch = code.ops[last];

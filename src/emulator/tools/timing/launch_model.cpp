@@ -87,7 +87,7 @@ void LaunchModel::block_enters(const Block& block, bool is_new) {
   *block_ = {start, multiprocessor, {}, 0, 0, std::move(block_->warps)};
   block_->warps.resize(block.warps.size());
   for (WarpClock& warp : block_->warps) {
-    warp = {start, start, {}, 0, 0, 0, nullptr, std::move(warp.ready)};
+    warp = {start, start, {}, 0, 0, 0, {}, std::move(warp.ready)};
     warp.ready.assign(register_count_, 0);
   }
 }
@@ -193,7 +193,8 @@ void LaunchModel::accesses(const WarpAccess& access) {
   const std::size_t number = place_in_function(*access.op);
   if (number >= function_->steps.size()) return;
   const Step& step = function_->steps[number];
-  const bool is_repeated = std::exchange(warp_->last_access, access.op) == access.op;
+  const std::pair own{access.op, access.address_of_lane(first_lane(access.lanes))};
+  const bool is_repeated = std::exchange(warp_->last_access, own) == own;
   if (step.kind == Step::poll ? is_repeated : step.cost.slots == 0) return;
   if (step.kind == Step::poll) start_ = warp_->last_start;
   const Served served = memory_.serve(access, step, {block_->multiprocessor, start_});

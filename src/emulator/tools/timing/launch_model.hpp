@@ -47,7 +47,7 @@ class LaunchModel {
     double issued_slots = 0;              // since the last turn
     double spills_due = 0;
     int rounds = 0;  // of an unrolled loop
-    const Op* last_access = nullptr;
+    std::pair<const Op*, Address> last_access;
     std::vector<double> ready;  // for each register
   };
   struct BlockClock {
