@@ -71,7 +71,7 @@ def check_keyboard(page):
     page.keyboard.press("Enter")
     expect(line.locator("svg").first).to_be_visible()
 
-    page.locator(".findings a").first.focus()
+    page.locator(".findings a[href*='-line-']").first.focus()
     page.keyboard.press("Enter")
     expect(page.locator(":target svg").first).to_be_in_viewport()
 
