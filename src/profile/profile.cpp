@@ -135,6 +135,7 @@ Json kernel_json(const KernelProfile& kernel) {
                        {"threads", kernel.threads},
                        {"warps", kernel.warps},
                        {"idle_blocks", kernel.idle_blocks},
+                       {"skipped_blocks", kernel.skipped_blocks},
                        {"registers", kernel.registers},
                        {"spill_bytes", kernel.spill_bytes},
                        {"local_bytes", kernel.local_bytes},
@@ -164,6 +165,7 @@ KernelProfile kernel_from(const Json& json) {
       {}};
   if (json.has("registers")) {
     kernel.idle_blocks = json["idle_blocks"].count();
+    kernel.skipped_blocks = json["skipped_blocks"].count();
     kernel.registers = json["registers"].integer();
     kernel.spill_bytes = json["spill_bytes"].count();
     kernel.local_bytes = json["local_bytes"].count();
@@ -225,7 +227,7 @@ KernelProfile sum_of(const std::vector<KernelProfile>& kernels) {
   for (const KernelProfile& kernel : kernels) {
     for (const auto count :
          {&KernelProfile::launches, &KernelProfile::blocks, &KernelProfile::threads,
-          &KernelProfile::warps, &KernelProfile::idle_warps})
+          &KernelProfile::warps, &KernelProfile::idle_warps, &KernelProfile::skipped_blocks})
       sum.*count += kernel.*count;
     for (const auto balance : {&KernelProfile::warp_balance, &KernelProfile::block_balance}) {
       (sum.*balance).busiest_steps += (kernel.*balance).busiest_steps;

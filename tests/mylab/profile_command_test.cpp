@@ -61,6 +61,44 @@ TEST_F(ProfileCommand, NamesTheLineAndTheCauseAndIsSilentAboutGoodCode) {
   EXPECT_TRUE(contains(cured.out, "sectors 72 → 16"));
 }
 
+TEST_F(ProfileCommand, ScalesASampleOfBlocksUpAndRaisesNoFalseAlarm) {
+  save(scratch / "large.cu", R"(#include <cstdlib>
+    __global__ void fill(int* to) { to[(blockIdx.x * blockDim.x + threadIdx.x) * 8] = 1; }
+    __global__ void add(int* sum, const int* from) { atomicAdd(sum, from[blockIdx.x * 512]); }
+    int main(int, char** words) {
+      int *values, *sum;
+      cudaMalloc(&values, 4096 * 512 * sizeof(int));
+      cudaMallocManaged(&sum, sizeof(int));
+      *sum = 0;
+      fill<<<atoi(words[1]), 64>>>(values);
+      add<<<atoi(words[1]), 1>>>(sum, values);
+      cudaDeviceSynchronize();
+      return *sum == 4096 ? 0 : 3;
+    })");
+  EXPECT_EQ(profile({"large.cu", "--", "4096"}).status, 0);
+  const Json whole = counts()["kernels"].items().at(0);
+  EXPECT_EQ(whole["skipped_blocks"], 0);
+
+  const Finished sampled = profile({"large.cu", "--sample", "64", "--", "4096"});
+  EXPECT_EQ(sampled.status, 3);
+  EXPECT_TRUE(contains(sampled.err, "the program's results will be wrong"));
+  EXPECT_TRUE(contains(sampled.out, "of the 8,192 blocks have run, and the counts are scaled up"));
+  EXPECT_TRUE(contains(sampled.out, "kernel fill, line 2: a warp's store touches 32 sectors"));
+  EXPECT_TRUE(counts()["warnings"].items().empty());
+  const Json::Items kernels = counts()["kernels"].items();
+  EXPECT_NEAR(kernels.at(0)["skipped_blocks"].number(), 4096 - 64, 4);
+  EXPECT_EQ(kernels.at(1)["skipped_blocks"], 0) << "its blocks meet in an atomic";
+  for (const char* group : {"warps", "global_stores", "balance", "occupancy"})
+    EXPECT_EQ(kernels[0][group], whole[group]) << group;
+  EXPECT_NEAR(
+      kernels[0]["estimate"]["microseconds"].number() / whole["estimate"]["microseconds"].number(),
+      1, 0.05);
+
+  EXPECT_EQ(profile({"large.cu", "--sample", "64", "--", "64"}).status, 3);
+  EXPECT_TRUE(counts()["estimate"].is_null()) << "all blocks have run, and the program has failed";
+  EXPECT_TRUE(contains(profile({sample, "--sample", "64"}).err, "is for a program with a main()"));
+}
+
 TEST_F(ProfileCommand, SaysWhenTheProgramHasAFaultOrLeavesNoProfile) {
   save(scratch / "racy.cu",
        "#include <unistd.h>\n#include <cassert>\n__global__ void k(int* p) { p[0] = threadIdx.x; "

@@ -28,9 +28,9 @@ struct Answer {
 };
 
 // A warp is cut into segments. A lane whose source lies beyond its segment keeps its own value.
-Answer shuffle(Meeting& meeting, const PerLane<u64>& values, int lane) {
-  const auto operand = static_cast<int>(brought(meeting, lane, 2) % warp_size);
-  const auto control = static_cast<u32>(brought(meeting, lane, 3));
+// This notes the lane's source, and returns false in that case.
+MYTOY_INLINE bool choose_source(Meeting& meeting, int lane, u32 distance, u32 control) {
+  const auto operand = static_cast<int>(distance % warp_size);
   const auto segment = static_cast<int>(control >> 8 & 31);
   const int bound = (lane & segment) | (static_cast<int>(control & 31) & ~segment);
   const int source = meeting.function == WarpFunction::shuffle_up     ? lane - operand
@@ -42,7 +42,35 @@ Answer shuffle(Meeting& meeting, const PerLane<u64>& values, int lane) {
       meeting.function == WarpFunction::shuffle_up ? source >= bound : source <= bound;
   meeting.segment_masks[lane] = control >> 8;
   meeting.source_lanes[lane] = is_valid ? source : lane;
+  return is_valid;
+}
+
+Answer shuffle(Meeting& meeting, const PerLane<u64>& values, int lane) {
+  const bool is_valid = choose_source(meeting, lane, static_cast<u32>(brought(meeting, lane, 2)),
+                                      static_cast<u32>(brought(meeting, lane, 3)));
   return {static_cast<u32>(values[meeting.source_lanes[lane]]), is_valid};
+}
+
+// The usual case, which is much quicker: all 32 lanes are in one path, with registers of 4 bytes.
+bool is_whole_warp_shuffle(const Path& path) {
+  const Op& op = path.last_op();
+  return path.lanes == all_lanes && is_shuffle(static_cast<WarpFunction>(op.value)) &&
+         (op.sources[1].width & op.sources[2].width & op.sources[3].width & op.results[0].width) ==
+             4 &&
+         (op.result_count == 1 || op.results[1].width == 0);
+}
+
+void shuffle_whole_warp(Meeting& meeting, const Op& op, char* registers) {
+  const Source<u32> values(registers, op.sources[1]), distances(registers, op.sources[2]),
+      controls(registers, op.sources[3]);
+  Lanes valid = 0;
+  PerLane<u32> answers;
+  for (int lane = 0; lane < warp_size; ++lane) {
+    valid |= choose_source(meeting, lane, distances[lane], controls[lane]) ? lane_bits[lane] : 0;
+    answers[lane] = values[meeting.source_lanes[lane]];
+  }
+  copy_lanes(registers + op.results[0].offset, answers);
+  if (op.result_count > 1) write_predicate(registers + op.results[1].offset, valid, all_lanes);
 }
 
 u32 combine(WarpFunction function, u32 a, u32 b) {
@@ -128,9 +156,11 @@ bool try_meeting(Worker& worker, const Path first) {
   meeting.function = static_cast<WarpFunction>(first.last_op().value);
   meeting.mask = mask_of(first);
   meeting.lanes = present;
+  meeting.ops.fill(&first.last_op());
+  meeting.frames.fill(first.frame);
   const auto goes_on = [&](const Path& path) {
     if ((path.lanes & present) == 0) return false;
-    for (const int lane : EachLane{path.lanes}) {
+    for (const int lane : EachLane{path.lanes & ~first.lanes}) {
       meeting.ops[lane] = &path.last_op();
       meeting.frames[lane] = path.frame;
     }
@@ -138,7 +168,11 @@ bool try_meeting(Worker& worker, const Path first) {
     return true;
   };
   waiting.erase(std::remove_if(waiting.begin(), waiting.end(), goes_on), waiting.end());
-  if (meeting.function != WarpFunction::sync) exchange_values(meeting);
+  if (is_whole_warp_shuffle(first)) {
+    shuffle_whole_warp(meeting, first.last_op(), first.frame->registers);
+  } else if (meeting.function != WarpFunction::sync) {
+    exchange_values(meeting);
+  }
   worker.tell_tools(&Tool::lanes_meet, meeting);
   return true;
 }

@@ -73,8 +73,6 @@ struct CacheCounts {
   double dram_bytes = 0;      // with those that wait in L2 to be written when the kernel ends
   double asked_bytes = 0;     // in the sectors of all requests to global memory
   double distinct_bytes = 0;  // the same, if a launch counts each sector once
-
-  CacheCounts& operator+=(const CacheCounts& other);
 };
 constexpr std::array<std::pair<const char*, double CacheCounts::*>, 7> named_cache_counts{{
     {"l1_reads", &CacheCounts::l1_reads},
@@ -85,10 +83,6 @@ constexpr std::array<std::pair<const char*, double CacheCounts::*>, 7> named_cac
     {"asked_bytes", &CacheCounts::asked_bytes},
     {"distinct_bytes", &CacheCounts::distinct_bytes},
 }};
-inline CacheCounts& CacheCounts::operator+=(const CacheCounts& other) {
-  for (const auto& [name, count] : named_cache_counts) this->*count += other.*count;
-  return *this;
-}
 
 // Each figure is summed over the kernel's launches.
 struct KernelEstimate {

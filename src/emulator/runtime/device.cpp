@@ -9,10 +9,12 @@
 
 using namespace emulator;
 
-// mylab run --no-check sets the variable.
+// The options --no-check and --sample of mylab set the variables.
 Device::Device() : machine_bytes(memory_of_machine()) {
   if (std::getenv("MYTOY_NO_CHECK") == nullptr)
     checks = {new_race_check(faults), new_memory_check(faults, regions)};
+  if (const char* blocks = std::getenv("MYTOY_SAMPLE"))
+    sampled_blocks = std::strtol(blocks, nullptr, 10);
   tools = checks;
   tools.insert(tools.end(), {new_barrier_check(faults), new_clock_check(faults),
                              new_progress_notes(*this), &the_timer()});

@@ -146,7 +146,9 @@ struct Device final : KernelServices {
   std::map<const Kernel*, bool> is_muted;  // for each kernel that has printed
   std::set<std::string> notes_printed;
   bool swaps_starts = false;
-  double sampled_share = 1;
+  double sampled_share = 1;  // of each launch's blocks
+  // Of each launch. Only mylab profile sets it: to 0 for all blocks, or as --sample says.
+  std::optional<s64> sampled_blocks;
 
   TaskId last_task = 0;
   Tasks pending;        // queued, and not run yet

@@ -10,6 +10,17 @@ namespace {
 // Each allocation costs something besides its bytes, on a GPU too.
 std::size_t heap_cost(std::size_t bytes) { return std::max<std::size_t>(bytes, 80); }
 
+double share_to_run(Device& device, const Launch& launch) {
+  const s64 blocks = volume(launch.shape.grid);
+  if (launch.kernel->blocks_may_cooperate) return 1;
+  const s64 wanted = device.sampled_blocks.value_or(0);
+  if (wanted <= 0 || wanted >= blocks) return device.sampled_share;
+  print_note_once(device,
+                  "--sample skips blocks from here on. So the program's results will be wrong, "
+                  "even if its code is right.");
+  return 1.0 * wanted / blocks;
+}
+
 }  // namespace
 
 void run_kernel(Device& device, Launch launch) {
@@ -21,7 +32,7 @@ void run_kernel(Device& device, Launch launch) {
   if (workspace != nullptr) launch.grid_workspace = workspace->usable.first;
   const FaultLog rehearsed = rehearse(device, launch);
   launch.swaps_starts = device.swaps_starts;
-  if (!launch.kernel->blocks_may_cooperate) launch.sampled_share = device.sampled_share;
+  launch.sampled_share = share_to_run(device, launch);
   const std::optional<Stop> stop = device.worker.run(launch);
   if (workspace != nullptr) free_region(device, *workspace, launch.place);
   device.faults.adopt(rehearsed);

@@ -63,6 +63,9 @@ class ProgressNotes final : public Tool {
         " on the CPU back end, kernel " + launch.kernel->name.name + " is at block " +
         with_commas(worker.block->number + 1) + " of " + with_commas(volume(launch.shape.grid)) +
         ", in " + line_of(place_of(op, *worker.path.frame)).name() + '\n');
+    if (device_.sampled_blocks == 0 && !launch.kernel->blocks_may_cooperate &&
+        volume(launch.shape.grid) >= 1024)
+      print_note_once(device_, "with --sample 256, a profile runs only 256 blocks of each launch.");
     if (signal != 0) end_by(signal);
   }
 

@@ -62,6 +62,8 @@ void add_profile(CommandLine& line, int& status) {
   command.text("--out", options->out, "A new folder for the page. Default: one under runs/");
   add_arch_option(command, options->program.arch);
   command.text("--kernel", options->kernel, "Show only the kernels of this name");
+  command.whole_number("--sample", options->sampled_blocks, 8, 1'000'000'000,
+                       "Much faster: run only about this many blocks of each launch, unchecked");
   command.flag("--measure", options->measures,
                "Also run it on the GPU, and show the kernels' measured times");
   command.choice("--boundary", options->boundary, names_of(all_steps),

@@ -74,11 +74,17 @@ std::string estimate_text(const ProfileReport& report) {
   const Profile& profile = report.profile;
   double kernels_us = 0;
   for (const KernelProfile& kernel : profile.kernels) kernels_us += kernel.estimate.microseconds;
+  const KernelProfile sum = sum_of(profile.kernels);
+  const std::string sample = format(
+      "\nOnly {} of the {} have run, and the counts are scaled up from them. Nothing has "
+      "checked the results.",
+      with_commas(sum.blocks - sum.skipped_blocks), counted(sum.blocks, "block"));
   return format(
       "{} on {} for the kernels below, each by itself.\nWith all launches and copies it is {}, "
-      "{}.\n{}.",
+      "{}.\n{}.{}",
       about(kernels_us), shown_name(report.target.card), about(profile.path_us.sum()),
-      cause_of(profile.path_us, report.launches), estimate_notice);
+      cause_of(profile.path_us, report.launches), estimate_notice,
+      sum.skipped_blocks > 0 ? sample : "");
 }
 
 Table estimates_table(const ProfileReport& report) {
@@ -112,6 +118,9 @@ Table work_table(const ProfileReport& report) {
                      {"FLOP/byte", place.flop_per_byte},
                      {"roof", place.roof},
                      {"of roof %", 100 * place.share_of_roof}});
+    // Blocks share data through the caches, and a sample cannot tell how much.
+    for (std::size_t i = 3; kernel.skipped_blocks > 0 && i < table.back().size(); ++i)
+      table.back()[i].second = Json();
   }
   return without_empty_columns(table);
 }

@@ -93,7 +93,7 @@ Json to_json(const ProfileReport& report) {
          {"findings", findings_json(report, own)}});
     if (!report.measured_us.empty())
       kernels[i] = kernels[i].with({{"measured_microseconds", report.measured_us[i]}});
-    if (!report.is_estimated()) continue;
+    if (!report.is_estimated() || report.profile.kernels[i].skipped_blocks > 0) continue;
     const RooflinePlace place = roofline_place(report.profile.kernels[i].estimate, card);
     const Json roofline = Json::object({{"flop_per_byte", place.flop_per_byte},
                                         {"roof", place.roof},

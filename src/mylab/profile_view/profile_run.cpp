@@ -16,6 +16,7 @@ struct Profiled {
   std::string subject;
   int status = exit_fine;
   std::string trouble;  // why the counts may not be those of right code
+  bool has_fault = false;
   bool is_program = true;
 };
 
@@ -23,7 +24,8 @@ struct Profiled {
 std::optional<Profiled> profile_program(const ProfileOptions& options,
                                         const VariantBuilder& builder,
                                         const ScratchFolder& scratch) {
-  const ProgramOptions& program = options.program;
+  ProgramOptions program = options.program;
+  program.unchecked |= options.sampled_blocks > 0;  // Skipped blocks leave memory unset.
   const std::optional<Variant> built = build_if_program(builder, scratch, program, profiled({}));
   if (!built && program.arguments.empty())
     throw InputError(program.file +
@@ -33,16 +35,20 @@ std::optional<Profiled> profile_program(const ProfileOptions& options,
   if (!options.boundary.empty())
     throw InputError("--boundary is for a file like mytoy.cu, and " + program.file +
                      " has a main()");
-  const ProgramEnding ending =
-      run_built(*built, scratch, program, asking_for_profile(scratch / "profile"));
+  std::vector<std::string> environment = asking_for_profile(scratch / "profile");
+  environment.push_back(format("MYTOY_SAMPLE={}", options.sampled_blocks));
+  const ProgramEnding ending = run_built(*built, scratch, program, environment);
   return Profiled{program.file, shell_text(options.words()), ending.status,
                   ending.has_fault     ? "the program has a fault"
                   : ending.status != 0 ? format("the program ended with status {}", ending.status)
-                                       : ""};
+                                       : "",
+                  ending.has_fault};
 }
 
 Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builder,
                      const ScratchFolder& scratch) {
+  if (options.sampled_blocks > 0)
+    throw InputError("--sample is for a program with a main(). For a large input, use mylab sweep");
   const Setup setup = single_setup(parse_axes(options.words()), "profile");
   const Source source{setup.toy, read_text(find_toy(setup.toy))};
   const std::string exercise = exercise_of(source.text);
@@ -71,9 +77,12 @@ Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builde
   std::vector<std::string> words{setup.toy, setup.input};
   if (exercise.empty()) words.push_back(format("OPERATIONS={}", setup.operations));
   for (const auto& [name, value] : setup.switches) words.push_back(join({name, value}, "="));
-  return {setup.toy, format("{}, the step {}", shell_text(words), name_of(step)),
+  return {setup.toy,
+          format("{}, the step {}", shell_text(words), name_of(step)),
           run.succeeded() ? exit_fine : exit_check_failed,
-          run.succeeded() ? "" : (finished.ok() ? "" : "the program ") + run.failure, false};
+          run.succeeded() ? "" : (finished.ok() ? "" : "the program ") + run.failure,
+          false,
+          false};
 }
 
 // The program's own output has been shown once, and is left out now.
@@ -146,8 +155,12 @@ int run_profile(const ProfileOptions& options) {
                                           : run->trouble));
   }
 
-  ProfileReport report(profile_from(Json::read(scratch / "profile")), run->source, run->subject,
-                       target, run->trouble);
+  Profile profile = profile_from(Json::read(scratch / "profile"));
+  if (sum_of(profile.kernels).skipped_blocks > 0) {
+    run->subject += format(", with --sample {}", options.sampled_blocks);
+    if (!run->has_fault) run->trouble = "";  // The program's own check is bound to fail.
+  }
+  ProfileReport report(std::move(profile), run->source, run->subject, target, run->trouble);
   if (!options.kernel.empty()) report.keep_only(options.kernel);
   if (options.measures && report.is_estimated())
     report.measured_us = measured_us(report.profile, trace_on_gpu(options, run->is_program));

@@ -10,6 +10,7 @@ namespace toy::mylab {
 struct ProfileOptions {
   ProgramOptions program;  // or an input, and settings
   std::string kernel;
+  int sampled_blocks = 0;  // of each launch. 0 stands for all
   bool measures = false;
   std::string boundary;
   std::string json;

@@ -11,10 +11,10 @@ template <typename U>
 MYTOY_INLINE U same_bits(U a) {
   return a;
 }
-u64 with_part(u64 whole, u32 part, u32 bits) {
+MYTOY_INLINE u64 with_part(u64 whole, u32 part, u32 bits) {
   return whole << bits | (part & (~0U >> (32 - bits)));
 }
-u32 part_at(u64 whole, u32 first) { return static_cast<u32>(whole >> first); }
+MYTOY_INLINE u32 part_at(u64 whole, u32 first) { return static_cast<u32>(whole >> first); }
 MYTOY_INLINE u64 within_window(u64 address, u64 window) {
   return window + static_cast<u32>(address);
 }
@@ -122,14 +122,14 @@ void decode_mov(Decoder& decoder) {
     const Register whole =
         copy_of(decoder, resized(decoder, decoder.source(sources[0], type), type, 8));
     for (std::size_t i = 0; i < parts; ++i)
-      decoder.deliver(decoder.compute(lane_by_lane<part_at>(),
+      decoder.deliver(decoder.compute(vectorised<part_at>(),
                                       {whole, decoder.constant(i * part.bits)}, Op::copy),
                       results[i]);
     return;
   }
   Register whole = decoder.constant(0, u64_type);
   for (auto item = sources.rbegin(); item != sources.rend(); ++item)
-    whole = decoder.compute(lane_by_lane<with_part>(),
+    whole = decoder.compute(vectorised<with_part>(),
                             {whole, decoder.source(*item, part), decoder.constant(part.bits)},
                             Op::copy);
   decoder.deliver(resized(decoder, whole, u64_type, type.bits == 64 ? 8 : 4), results[0]);

@@ -1,9 +1,27 @@
 #include "kernel_counts.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace emulator {
+namespace {
+
+// From the blocks that have run to all blocks.
+Count scaled_up(Count count, Count blocks, Count skipped) {
+  return skipped == 0 ? count : std::llround(1.0 * count * blocks / (blocks - skipped));
+}
+
+void scale_up(KernelProfile& kernel) {
+  const auto scale = [&](const CountName& name, Count& count) {
+    if (!name.is_maximum) count = scaled_up(count, kernel.blocks, kernel.skipped_blocks);
+  };
+  for (Count* count : {&kernel.idle_warps, &kernel.idle_blocks}) scale({}, *count);
+  for_each_count(scale, kernel.tally);
+  for (LineProfile& line : kernel.lines) for_each_count(scale, line.tally);
+}
+
+}  // namespace
 
 SourceLine source_line(const Line& line, std::map<std::string, std::string>& sources) {
   if (line.file == nullptr) return {};
@@ -20,7 +38,6 @@ KernelCounts::KernelCounts(const Kernel& kernel) {
 }
 
 void KernelCounts::warp_ended(Count steps, bool touched_memory) {
-  ++sums_.warps;
   sums_.idle_warps += !touched_memory;
   steps_.this_block += steps;
   steps_.busiest_warp = std::max(steps_.busiest_warp, steps);
@@ -37,8 +54,11 @@ Count KernelCounts::launch_ended(const Launch& launch, bool was_stopped) {
   const auto block_size = static_cast<int>(volume(launch.shape.block));
   const Count warps = blocks * ((block_size + 31) / 32);
   sums_.was_stopped |= was_stopped;
+  steps_.all = scaled_up(steps_.all, blocks, steps_.skipped_blocks);
+  sums_.skipped_blocks += steps_.skipped_blocks;
   ++sums_.launches;
   sums_.blocks += blocks;
+  sums_.warps += warps;
   sums_.threads += blocks * block_size;
   sums_.warp_balance.busiest_steps += steps_.busiest_warp;
   sums_.warp_balance.mean_steps += 1.0 * steps_.all / warps;
@@ -89,6 +109,7 @@ KernelProfile KernelCounts::by_line(std::map<std::string, std::string>& sources)
         profile.lines.back().examples.push_back(line.examples[act]);
     }
   }
+  scale_up(profile);
   return profile;
 }
 

@@ -28,6 +28,7 @@ class KernelCounts {
   // For each warp of a block, then for the block, and after all blocks for the launch.
   void warp_ended(Count steps, bool touched_memory);
   void block_ended(bool touched_global_memory);
+  void block_was_skipped() { ++steps_.skipped_blocks; }
   // Returns its steps.
   Count launch_ended(const Launch& launch, bool was_stopped);
 
@@ -36,7 +37,7 @@ class KernelCounts {
 
  private:
   struct LaunchSteps {
-    Count all = 0, busiest_warp = 0, busiest_block = 0, this_block = 0;
+    Count all = 0, busiest_warp = 0, busiest_block = 0, this_block = 0, skipped_blocks = 0;
   };
 
   KernelProfile sums_;

@@ -13,6 +13,7 @@ class LaunchCounts {
   // As a Tool is told.
   void block_enters(Worker& worker, bool is_new);
   void block_ends();
+  void block_is_skipped() { kernel_.block_was_skipped(); }
   void executes(const Worker& worker, const Op& op, Lanes lanes);
   void accesses(const Worker& worker, const WarpAccess& access);
   void barrier_opens();

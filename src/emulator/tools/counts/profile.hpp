@@ -145,6 +145,7 @@ struct KernelProfile {
   int registers = 0;
   Count spill_bytes = 0;
   Count local_bytes = 0;
+  Count skipped_blocks = 0;      // by a sample. The counts of the others are scaled up for them
   KernelEstimate estimate = {};  // which another tool makes
 };
 

@@ -46,6 +46,9 @@ class Profiler final : public Tool {
   void block_ends(Worker& /*worker*/) override {
     if (launch_) launch_->block_ends();
   }
+  void block_is_skipped(Worker& /*worker*/) override {
+    if (launch_) launch_->block_is_skipped();
+  }
   void executes(Worker& worker, const Op& op, Lanes lanes) override {
     launch_->executes(worker, op, lanes);
   }

@@ -341,7 +341,8 @@ void LaunchModel::add_to(KernelEstimate& kernel, const LaunchEstimate& launch) c
   kernel.microseconds += kernel_start_us + combined_us(launch.alone_us);
   kernel.alone_us += launch.alone_us;
   kernel.alone_us[Limit::launches] += kernel_start_us;
-  kernel.caches += memory_.counts();
+  for (const auto& [name, count] : named_cache_counts)
+    kernel.caches.*count += blocks_for_each_that_ran() * memory_.counts().*count;
   const PerLimit all = whole_demand();
   const auto share_of = [&](PerLimit part) {
     for (std::size_t i = 0; i < kernel_limits; ++i)
@@ -354,7 +355,8 @@ void LaunchModel::add_to(KernelEstimate& kernel, const LaunchEstimate& launch) c
       const Step& step = function->steps[i];
       const Spent& spent = function->spent[i];
       if (spent.times == 0) continue;
-      (step.is_double ? kernel.double_flops : kernel.float_flops) += 1.0 * spent.lanes * step.flops;
+      (step.is_double ? kernel.double_flops : kernel.float_flops) +=
+          blocks_for_each_that_ran() * spent.lanes * step.flops;
       const Line line = line_of(function->code->ops[i].place);
       if (line.file != nullptr)
         kernel.lines[{line.file->name, line.number}] += share_of(demand_of(step, spent));
