@@ -103,7 +103,12 @@ def draw_counts(panels: list[Axes], rows: list[Record], columns: list[str]) -> N
 
 def draw_sweep(figure: Figure, record: Record) -> str:
     rows = record["table"][:MOST_BARS]
-    columns = [column for column in COUNTS if any(column in row for row in rows)]
+    # A count that is the same in several rows explains no difference between them.
+    columns = [
+        column
+        for column in COUNTS
+        if len({row[column] for row in rows if column in row}) >= min(len(rows), 2)
+    ]
     figure.set_figwidth(figure.get_figwidth() + 0.7 * len(columns))
     widths = {"width_ratios": [3] + [1] * len(columns)}
     grid = figure.subplots(
@@ -130,7 +135,7 @@ def draw_sweep(figure: Figure, record: Record) -> str:
     axes.set_xlabel(time_label(record) if has_times else "threads launched")
     axes.xaxis.set_major_formatter(PLAIN)
     if columns:
-        axes.set(xlim=(0, 2 * max(1, *sizes)), xticks=[])
+        axes.set(xlim=(0, 1.6 * max(sizes, default=1)), xticks=[])
     elif sizes and max(sizes) > 30 * min(sizes) > 0:
         use_log_scale(axes, "x")
         axes.set_xlabel(axes.get_xlabel() + ", logarithmic")

@@ -274,7 +274,8 @@ Json to_json(const Profile& profile) {
                         ? Json()
                         : path_json(profile.path_us)
                               .with({{"summed_microseconds", profile.summed_us},
-                                     {"busy_microseconds", profile.busy_us}})},
+                                     {"busy_microseconds", profile.busy_us},
+                                     {"pageable_microseconds", profile.pageable_us}})},
        {"kernels", Json::array(kernels)},
        {"overlap", counts_json(profile.overlap).with({{"drawn", Json::array(drawn)}})},
        {"sources", Json::object({profile.sources.begin(), profile.sources.end()})}});
@@ -288,6 +289,7 @@ Profile profile_from(const Json& json) {
     profile.path_us = per_limit_from(json["estimate"]["microseconds_by_limit"]);
     profile.summed_us = json["estimate"]["summed_microseconds"].number();
     profile.busy_us = json["estimate"]["busy_microseconds"].number();
+    profile.pageable_us = json["estimate"]["pageable_microseconds"].number();
   }
   return profile;
 }

@@ -21,8 +21,9 @@ std::string about(double microseconds) {
 std::string cause_of(const PerLimit& path_us, Index launches) {
   const Limit limit = path_us.largest();
   const double share = path_us[limit] / path_us.sum();
-  const char* part = share >= 0.9 ? "nearly all" : share > 0.5 ? "most" : "the largest part";
-  if (limit == Limit::launches && launches > 1)
+  const char* part = share >= 0.9 ? "nearly all" : share >= 0.6 ? "most" : "the largest part";
+  // Beside a few launches, the events and the waits cost as much.
+  if (limit == Limit::launches && launches >= 10)
     return format("{} of it spent in starting {}", part, counted(launches, "kernel"));
   if (limit == Limit::launches)
     return format("{} of it the fixed cost of starting work and waiting for it", part);

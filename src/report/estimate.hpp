@@ -27,6 +27,11 @@ StepEstimate step_estimate_of(const emulator::RunEstimate& run);
 
 // With two digits, as in "about 6.3 ms" and "about 42 µs".
 std::string about(double microseconds);
+// Kernels that take less in all spend much of it in starting, and in waiting for their first loads.
+constexpr double short_kernels_us = 15;
+constexpr const char* short_kernels_notice =
+    "In kernels this short, fixed costs count for much. A larger input may have another limit";
+
 // As in "most of it spent in starting 1,000 kernels" and "nearly all of it limited by DRAM".
 std::string cause_of(const PerLimit& path_us, Index launches);
 

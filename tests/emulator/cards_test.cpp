@@ -18,12 +18,14 @@ TEST(CardRows, AreNamedByCardByArchitectureOrByFile) {
   const ScratchFolder scratch;
   const std::string row = replaced(row_of(emulator::card_from("t4")), "name=t4", "name=own");
   const std::string file = save(scratch / "my card", "\xEF\xBB\xBF" + replaced(row, " ", "\r\n"));
-  for (const auto& [name, card, architecture] :
-       std::vector<std::array<std::string, 3>>{{"", "h100", "sm_90"},
-                                               {"t4", "t4", "sm_75"},
-                                               {"sm_75", "t4", "sm_75"},
-                                               {"sm_80", "h100", "sm_80"},
-                                               {file, "own", "sm_75"}}) {
+  for (const auto& [name, card, architecture] : std::vector<std::array<std::string, 3>>{
+           {"", "h100", "sm_90"},
+           {"t4", "t4", "sm_75"},
+           {"T4", "t4", "sm_75"},
+           {save(scratch / "spaced", replaced(row, "=", " = ")), "own", "sm_75"},
+           {"sm_75", "t4", "sm_75"},
+           {"sm_80", "h100", "sm_80"},
+           {file, "own", "sm_75"}}) {
     EXPECT_EQ(mylab::target_named(name).card.name, card);
     EXPECT_EQ(mylab::target_named(name).architecture.name, architecture);
   }

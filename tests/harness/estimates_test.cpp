@@ -1,4 +1,5 @@
 // The estimates in the game's report, and the sample of blocks that a long run takes.
+#include "emulator/hardware/card.hpp"
 #include "support/bundle.hpp"
 
 namespace toy::test {
@@ -57,6 +58,9 @@ TEST_F(Estimates, AreLabelledRepeatAndFollowTheOperationAndTheCard) {
   EXPECT_TRUE(
       contains(run(estimated_plainly, small, {"MYTOY_CARD=t4"}).out, "on a T4 (not validated)"));
   EXPECT_GT(kernels_us(), 4 * add_us) << "a T4 is slow with doubles";
+  const std::string file =
+      save(scratch / "our.card", "\xEF\xBB\xBF" + row_of(emulator::card_from("rtx3060")) + "\r\n");
+  EXPECT_TRUE(contains(run(estimated_plainly, small, {"MYTOY_CARD=" + file}).out, "an RTX 3060"));
   EXPECT_TRUE(
       contains(run(estimated_plainly, small, {"MYTOY_CARD=t5"}).err, "there is no card t5"));
 }

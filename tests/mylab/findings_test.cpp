@@ -130,5 +130,31 @@ TEST(Findings, OfAtomicsSpareOneForEachBlockAndPrivateCopies) {
   EXPECT_EQ(with_atomics(3200, 3200, 0), "");
 }
 
+// In a histogram of 256 bins, the lanes of a warp rarely meet.
+TEST(Findings, OfAtomicsFromManyWarpsNeedACostInTime) {
+  KernelProfile kernel = plain_kernel(100, 256);
+  Tally& tally = kernel.lines.emplace_back().tally;
+  tally.atomic_operations = tally.atomic_addresses = 25'600;
+  tally.most_on_one_address = 100;
+  kernel.estimate.microseconds = 22;
+  kernel.estimate.alone_us[Limit::atomics] = kernel.estimate.lines[{}][Limit::atomics] = 20;
+  EXPECT_EQ(found_in(kernel), "atomics");
+  kernel.estimate.alone_us[Limit::dram] = 20;
+  EXPECT_EQ(found_in(kernel), "");
+}
+
+TEST(Findings, OfLaunchesAndCopiesSaveTimeInTheWholeRun) {
+  Profile profile{{plain_kernel(1000, 256)}, {}, {}};
+  profile.kernels[0].launches = profile.overlap.operations = 1000;
+  profile.path_us[Limit::launches] = 6000;
+  profile.path_us[Limit::copies] = profile.pageable_us = 100;
+  ASSERT_EQ(findings_in(profile, {}).size(), 1U);
+  EXPECT_NEAR(findings_in(profile, {})[0].saved_us, 5994, 1);
+
+  profile.path_us[Limit::copies] = profile.pageable_us = 11'000;
+  EXPECT_STREQ(findings_in(profile, {}).at(0).kind, "pageable_copies");
+  EXPECT_NEAR(findings_in(profile, {})[0].saved_us, 9000, 100);
+}
+
 }  // namespace
 }  // namespace toy::test

@@ -1,5 +1,7 @@
 #include "card.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -39,9 +41,14 @@ std::string with_each(std::string text, char from, char to) {
 
 Card card_from_row(const std::string& row) {
   std::map<std::string, std::string> values;
-  std::istringstream words(row);
-  for (std::string word; words >> word;)
-    values[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
+  for (std::size_t sign = row.find('=', 1); sign != std::string::npos;
+       sign = row.find('=', sign + 1)) {
+    const std::size_t end = row.find_last_not_of(" \t", sign - 1) + 1;
+    const std::size_t start =
+        row.find_last_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", end - 1) + 1;
+    std::istringstream(row.substr(sign + 1)) >>
+        values[row.substr(start, end - std::min(start, end))];
+  }
   const auto value_of = [&](const std::string& name) {
     if (values.count(name) == 0) throw std::runtime_error("the card's row lacks " + name + '=');
     return values[name];
@@ -97,7 +104,7 @@ Card card_from(const std::string& text) {
   if (text.find('=') != std::string::npos) return card_from_row(text);
   std::string names;
   for (const Card& card : known_cards()) {
-    if (card.name == text) return card;
+    if (strcasecmp(card.name.c_str(), text.c_str()) == 0) return card;
     names += (names.empty() ? "" : ", ") + card.name;
   }
   throw std::runtime_error("there is no card " + text + ". The cards are " + names);

@@ -105,6 +105,7 @@ struct TimedWork {
   double start_us = 0;
   double duration_us = 0;
   std::int64_t blocks = 0, block_size = 0, bytes = 0;
+  bool is_pageable = false;
 };
 
 struct RunEstimate {

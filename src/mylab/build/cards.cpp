@@ -22,12 +22,13 @@ std::string choices_of_arch() {
 Target target_named(const std::string& name) {
   if (name.empty()) return {};
   for (const emulator::Card& card : emulator::known_cards()) {
-    if (name == card.name || name == card.architecture.name) return {card};
+    if (lower_case(name) == card.name || name == card.architecture.name) return {card};
   }
   if (const auto architecture = named(emulator::architectures, name))
     return {Target().card, *architecture};
   if (!std::filesystem::is_regular_file(name))
-    throw InputError("--arch " + excerpt(name) + " is not valid: choose " + choices_of_arch());
+    throw InputError("--arch " + excerpt(name) +
+                     " is neither a card nor a file that exists: choose " + choices_of_arch());
   const std::string row = read_text(name);
   try {
     return {emulator::card_from(row.find('=') == std::string::npos ? "=" : row)};

@@ -4,6 +4,7 @@
 #include "mylab/experiments/experiment.hpp"
 #include "mylab/experiments/kinds.hpp"
 #include "mylab/experiments/runs.hpp"
+#include "report/estimate.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -27,10 +28,13 @@ void analyse_programs(const Record& record, Analysis& analysis) {
     row.emplace_back("ending", run.succeeded() ? "status 0, no fault" : run.failure);
   }
   if (estimates_ms.size() < 2) {
-    analysis.findings = {"No verdict: both programs must run a kernel, and end well."};
+    analysis.findings = {
+        "No verdict: both programs must run a kernel, have no fault, and exit with status 0."};
     return;
   }
   judge_estimates(estimates_ms[0], estimates_ms[1], analysis);
+  if (1e3 * std::max(estimates_ms[0], estimates_ms[1]) < short_kernels_us)
+    analysis.findings.push_back(format("{}, and another winner.", short_kernels_notice));
   analysis.findings.emplace_back(
       record.plan.boundary == Step::kernels
           ? "Each estimate is the sum of a program's kernels. --boundary complete adds launches "

@@ -65,6 +65,10 @@ int run_experiment(Plan plan, const RunOptions& options) {
   const auto is_program = [](const std::string& side) {
     return ends_with(side, ".cu") && fs::is_regular_file(side) && has_main(read_text(side));
   };
+  for (const std::string& side : {plan.a, plan.b}) {
+    if (ends_with(side, ".cu") && side.find('=') == std::string::npos && !fs::exists(side))
+      throw InputError(side + ": there is no such file");
+  }
   if (is_program(plan.a) != is_program(plan.b))
     throw InputError((is_program(plan.a) ? plan.a : plan.b) +
                      " has its own main(), so the other side must be a .cu file with a main() too");

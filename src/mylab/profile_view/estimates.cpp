@@ -65,26 +65,31 @@ RooflinePlace roofline_place(const KernelEstimate& estimate, const Card& card) {
       estimate.float_flops / card.float_lanes + estimate.double_flops / card.double_lanes;
   const double arithmetic_us = cycles / 2 / card.multiprocessors / card.clock_ghz / 1e3;
   const double memory_us = estimate.caches.dram_bytes / card.dram_gbs / 1e3;
+  // The last writes stay in L2 when the kernel ends, and take no time.
+  const double least_us =
+      std::max(std::min(memory_us, estimate.alone_us[Limit::dram]), arithmetic_us);
   return {ratio_of(estimate.float_flops + estimate.double_flops, estimate.caches.dram_bytes),
           memory_us >= arithmetic_us ? "memory" : "arithmetic",
-          std::min(ratio_of(std::max(memory_us, arithmetic_us), estimate.microseconds), 1.0)};
+          ratio_of(least_us, estimate.microseconds)};
 }
 
 std::string estimate_text(const ProfileReport& report) {
   const Profile& profile = report.profile;
   double kernels_us = 0;
   for (const KernelProfile& kernel : profile.kernels) kernels_us += kernel.estimate.microseconds;
-  const KernelProfile sum = sum_of(profile.kernels);
-  const std::string sample = format(
-      "\nOnly {} of the {} have run, and the counts are scaled up from them. Nothing has "
-      "checked the results.",
-      with_commas(sum.blocks - sum.skipped_blocks), counted(sum.blocks, "block"));
-  return format(
-      "{} on {} for the kernels below, each by itself.\nWith all launches and copies it is {}, "
-      "{}.\n{}.{}",
+  std::string text = format(
+      "{} on {} for the kernels below, each by itself.\nThe whole run has launches, copies and "
+      "overlap too. It takes {}, {}.\n{}.",
       about(kernels_us), shown_name(report.target.card), about(profile.path_us.sum()),
-      cause_of(profile.path_us, report.launches), estimate_notice,
-      sum.skipped_blocks > 0 ? sample : "");
+      cause_of(profile.path_us, report.launches), estimate_notice);
+  if (kernels_us < short_kernels_us) text += format("\n{}.", short_kernels_notice);
+  if (const KernelProfile sum = sum_of(profile.kernels); sum.skipped_blocks > 0) {
+    text += format(
+        "\nOnly {} of the {} have run, and the counts are scaled up from them. Nothing has "
+        "checked the results.",
+        with_commas(sum.blocks - sum.skipped_blocks), counted(sum.blocks, "block"));
+  }
+  return text;
 }
 
 Table estimates_table(const ProfileReport& report) {

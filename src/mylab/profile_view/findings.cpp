@@ -119,18 +119,27 @@ void find_wasteful_accesses(const KernelProfile& kernel, Findings& found) {
   }
 }
 
+// Lanes of one warp that meet are always worth a word. Warps that meet are only if it costs time,
+// because one atomic for each block is the usual end of a sum.
 void find_crowded_atomics(const KernelProfile& kernel, Findings& found) {
   for (const LineProfile& line : kernel.lines) {
     const Tally& own = line.tally;
+    if (own.most_on_one_address < 64) continue;
+    const PerLimit part = estimate_of(kernel, line.line);
     const double crowd = ratio_of(own.atomic_operations, own.atomic_addresses);
-    if (crowd < (own.atomics_on_shared > 0 ? 8 : 1.1) || own.most_on_one_address < 64) continue;
+    const bool do_lanes_meet = crowd >= (own.atomics_on_shared > 0 ? 8 : 1.1);
+    if (!do_lanes_meet &&
+        saved_us(kernel, part, {Limit::atomics}, 1) <= kernel.estimate.microseconds / 3)
+      continue;
     found.push_back(
         {"atomics",
          format("{} atomics meet on one address, where they must take turns",
                 with_commas(own.most_on_one_address)),
-         "Combine values within a warp or a block first, or give each a copy of its own.",
-         saved_us(kernel, estimate_of(kernel, line.line),
-                  {Limit::atomics, Limit::l1, Limit::l2, Limit::latency},
+         do_lanes_meet
+             ? "Combine values within a warp or a block first, or give each a copy of its own."
+             : "Let each block collect many values in shared memory, and then add its results "
+               "once.",
+         saved_us(kernel, part, {Limit::atomics, Limit::l1, Limit::l2, Limit::latency},
                   1 - 1 / (own.atomics_on_shared > 0 ? crowd : 32)),
          line.line, Act::atomic});
   }
@@ -201,17 +210,20 @@ void find_spare_threads(const KernelProfile& kernel, Findings& found) {
                       : saved_by_fewer_warps(kernel, share)});
 }
 
-void find_uneven_work(const KernelProfile& kernel, const Card& card, Findings& found) {
+void find_uneven_work(const Profile& profile, const KernelProfile& kernel, const Card& card,
+                      Findings& found) {
   const double blocks = ratio_of(kernel.blocks, kernel.launches);
   const double busiest = ratio_of(kernel.warp_balance.busiest_steps, kernel.launches);
   const double over_mean = busiest_over_mean(kernel.warp_balance);
   if (kernel.launches >= 100 && blocks <= 2) {
     found.push_back(
         {"small_launches",
-         format("it is launched {} times, with {} threads on average", with_commas(kernel.launches),
-                with_commas(kernel.threads / kernel.launches)),
+         format("it is launched {} times, and a launch has only {} threads on average",
+                with_commas(kernel.launches), with_commas(kernel.threads / kernel.launches)),
          "A launch costs more than so little work: let one take more of it.",
-         emulator::kernel_start_us * (kernel.launches - 1)});
+         profile.path_us[Limit::launches] *
+             ratio_of(kernel.launches - 1, profile.overlap.operations)});
+    found.back().saves_in_run = true;
   } else if (blocks <= 2 && busiest >= 4000 && could_be_spread(kernel)) {
     found.push_back({"few_blocks",
                      format("{} of {} all the work, and a block has one multiprocessor",
@@ -293,6 +305,29 @@ double saved_by_overlap(const Profile& profile) {
   return copies_us + kernels_us - std::max(copies_us / 2, kernels_us);
 }
 
+void find_waste_in_streams(const Profile& profile, const Card& card, Findings& found) {
+  const std::size_t first = found.size();
+  // The default stream may only have made the input.
+  if (profile.overlap.streams > 2 && profile.overlap.share == 0) {
+    found.push_back(
+        {"no_overlap",
+         format("{} are used, but each kernel and copy must wait for the one before",
+                counted(profile.overlap.streams, "stream")),
+         "Look for a wait of the host, an event, the default stream, or a copy to memory "
+         "that is not from cudaMallocHost.",
+         saved_by_overlap(profile)});
+  }
+  const double saved = std::min(profile.pageable_us, profile.path_us[Limit::copies]) *
+                       (1 - card.pageable_gbs / card.pinned_gbs);
+  if (saved > profile.path_us.sum() / 3) {
+    found.push_back(
+        {"pageable_copies",
+         "copies on a stream use pageable memory, which is slow and makes the host wait",
+         "Allocate the host's arrays with cudaMallocHost.", saved});
+  }
+  for (std::size_t i = first; i < found.size(); ++i) found[i].saves_in_run = true;
+}
+
 }  // namespace
 
 std::vector<Finding> findings_in(const Profile& profile, const Target& target) {
@@ -304,21 +339,12 @@ std::vector<Finding> findings_in(const Profile& profile, const Target& target) {
     find_wasteful_accesses(kernel, found);
     find_crowded_atomics(kernel, found);
     find_idle_lanes(kernel, found);
-    find_uneven_work(kernel, target.card, found);
+    find_uneven_work(profile, kernel, target.card, found);
     find_low_occupancy(kernel, target, found);
     find_local_memory(kernel, found);
     for (std::size_t j = first; j < found.size(); ++j) found[j].kernel = static_cast<int>(i);
   }
-  // The default stream may only have made the input.
-  if (profile.overlap.streams > 2 && profile.overlap.share == 0) {
-    found.push_back(
-        {"no_overlap",
-         format("{} are used, but each kernel and copy must wait for the one before",
-                counted(profile.overlap.streams, "stream")),
-         "Look for a wait of the host, an event, the default stream, or a copy to memory "
-         "that is not from cudaMallocHost.",
-         saved_by_overlap(profile)});
-  }
+  find_waste_in_streams(profile, target.card, found);
   std::stable_sort(found.begin(), found.end(),
                    [](const Finding& a, const Finding& b) { return a.saved_us > b.saved_us; });
   return found;

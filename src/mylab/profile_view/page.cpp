@@ -98,11 +98,9 @@ class KernelSection {
     const Occupancy occupancy = occupancy_of(kernel_, report_.target.architecture);
     return format(
         "{} launch{}, {} and {}, of which {} touched no memory. The busiest warp took {} times the "
-        "mean "
-        "number of steps, and the busiest block {} times. With {} of {} each and {} of shared "
-        "memory in a "
-        "block, a "
-        "multiprocessor of {} ({}) holds {}: {} occupancy. Its limit on {} decides that.",
+        "mean number of steps, and the busiest block {} times. A block has {}, {} for each thread, "
+        "and {} of shared memory. So a multiprocessor of {} ({}) holds {}, and the occupancy is "
+        "{}. The multiprocessor has no room for more {}.",
         with_commas(kernel_.launches), kernel_.launches == 1 ? "" : "es",
         counted(kernel_.blocks, "block"), counted(kernel_.warps, "warp"),
         with_commas(kernel_.idle_warps), three_digits(busiest_over_mean(kernel_.warp_balance)),

@@ -248,12 +248,13 @@ std::string streams_figure(const emulator::Overlap& overlap) {
     shown += stream_of(work) >= 0;
   }
   drawing.shapes.insert(0, arrows);
-  return figure_of(drawing,
-                   "An arrow leads to what must wait. Boxes that no path joins may overlap. Widths "
-                   "are no times." +
-                       (shown == overlap.operations
-                            ? ""
-                            : format(" The first {} on the first streams are drawn.", shown)));
+  return figure_of(
+      drawing,
+      "An arrow leads to what must wait. Boxes that no path joins may overlap. The width "
+      "of a box does not show its time." +
+          (shown == overlap.operations
+               ? ""
+               : format(" The first {} on the first streams are drawn.", shown)));
 }
 
 std::string html_text(const std::string& text) {

@@ -11,10 +11,11 @@ struct Finding {
   const char* kind;  // as in the JSON
   std::string problem;
   std::string advice;
-  double saved_us = 0;   // by curing it, as estimated
-  SourceLine line = {};  // none if it is about a whole kernel
-  Act act = Act::step;   // whose example shows it
-  int kernel = -1;       // its place in the profile; none if it is about the streams
+  double saved_us = 0;        // by curing it, as estimated
+  SourceLine line = {};       // none if it is about a whole kernel
+  Act act = Act::step;        // whose example shows it
+  int kernel = -1;            // its place in the profile; none if it is about the streams
+  bool saves_in_run = false;  // and not in the estimate of one kernel
 };
 
 // Those first that would save most.

@@ -155,6 +155,7 @@ int run_profile(const ProfileOptions& options) {
                                           : run->trouble));
   }
 
+  if (options.program.unchecked) run->subject += ", with --no-check: races were not looked for";
   Profile profile = profile_from(Json::read(scratch / "profile"));
   if (sum_of(profile.kernels).skipped_blocks > 0) {
     run->subject += format(", with --sample {}", options.sampled_blocks);

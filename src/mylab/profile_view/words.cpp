@@ -33,13 +33,14 @@ std::string finding_text(const ProfileReport& report, const Finding& finding) {
 
 std::string advice_text(const ProfileReport& report, const Finding& finding) {
   if (!report.is_estimated()) return finding.advice;
-  const double whole_us = finding.kernel < 0
+  const double whole_us = finding.saves_in_run
                               ? report.profile.path_us.sum()
                               : report.profile.kernels[finding.kernel].estimate.microseconds;
   return finding.advice +
          (finding.saved_us < 0.02 * whole_us
               ? " At this size the estimate would hardly change."
-              : format(" The estimate would fall by {}.", about(finding.saved_us)));
+              : format(" The {}'s estimate would fall by {}.",
+                       finding.saves_in_run ? "whole run" : "kernel", about(finding.saved_us)));
 }
 
 Table kernels_table(const ProfileReport& report) {

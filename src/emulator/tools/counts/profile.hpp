@@ -177,6 +177,7 @@ struct Profile {
   PerLimit path_us = {};
   double summed_us = 0;
   double busy_us = 0;
+  double pageable_us = 0;  // in copies of pageable memory, outside the default stream
 };
 
 // Of all that has run.

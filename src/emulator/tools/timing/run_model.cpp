@@ -119,7 +119,8 @@ RunModel::Moment RunModel::run_copy(TimedWork& work) {
           us,
           0,
           0,
-          bytes};
+          bytes,
+          operation_.is_pageable && (is_in || is_out)};
   moment[Limit::copies] += us;
   return moment;
 }

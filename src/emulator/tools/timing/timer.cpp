@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 
 #include "launch_model.hpp"
 
@@ -10,9 +11,12 @@ namespace emulator {
 namespace {
 
 Card card_from_environment() {
-  const char* row = std::getenv("MYTOY_CARD");
+  const char* setting = std::getenv("MYTOY_CARD");
+  if (setting == nullptr) return known_cards()[0];
+  std::string row;
+  std::getline(std::ifstream(setting), row, '\0');
   try {
-    return row == nullptr ? known_cards()[0] : card_from(row);
+    return card_from(row.find('=') == std::string::npos ? setting : row);
   } catch (const std::runtime_error& error) {
     std::fprintf(stderr, "MYTOY_CARD: %s\n", error.what());
     std::_Exit(2);

@@ -12,7 +12,7 @@ class Tool;
 // There is one in a process, as there is one device.
 Tool& the_timer();
 
-// The card that MYTOY_CARD names or holds as a row, or else an H100.
+// The card that MYTOY_CARD gives as a name, a file or a row, or else an H100.
 const Card& estimated_card();
 
 // False if MYTOY_NO_ESTIMATE is set, as the grader sets it. start_estimate() then does nothing.
