@@ -49,7 +49,7 @@ double cpu_ms_of(const Command& command) {
 }
 
 // The programs take turns, so that a busy machine slows them alike.
-void print_cpu_times(const std::vector<std::string>& programs) {
+void print_cpu_times(const std::vector<std::string>& programs, const Command& profile) {
   print("\nCPU time{}\n", programs.size() > 1 ? ": this version, then the other" : "");
   for (const auto& [kind, size] :
        {std::pair{"add", "8388608"}, {"sum", "8388608"}, {"product", "512"}, {"heat", "1024"}}) {
@@ -64,6 +64,11 @@ void print_cpu_times(const std::vector<std::string>& programs) {
       for (const std::vector<double>& of_one : samples) print("{:>12}", format_ms(median(of_one)));
       print("\n");
     }
+    Command command = profile;
+    command.words.insert(command.words.end(), {kind, size});
+    std::vector<double> samples(5);
+    for (double& sample : samples) sample = cpu_ms_of(command);
+    print("{:<8}{:>8}  {:<10}{:>12}\n", kind, size, "profiled", format_ms(median(samples)));
   }
 }
 
@@ -91,18 +96,12 @@ int run(const std::string& compiler, const std::string& nvcc, const char* other_
         const ScratchFolder folder = fresh.scratch_folder();
         run_or_throw({{built(fresh.build_program(folder.path(), source, {})), "sum", "256"}});
       })));
-  const auto profile_ms = [&](const std::vector<std::string>& words, std::optional<Step> step) {
-    return format_ms(command_ms({words, {}, asking_for_profile(scratch / "profile", step)}));
-  };
-  const ScratchFolder second = builder.scratch_folder();
-  row("the profile of a tiled 256 x 256 product, checked",
-      profile_ms({built(builder.build_program(second.path(), source, {}, mylab::profiled({}))),
-                  "product", "256"},
-                 {}));
   row("the profile of the class command, checked",
-      profile_ms({built(builder.build({"mytoy.cu", read_text("mytoy.cu")}, mylab::profiled({}))),
-                  "0", "4", "sparsematrices/samplematrix.rua", "/dev/null"},
-                 Step::complete));
+      format_ms(command_ms(
+          {{built(builder.build({"mytoy.cu", read_text("mytoy.cu")}, mylab::profiled({}))), "0",
+            "4", "sparsematrices/samplematrix.rua", "/dev/null"},
+           {},
+           asking_for_profile(scratch / "profile", Step::complete)})));
   const double barriers_ms =
       command_ms({{kernels, "barriers", "100000"}, {}, {"MYTOY_NO_CHECK=1"}});
   row("a thread's barrier, unchecked, in a block of 256",
@@ -121,7 +120,11 @@ int run(const std::string& compiler, const std::string& nvcc, const char* other_
     const mylab::VariantBuilder other(fs::absolute(other_checkout), config);
     programs.push_back(built(other.build_program(third.path(), source, {})));
   }
-  print_cpu_times(programs);
+  const ScratchFolder second = builder.scratch_folder();
+  print_cpu_times(programs,
+                  {{built(builder.build_program(second.path(), source, {}, mylab::profiled({})))},
+                   {},
+                   asking_for_profile(scratch / "profile")});
   return exit_fine;
 }
 

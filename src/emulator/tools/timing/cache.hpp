@@ -33,6 +33,9 @@ class Cache {
 
   void empty();
 
+  // The table is larger than the host's own caches. This hides some of the wait for an entry.
+  void prefetch(std::size_t place) const { __builtin_prefetch(&entries_[place & mask_]); }
+
   // The entry holds no sector if the line is new, or has been pushed out.
   Entry& at(std::size_t place, u32 tag, float now) {
     Entry& entry = entries_[place & mask_];

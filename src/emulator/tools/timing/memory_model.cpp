@@ -140,6 +140,9 @@ Cache::Entry& MemoryModel::in_l1(u64 line, Asker asker) {
   const u64 tag = line >> l1_bits;
   const u64 place =
       (line + tag * 2731) % (1 << l1_bits) + (u64{1} << l1_bits) * asker.multiprocessor;
+  l2_.prefetch(line);
+  // The next block will probably ask its SM for the same line or a neighbour.
+  l1_.prefetch(place + (1 << l1_bits));
   return l1_.at(place, tag, asker.now);
 }
 
