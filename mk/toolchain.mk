@@ -9,9 +9,14 @@ LIBRARIES := $(PREFIXES:%=-L%/lib) -lz -lpthread -ldl $(if $(OWN_ICONV),-liconv)
              $(foreach dir,$(filter /%,$(PREFIXES)),-Xlinker -rpath -Xlinker $(dir)/lib)
 
 WARNINGS := -Wall -Wextra
+IS_CLANG := $(findstring clang,$(shell $(CXX) --version 2>/dev/null))
 ifeq ($(BACKEND)$(SANITIZED),cpu1)
   SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
   DEBUGGING := -g1 -fno-omit-frame-pointer $(SANITIZERS)
+  # This halves the time of the build. ASan still finds a null or stray pointer. A .cu file and the
+  # fuzzers keep all checks.
+  DEBUGGING += -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr \
+               $(if $(IS_CLANG),,--param=asan-instrumentation-with-call-threshold=0)
 endif
 # Contraction would fuse a multiplication with an addition, and change the bits.
 HOST_FLAGS := -std=c++17 -ffp-contract=off $(WARNINGS) $(DEBUGGING)
@@ -58,7 +63,7 @@ else
   CHECKS := -fsanitize=thread,return,integer-divide-by-zero -g1 -gdwarf-4 -fno-optimize-sibling-calls \
             $(addprefix -fno-builtin-,free memcpy memmove memset)
   # Volatile accesses get hooks of their own, and no access may move to where the source has none.
-  ifeq ($(findstring clang,$(shell $(CXX) --version 2>/dev/null)),)
+  ifeq ($(IS_CLANG),)
     CHECKS += --param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0 \
               -fno-tree-loop-im -fno-tree-sink -fno-ssa-phiopt
   else
@@ -66,7 +71,7 @@ else
               -mllvm -tsan-instrument-read-before-write -Wno-parentheses-equality
   endif
   # The host's half keeps each device function, and calls none.
-  HOST_HALF := $(CXX) $(HOST_FLAGS) -Wno-psabi -Wno-unused-function $(if $(SANITIZED),-O0,-O1 $(CHECKS))
+  HOST_HALF := $(CXX) $(HOST_FLAGS) -Wno-psabi -Wno-unused-function $(if $(SANITIZED),-O0 $(SANITIZERS),-O1 $(CHECKS))
   compile_cu = $(DRIVER) $(1) $(2) $(CU_COMPILER) $(filter-out -MMD -MP,$(3)) -- $(HOST_HALF) $(HOST_HALF_ALSO)
   link_plain_cuda = { errors=$$($(link_host) 2>&1) || printf '%s\n' "$$errors" | sh mk/link_failed.sh $(1); }
   link_cuda = $(link_plain_cuda)

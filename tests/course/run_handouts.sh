@@ -28,9 +28,14 @@ fail() {
 run() {
   # A student edits an exercise between its profiles. Here it stays as it is.
   [[ $1 == './mylab profile '*TOY=exercises* ]] && grep -qxF -- "\$ $1" "$log" && return
-  local expected=0 started=$SECONDS output
+  local expected=0 started=$SECONDS output command=$1
+  # A page shows several parts of one lab's profile, which is the same each time.
+  if [[ $1 =~ ^(\./mylab\ profile\ labs/([a-z]+)\.cu)(\ \|.*) ]]; then
+    local kept=runs/handouts/${BASH_REMATCH[2]}.profile
+    command="{ [ -f $kept ] || ${BASH_REMATCH[1]} >$kept; } && cat $kept${BASH_REMATCH[3]}"
+  fi
   [[ $1 == *'# expect FAIL' ]] && expected=1
-  output=$(bash -c "$1" 2>&1 </dev/null)
+  output=$(bash -c "$command" 2>&1 </dev/null)
   if [ $? = $expected ]; then passed=$((passed + 1)); else fail "$1"$'\n'"$output"; fi
   printf '$ %s\n%s\n# %d s\n' "$1" "$output" $((SECONDS - started)) >>"$log"
 }
@@ -51,6 +56,7 @@ use_block() {
 }
 
 mkdir -p work runs/handouts
+rm -f runs/handouts/*.profile
 for page in "$@"; do
   log=runs/handouts/$(basename "$page" .md).txt
   : >"$log"
