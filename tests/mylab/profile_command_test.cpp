@@ -96,6 +96,7 @@ TEST_F(ProfileCommand, ScalesASampleOfBlocksUpAndRaisesNoFalseAlarm) {
 
   EXPECT_EQ(profile({"large.cu", "--sample", "64", "--", "64"}).status, 3);
   EXPECT_TRUE(counts()["estimate"].is_null()) << "all blocks have run, and the program has failed";
+  EXPECT_TRUE(contains(counts()["subject"].text(), "without the checks for races"));
   EXPECT_TRUE(contains(profile({sample, "--sample", "64"}).err, "is for a program with a main()"));
 }
 

@@ -49,7 +49,11 @@ void add_profile(CommandLine& line, int& status) {
   const auto options = std::make_shared<ProfileOptions>();
   CommandLine command = line.command(
       "profile", "Estimate a program's time and its causes, line by line, without a GPU",
-      [options, &status] { status = run_profile(*options); });
+      [options, &status] {
+        options->program.unchecked |=
+            options->sampled_blocks > 0;  // Skipped blocks leave memory unset.
+        status = run_profile(*options);
+      });
   command.footer(
       "As in: ./mylab profile transpose.cu -- 1024\n"
       "   or: ./mylab profile sparsematrices/samplematrix.rua MU3=256");

@@ -24,8 +24,7 @@ struct Profiled {
 std::optional<Profiled> profile_program(const ProfileOptions& options,
                                         const VariantBuilder& builder,
                                         const ScratchFolder& scratch) {
-  ProgramOptions program = options.program;
-  program.unchecked |= options.sampled_blocks > 0;  // Skipped blocks leave memory unset.
+  const ProgramOptions& program = options.program;
   const std::optional<Variant> built = build_if_program(builder, scratch, program, profiled({}));
   if (!built && program.arguments.empty())
     throw InputError(program.file +
@@ -155,7 +154,7 @@ int run_profile(const ProfileOptions& options) {
                                           : run->trouble));
   }
 
-  if (options.program.unchecked) run->subject += ", with --no-check: races were not looked for";
+  if (options.program.unchecked) run->subject += ", without the checks for races and unset memory";
   Profile profile = profile_from(Json::read(scratch / "profile"));
   if (sum_of(profile.kernels).skipped_blocks > 0) {
     run->subject += format(", with --sample {}", options.sampled_blocks);
