@@ -9,7 +9,7 @@ LIBRARIES := $(PREFIXES:%=-L%/lib) -lz -lpthread -ldl $(if $(OWN_ICONV),-liconv)
              $(foreach dir,$(filter /%,$(PREFIXES)),-Xlinker -rpath -Xlinker $(dir)/lib)
 
 WARNINGS := -Wall -Wextra
-IS_CLANG := $(findstring clang,$(shell $(CXX) --version 2>/dev/null))
+IS_CLANG = $(findstring clang,$(shell $(CXX) --version 2>/dev/null))
 ifeq ($(BACKEND)$(SANITIZED),cpu1)
   SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
   DEBUGGING := -g1 -fno-omit-frame-pointer $(SANITIZERS)

@@ -55,9 +55,8 @@ Answer shuffle(Meeting& meeting, const PerLane<u64>& values, int lane) {
 bool is_whole_warp_shuffle(const Path& path) {
   const Op& op = path.last_op();
   return path.lanes == all_lanes && is_shuffle(static_cast<WarpFunction>(op.value)) &&
-         (op.sources[1].width & op.sources[2].width & op.sources[3].width & op.results[0].width) ==
-             4 &&
-         (op.result_count == 1 || op.results[1].width == 0);
+         op.sources[1].width == 4 && op.sources[2].width == 4 && op.sources[3].width == 4 &&
+         op.results[0].width == 4 && (op.result_count == 1 || op.results[1].width == 0);
 }
 
 void shuffle_whole_warp(Meeting& meeting, const Op& op, char* registers) {

@@ -111,21 +111,21 @@ Table work_table(const ProfileReport& report) {
   Table table;
   for (const KernelProfile& kernel : report.profile.kernels) {
     const KernelEstimate& estimate = kernel.estimate;
+    Row& row = table.emplace_back(Row{{"kernel", title_of(kernel)},
+                                      {"float FLOPs", unless_zero(estimate.float_flops)},
+                                      {"double FLOPs", unless_zero(estimate.double_flops)}});
     const emulator::CacheCounts& caches = estimate.caches;
     const RooflinePlace place = roofline_place(estimate, report.target.card);
-    table.push_back({{"kernel", title_of(kernel)},
-                     {"float FLOPs", unless_zero(estimate.float_flops)},
-                     {"double FLOPs", unless_zero(estimate.double_flops)},
-                     {"distinct bytes", unless_zero(caches.distinct_bytes)},
-                     {"reuse", ratio_of(caches.asked_bytes, caches.distinct_bytes)},
-                     {"L1 hits %", percent_of(caches.l1_hits, caches.l1_reads)},
-                     {"L2 hits %", percent_of(caches.l2_hits, caches.l2_reads)},
-                     {"FLOP/byte", place.flop_per_byte},
-                     {"roof", place.roof},
-                     {"of roof %", 100 * place.share_of_roof}});
+    const Row of_caches{{"distinct bytes", unless_zero(caches.distinct_bytes)},
+                        {"reuse", ratio_of(caches.asked_bytes, caches.distinct_bytes)},
+                        {"L1 hits %", percent_of(caches.l1_hits, caches.l1_reads)},
+                        {"L2 hits %", percent_of(caches.l2_hits, caches.l2_reads)},
+                        {"FLOP/byte", place.flop_per_byte},
+                        {"roof", place.roof},
+                        {"of roof %", 100 * place.share_of_roof}};
     // Blocks share data through the caches, and a sample cannot tell how much.
-    for (std::size_t i = 3; kernel.skipped_blocks > 0 && i < table.back().size(); ++i)
-      table.back()[i].second = Json();
+    for (const auto& [name, value] : of_caches)
+      row.emplace_back(name, kernel.skipped_blocks > 0 ? Json() : value);
   }
   return without_empty_columns(table);
 }

@@ -16,8 +16,8 @@ struct Profiled {
   std::string subject;
   int status = exit_fine;
   std::string trouble;  // why the counts may not be those of right code
-  bool has_fault = false;
   bool is_program = true;
+  bool has_fault = false;  // of a program
 };
 
 // None if the file has no main().
@@ -37,10 +37,13 @@ std::optional<Profiled> profile_program(const ProfileOptions& options,
   std::vector<std::string> environment = asking_for_profile(scratch / "profile");
   environment.push_back(format("MYTOY_SAMPLE={}", options.sampled_blocks));
   const ProgramEnding ending = run_built(*built, scratch, program, environment);
-  return Profiled{program.file, shell_text(options.words()), ending.status,
+  return Profiled{program.file,
+                  shell_text(options.words()),
+                  ending.status,
                   ending.has_fault     ? "the program has a fault"
                   : ending.status != 0 ? format("the program ended with status {}", ending.status)
                                        : "",
+                  true,
                   ending.has_fault};
 }
 
@@ -76,12 +79,9 @@ Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builde
   std::vector<std::string> words{setup.toy, setup.input};
   if (exercise.empty()) words.push_back(format("OPERATIONS={}", setup.operations));
   for (const auto& [name, value] : setup.switches) words.push_back(join({name, value}, "="));
-  return {setup.toy,
-          format("{}, the step {}", shell_text(words), name_of(step)),
+  return {setup.toy, format("{}, the step {}", shell_text(words), name_of(step)),
           run.succeeded() ? exit_fine : exit_check_failed,
-          run.succeeded() ? "" : (finished.ok() ? "" : "the program ") + run.failure,
-          false,
-          false};
+          run.succeeded() ? "" : (finished.ok() ? "" : "the program ") + run.failure, false};
 }
 
 // The program's own output has been shown once, and is left out now.
