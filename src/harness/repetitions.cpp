@@ -89,6 +89,20 @@ class Repeater {
     for (int i = 0; i < std::max(options_.repeat, 1); ++i) run_varied(step);
   }
 
+  // The grader profiles a repetition, just as a GPU times one. So work that prepare() has done on
+  // the first values does not help, and work that only the first call does costs nothing.
+  void profile_repetition(Step step) {
+    try {
+      run(step, std::nullopt, "");
+    } catch (const WrongResult&) {
+      const std::optional<Verdict> verdict = result_.verdict;
+      first_run(step);  // A wrong result needs a profile too.
+      result_.verdict = verdict;
+      throw;
+    }
+    run_varied(step, &boundary(step).counts);
+  }
+
   // Where threads cooperate, a result can depend on their order without a race, through atomics.
   void repeat_with_swapped_starts(Step step) {
     emulator::set_swapped_starts(true);
@@ -112,7 +126,7 @@ class Repeater {
     if (counts != nullptr) counter().start();
 #ifdef MYTOY_EMULATOR
     finish_checked("before the clock started");  // Filling the buffers is no part of an estimate.
-    emulator::set_profiled(counts != nullptr);
+    emulator::set_profiled(counts != nullptr && std::getenv("MYTOY_PROFILE") != nullptr);
     if (counts != nullptr) emulator::start_estimate();
 #endif
     const Lap lap = time_on_device(step == Step::kernels ? steps_.launch : steps_.complete, where);
@@ -146,10 +160,11 @@ class Repeater {
   }
 
   // Makes any result that was kept from an earlier repetition wrong.
-  Lap run_varied(Step step) {
+  Lap run_varied(Step step, Counts* counts = nullptr) {
     return run(step, random_.bits(),
                ", on a repetition, for which the buffers hold other values.\nIs something kept "
-               "from an earlier call, or is there a race?");
+               "from an earlier call, or is there a race?",
+               counts);
   }
 
   const Steps& steps_;
@@ -168,11 +183,16 @@ void run_repetitions(const Steps& steps, Exercise& exercise, const CacheFlusher&
                      const Options& options, RunResult& result) {
   Repeater repeater(steps, exercise, cache, options, result);
   try {
-    // When mylab asks for a profile, only that step runs, once.
-    if (const char* name = std::getenv("MYTOY_PROFILE_STEP"); emulated && name != nullptr) {
-      repeater.first_run(named(all_steps, name).value());
+#ifdef MYTOY_EMULATOR
+    // When mylab asks for a profile, only that step runs.
+    if (const char* name = std::getenv("MYTOY_PROFILE_STEP")) {
+      const Step step = named(all_steps, name).value();
+      if (std::getenv("MYTOY_PROFILE_REPETITION") != nullptr)
+        return repeater.profile_repetition(step);
+      repeater.first_run(step);
       return;
     }
+#endif
     result.once.first_launch_ms = repeater.first_run(Step::kernels);
     [[maybe_unused]] const double first_complete_ms =
         steps.complete ? repeater.first_run(Step::complete) : 0;

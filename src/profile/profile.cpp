@@ -276,6 +276,7 @@ Json to_json(const Profile& profile) {
                               .with({{"summed_microseconds", profile.summed_us},
                                      {"busy_microseconds", profile.busy_us},
                                      {"pageable_microseconds", profile.pageable_us}})},
+       {"bytes_to_host", profile.bytes_to_host},
        {"kernels", Json::array(kernels)},
        {"overlap", counts_json(profile.overlap).with({{"drawn", Json::array(drawn)}})},
        {"sources", Json::object({profile.sources.begin(), profile.sources.end()})}});
@@ -285,6 +286,7 @@ Profile profile_from(const Json& json) {
   Profile profile{{}, overlap_from(json["overlap"]), {}};
   for (const Json& kernel : json["kernels"].items()) profile.kernels.push_back(kernel_from(kernel));
   for (const auto& [name, text] : json["sources"].members()) profile.sources[name] = text.text();
+  if (json.has("bytes_to_host")) profile.bytes_to_host = json["bytes_to_host"].count();
   if (has_estimate(json)) {
     profile.path_us = per_limit_from(json["estimate"]["microseconds_by_limit"]);
     profile.summed_us = json["estimate"]["summed_microseconds"].number();

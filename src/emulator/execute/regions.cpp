@@ -96,6 +96,7 @@ void Regions::watch(Span span) {
 }
 
 Region& Regions::add(const Region& region) {
+  const std::lock_guard guard(changing_);
   mark(region.mapped);
   ++generation_;
   return by_start_.insert_or_assign(region.reserved.first, region).first->second;
@@ -121,6 +122,7 @@ void Regions::free(Region& region, const CodePlace* freed_at) {
 }
 
 void Regions::remove(const Region& region) {
+  const std::lock_guard guard(changing_);
   ++generation_;
   by_start_.erase(by_start_.find(region.reserved.first));
 }
@@ -129,6 +131,13 @@ Region* Regions::around(Address address) {
   auto next = by_start_.upper_bound(address);
   return next != by_start_.begin() && (--next)->second.reserved.holds(address) ? &next->second
                                                                                : nullptr;
+}
+
+bool Regions::is_managed(Address address) {
+  if (!megabytes_[megabyte_of(address)]) return false;
+  const std::lock_guard guard(changing_);
+  const Region* region = around(address);
+  return region != nullptr && region->space == Space::managed;
 }
 
 Span Regions::gap_around(Address address) const {

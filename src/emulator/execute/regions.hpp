@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <map>
+#include <mutex>
 #include <string>
 
 #include "emulator/source/sources.hpp"
@@ -112,6 +113,8 @@ class Regions {
   void remove(const Region& region);
 
   Region* around(Address address);
+  // Only this function may be called from any of the host's threads.
+  bool is_managed(Address address);
   // The stretch around an address that belongs to no region.
   Span gap_around(Address address) const;
   // This is quick, and errs only towards yes.
@@ -135,6 +138,7 @@ class Regions {
   void mark(Span span);
 
   std::map<Address, Region> by_start_;  // of what is reserved
+  std::mutex changing_;                 // held while by_start_ changes
   std::array<bool, 1 << 16> megabytes_{};
   std::deque<Region*> freed_;
   bool has_watched_ = false;

@@ -12,6 +12,7 @@ void set_swapped_starts(bool are_swapped) { the_device().swaps_starts = are_swap
 void sample_blocks(double share) { the_device().sampled_share = share; }
 bool checks_accesses() { return !the_device().checks.empty(); }
 void set_profiled(bool is_profiled) { tell(the_device().tools, &Tool::counting_set, is_profiled); }
+std::int64_t managed_bytes_read_by_host() { return the_device().managed_bytes_read; }
 void set_memory_bytes(std::size_t bytes) {
   the_device().machine_bytes = std::min(the_device().machine_bytes, bytes);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace emulator {
@@ -24,6 +25,9 @@ void stop_checking();
 
 // A program that was built for a profile counts all of its work, unless it says otherwise.
 void set_profiled(bool is_profiled);
+
+// By the program's host code, on any thread, since its start.
+std::int64_t managed_bytes_read_by_host();
 
 // The machine has at most this much memory for the program.
 void set_memory_bytes(std::size_t bytes);

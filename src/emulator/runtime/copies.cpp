@@ -132,7 +132,7 @@ void tell_of_copy(Device& device, const Box& to, const Box& from, cudaExtent ext
   for (std::size_t row = 0; row < rows_in(extent); ++row) {
     const Span span{address_of(from.row(extent, row)), extent.width};
     if (source == nullptr || source->usable.holds(span.first, span.bytes))
-      tell(device.checks, &Tool::copies,
+      tell(device.tools, &Tool::copies,
            Copy{span, address_of(to.row(extent, row)), source, target, place});
   }
 }

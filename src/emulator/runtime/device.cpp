@@ -9,17 +9,20 @@
 
 using namespace emulator;
 
-// The options --no-check and --sample of mylab set the variables.
+// mylab sets the variables, for its options --no-check and --sample and for grading.
 Device::Device() : machine_bytes(memory_of_machine()) {
   if (std::getenv("MYTOY_NO_CHECK") == nullptr)
     checks = {new_race_check(faults), new_memory_check(faults, regions)};
   if (const char* blocks = std::getenv("MYTOY_SAMPLE"))
     sampled_blocks = std::strtol(blocks, nullptr, 10);
+  samples_any_kernel = std::getenv("MYTOY_SAMPLE_ANY_KERNEL") != nullptr;
   tools = checks;
   tools.insert(tools.end(), {new_barrier_check(faults), new_clock_check(faults),
                              new_progress_notes(*this), &the_timer()});
+  if (const char* most = std::getenv("MYTOY_MOST_INSTRUCTIONS"))
+    tools.push_back(new_instruction_limit(faults, std::strtoll(most, nullptr, 10)));
   faults.before_first_fault = [this] { report_unseen_errors(*this); };
-  device_of_this_thread = this;
+  device_of_process = device_of_this_thread = this;
   catch_crashes();
   std::atexit(finish_at_exit);
 }

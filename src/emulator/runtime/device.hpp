@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <map>
@@ -147,8 +148,10 @@ struct Device final : KernelServices {
   std::set<std::string> notes_printed;
   bool swaps_starts = false;
   double sampled_share = 1;  // of each launch's blocks
-  // Of each launch. Only mylab profile sets it: to 0 for all blocks, or as --sample says.
+  // Of each launch. mylab profile sets it to 0 for all blocks, or as --sample says.
   std::optional<s64> sampled_blocks;
+  bool samples_any_kernel = false;         // even one whose blocks may cooperate
+  std::atomic<s64> managed_bytes_read{0};  // by host code
 
   TaskId last_task = 0;
   Tasks pending;        // queued, and not run yet
@@ -171,6 +174,8 @@ Device& the_device();
 Device& enter();
 // None on the host's other threads, whose accesses are not checked.
 inline thread_local Device* device_of_this_thread = nullptr;
+// For those threads. None until the Device is made.
+inline std::atomic<Device*> device_of_process{nullptr};
 
 // Starts most functions of the runtime. A callback may not call them.
 #define MYTOY_ENTER()                                                     \
@@ -251,12 +256,17 @@ void report_host_stray(Device& device, const Region& near, Span span, const char
 
 // host_hooks.cpp
 void check_host_access(Device& device, Span span, AccessKind kind, const void* code);
+void note_access_of_other_thread(Span span, AccessKind kind);
 MYTOY_INLINE void note_host_access(const volatile void* address, std::size_t bytes, AccessKind kind,
                                    const void* code) {
   Device* device = device_of_this_thread;
-  if (device != nullptr && device->regions.may_hold(address_of(address)))
+  if (device == nullptr) return note_access_of_other_thread({address_of(address), bytes}, kind);
+  if (device->regions.may_hold(address_of(address)))
     check_host_access(*device, {address_of(address), bytes}, kind, code);
 }
+
+// instruction_limit.cpp. It ends the program when its warps have run so many instructions.
+Tool* new_instruction_limit(FaultLog& faults, s64 most);
 
 // progress.cpp
 Tool* new_progress_notes(Device& device);

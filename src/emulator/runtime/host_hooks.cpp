@@ -47,8 +47,10 @@ void poll_from_host(Device& device, Address address) {
 
 void check_host_access(Device& device, Span span, AccessKind kind, const void* code) {
   if (kind == AccessKind::volatile_read) poll_from_host(device, span.first);
-  if (device.checks.empty() || span.bytes == 0) return;
   const Region* region = region_around(device, span.first);
+  if (region != nullptr && region->space == Space::managed && !changes_memory(kind))
+    device.managed_bytes_read += static_cast<s64>(span.bytes);
+  if (device.checks.empty() || span.bytes == 0) return;
   if (region == nullptr) {
     if (!device.regions.has_watched()) return;
     tell(device.checks, &Tool::host_accesses_own, span, kind, place_of_hook(device, code));
@@ -65,6 +67,13 @@ void check_host_access(Device& device, Span span, AccessKind kind, const void* c
   // Queued work may yet show that the cause is a race.
   if (device.faults.has_waiting() && device.pending.empty() && !device.is_running_tasks)
     device.faults.print();
+}
+
+// Such an access is not checked. It only counts as work of the host.
+void note_access_of_other_thread(Span span, AccessKind kind) {
+  Device* device = device_of_process;
+  if (device != nullptr && !changes_memory(kind) && device->regions.is_managed(span.first))
+    device->managed_bytes_read += static_cast<s64>(span.bytes);
 }
 
 void note_host_copy(void* to, const void* from, std::size_t bytes, const void* code) {

@@ -12,7 +12,7 @@ std::size_t heap_cost(std::size_t bytes) { return std::max<std::size_t>(bytes, 8
 
 double share_to_run(Device& device, const Launch& launch) {
   const s64 blocks = volume(launch.shape.grid);
-  if (launch.kernel->blocks_may_cooperate) return 1;
+  if (launch.kernel->blocks_may_cooperate && !device.samples_any_kernel) return 1;
   const s64 wanted = device.sampled_blocks.value_or(0);
   if (wanted <= 0 || wanted >= blocks) return device.sampled_share;
   print_note_once(device,

@@ -22,7 +22,19 @@ int version_after(const std::string& text, const std::string& label) {
   return 1000 * major + 10 * minor;
 }
 
-std::string cuda(int version) { return format("CUDA {}.{}", version / 1000, version % 1000 / 10); }
+std::string release_text(int version) {
+  return format("{}.{}", version / 1000, version % 1000 / 10);
+}
+std::string cuda(int version) { return "CUDA " + release_text(version); }
+
+std::string nvcc_of(const fs::path& root) {
+  const std::string nvcc = last_build_config(root).nvcc;
+  return holds(nvcc, "/") ? (root / nvcc).string() : nvcc;
+}
+
+int version_of_nvcc(const fs::path& root) {
+  return version_after(run_process({{nvcc_of(root), "--version"}}).out, "release ");
+}
 
 bool has(const std::vector<std::string>& list, const std::string& item) {
   return std::count(list.begin(), list.end(), item) > 0;
@@ -103,6 +115,8 @@ void read_gpu_list(const std::string& list, Toolchain& tools) {
 
 }  // namespace
 
+std::string nvcc_release(const fs::path& root) { return release_text(version_of_nvcc(root)); }
+
 Toolchain inspect_toolchain(const fs::path& root, const Launcher& launcher, int device) {
   const BuildConfig config = last_build_config(root);
   Toolchain tools;
@@ -111,9 +125,9 @@ Toolchain inspect_toolchain(const fs::path& root, const Launcher& launcher, int 
   if (!listed.ok()) throw InputError("cannot list the GPUs: " + first_lines(listed.err, 4));
   read_gpu_list(listed.out, tools);
 
-  const std::string nvcc = holds(config.nvcc, "/") ? (root / config.nvcc).string() : config.nvcc;
+  const std::string nvcc = nvcc_of(root);
   const std::string& compiler = config.cxx;
-  tools.toolkit_cuda = version_after(run_process({{nvcc, "--version"}}).out, "release ");
+  tools.toolkit_cuda = version_of_nvcc(root);
   tools.toolkit_architectures = split(run_process({{nvcc, "--list-gpu-code"}}).out, '\n');
   const std::string version = run_process({{compiler, "--version"}}).out;
   tools.host_compiler = version.substr(0, version.find('\n'));

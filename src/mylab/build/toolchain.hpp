@@ -37,6 +37,9 @@ struct Diagnosis {
   std::string fix;  // empty if it is fine
 };
 
+// Of the nvcc that the last make used, as in "13.0".
+std::string nvcc_release(const fs::path& root);
+
 Toolchain inspect_toolchain(const fs::path& root, const Launcher& launcher, int device);
 std::vector<Diagnosis> diagnose(const Toolchain& tools);
 

@@ -64,7 +64,7 @@ void add_grade_command(CommandLine& line, int& status) {
   command.text("--rubric", options->rubric, "Default: grading/rubric.json");
   command.text("--seed", options->seed, "Any text. Default: public for a file, secret for a class");
   command.flag("--calibrate", options->calibrate,
-               "Time the starter and the solution, and propose thresholds");
+               "Estimate and time the starter and the solution, for the rubric");
   command.whole_number("--device", options->device, 0, 9999, "The GPU's number");
   command.text("--launcher", options->launcher,
                std::string("Start the runs with this, as in ") + slurm_launcher);

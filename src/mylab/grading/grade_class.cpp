@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "mylab/archives/archive.hpp"
 #include "mylab/grading/class_list.hpp"
+#include "mylab/grading/estimated_run.hpp"
 #include "mylab/grading/grading_queue.hpp"
 #include "mylab/grading/timing.hpp"
 
@@ -119,11 +120,13 @@ ClassList read_class(const GradeOptions& options, const Rubric& rubric, const Gr
 // Without it, a class would get other marks than the rubric means.
 void require_solution(const VariantBuilder& builder, const Rubric& rubric) {
   if (!builder.has_gpu_backend() || !rubric.speed || rubric.speed->solution.empty()) return;
+  const LogScale* log = rubric.log_scale();
+  if (log != nullptr && !log->by_clock) return;
   if (const fs::path solution = project_root() / rubric.speed->solution; !fs::exists(solution)) {
     throw InputError(
         format("the rubric marks speed against {}, which is missing. Copy the solution there, or "
-               "remove \"against\" from the rubric",
-               solution.string()));
+               "remove \"{}\" from the rubric",
+               solution.string(), log != nullptr ? "with_gpu" : "against"));
   }
 }
 
@@ -148,7 +151,7 @@ std::optional<Containment> containment_for(const GradeOptions& options,
 int run_calibration(const GradeOptions& options, const Rubric& rubric, const fs::path& out) {
   if (!rubric.speed) throw InputError("the level " + options.level + " has no speed to calibrate");
   const VariantBuilder builder;
-  if (!builder.has_gpu_backend())
+  if (!builder.has_gpu_backend() && rubric.log_scale() == nullptr)
     throw GpuError("--calibrate needs GPU times, and the last make built for the CPU back end");
   const std::string& named = rubric.speed->solution;
   const std::string name = named.empty() ? "solutions/" + rubric.level + ".cu" : named;
@@ -156,7 +159,9 @@ int run_calibration(const GradeOptions& options, const Rubric& rubric, const fs:
   const Gradebook book(out);
   const GradingSetup setup(rubric, "", builder, options.launcher, options.device, book.work(),
                            std::nullopt);
-  print("{}", calibration_text(setup, calibrate(setup, solution)));
+  if (setup.on_gpu()) print("{}", calibration_text(setup, calibrate(setup, solution)));
+  if (rubric.log_scale() != nullptr)
+    print("{}", estimates_text(setup, estimate_rivals(setup, solution)));
   return exit_fine;
 }
 
@@ -171,6 +176,7 @@ int grade_class(const GradeOptions& options) {
   if (options.calibrate == !options.submissions.empty())
     throw InputError("give either SUBMISSIONS (an archive, a folder or a .cu file) or --calibrate");
   if (options.calibrate) return run_calibration(options, rubric, out);
+  require_estimates(rubric);
 
   const bool is_class = names_a_class(options.submissions);
   if (!is_class && !(options.roster + options.marks + options.due).empty())

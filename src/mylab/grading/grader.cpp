@@ -4,50 +4,47 @@
 #include <deque>
 
 #include "common/format.hpp"
-#include "common/parallel.hpp"
 #include "common/text.hpp"
 #include "mylab/build/code_text.hpp"
-#include "mylab/grading/conduct.hpp"
+#include "mylab/grading/builds.hpp"
+#include "mylab/grading/speed_mark.hpp"
 #include "mylab/rubric/goals.hpp"
-#include "profile/profile.hpp"
 
 namespace toy::mylab {
 
 class Grader::Attempt {
  public:
-  Attempt(Grader& grader, const Source& source, fs::path scratch, fs::path keep)
+  Attempt(Grader& grader, const Source& source, const fs::path& scratch, fs::path keep)
       : grader_(grader),
         setup_(grader.setup_),
         rubric_(setup_.rubric),
         source_(source),
-        scratch_(std::move(scratch)),
-        keep_(std::move(keep)) {}
+        scratch_(scratch),
+        keep_(std::move(keep)),
+        builds_(setup_, grader.machine_, source, scratch) {}
 
   Assessment assess() {
-    for (const Case& one : rubric_.cases) variants_[switches_for(one)];
-    if (!rubric_.needs_profile()) variants_[switches_for(rubric_.counted)];
-    if (rubric_.speed && setup_.on_gpu()) variants_[switches_for(rubric_.speed->run)];
-    build(setup_.builder, variants_, "build");
-    for (const auto& [switches, variant] : variants_) {
+    const Variants& variants = builds_.make(setup_.on_gpu());
+    for (const auto& [switches, variant] : variants) {
       if (variant.needs_gpu) return only_for_gpu(first_lines(variant.log, 12));
     }
     const auto failed = [](const auto& entry) { return entry.second.program.empty(); };
-    if (std::all_of(variants_.begin(), variants_.end(), failed))
+    if (std::all_of(variants.begin(), variants.end(), failed))
       return failed_whole(rubric_, "does not compile",
-                          first_lines(variants_.begin()->second.log, 25));
+                          first_lines(variants.begin()->second.log, 25));
+    if (setup_.on_gpu()) builds_.make(false);
+    for (const std::string& doubt : builds_.doubts()) found_.add_review(doubt);
 
-    build_for_emulator();
     run();
     for (const Trial& trial : trials_) {
-      if (!setup_.on_gpu() && lacks_gpu(trial)) return only_for_gpu(trial.trouble());
+      if (!setup_.on_gpu() && truly_has(trial, Outcome::needs_gpu))
+        return only_for_gpu(trial.trouble());
     }
     for (std::size_t i = 0; i < rubric_.cases.size(); ++i) mark_case(i);
+    if (timed_ != nullptr) estimate();
     found_.marks.push_back(goals_mark());
-    if (rubric_.speed) {
-      const bool is_timed = setup_.on_gpu() && is_correct_;
-      grader_.timer_.add_mark(is_timed ? &variants_.at(switches_for(rubric_.speed->run)) : nullptr,
-                              scratch_, found_);
-    }
+    if (rubric_.speed_points > 0) mark_speed();
+    mark_volatile_race();
     effort_.is_untouched =
         source_.headers.empty() && is_same_program(source_.text, setup_.starter.text);
     apply_bounds(rubric_, effort_, found_);
@@ -59,90 +56,81 @@ class Grader::Attempt {
     return not_assessed("needs a GPU", why, "it can be graded only on a machine with a GPU");
   }
 
-  // A lacking instruction shows only when the program runs. Code that opens files could forge that.
-  bool lacks_gpu(const Trial& trial) const {
-    return trial.has(Outcome::needs_gpu) && !has_doubtful_code_;
+  // For an outcome that spares a file its verdict. Code that opens files could forge it.
+  bool truly_has(const Trial& trial, Outcome outcome) const {
+    return trial.has(outcome) && builds_.doubts().empty();
   }
 
-  void build(const VariantBuilder& builder, Variants& variants, const std::string& name) {
-    const auto build_one = [&](Index i, Index) {
-      auto& [switches, variant] = *std::next(variants.begin(), i);
-      Switches asked = switches;
-      asked["ASK_CALLS"] = "1";
-      variant = builder.build_in(scratch_ / format("{}-{}", name, i), source_, asked);
-    };
-    parallel_for(static_cast<Index>(variants.size()), 1, build_one, setup_.build_threads);
-    grader_.machine_.confirm_builds(builder, source_, variants, scratch_ / (name + "-again"));
-    for (const auto& [switches, variant] : variants) {
-      for (const std::string& doubt : doubts_about_calls(variant.calls)) {
-        found_.add_review(doubt);
-        has_doubtful_code_ = true;
-      }
-    }
-  }
-
-  Switches profile_switches() const { return profiled(switches_for(rubric_.counted)); }
-
-  void build_for_emulator() {
-    if (rubric_.needs_profile()) emulated_[profile_switches()];
-    for (std::size_t i = 0; i < rubric_.cases.size() && setup_.on_gpu(); ++i)
-      emulated_[switches_for(rubric_.cases[i])];
-    build(setup_.cpu_builder(), emulated_, "emulated");
-  }
-
-  Trial& add_trial(const Case& one, const Variant& variant, bool on_gpu) {
-    return trials_.emplace_back(setup_, one, variant, on_gpu, next_folder());
-  }
   fs::path next_folder() const { return scratch_ / format("run-{}", trials_.size()); }
-
-  // The cases come first among the trials, and their copies for the CPU back end last.
-  void run() {
+  Trial& add_trial(const Case& one, bool on_gpu) {
+    return trials_.emplace_back(setup_, one, builds_.of(one, on_gpu), on_gpu, next_folder());
+  }
+  void add_cases(bool on_gpu) {
     for (std::size_t i = 0; i < rubric_.cases.size(); ++i) {
-      const Case& one = rubric_.cases[i];
-      add_trial(one, variants_.at(switches_for(one)), setup_.on_gpu())
-          .use_matrix(setup_, setup_.matrices[i]);
+      Trial& trial = add_trial(rubric_.cases[i], on_gpu);
+      if (!rubric_.cases[i].is_large) trial.use_matrix(setup_, setup_.matrices.at(i));
+      if (!on_gpu) emulated_.push_back(&trial);
     }
-    const Case& counted = rubric_.counted;
-    if (rubric_.needs_profile()) {
-      const Variant& variant = emulated_.at(profile_switches());
-      counted_ = &add_trial(counted, variant, false);
-      for (const std::string& setting : asking_for_profile(profile_file, counted.step))
-        counted_->command.environment.push_back(setting);
-      if (grader_.host_work_)
-        rounded_ = &trials_.emplace_back(grader_.host_work_->trial(setup_, variant, next_folder()));
-    } else {
-      counted_ = &add_trial(counted, variants_.at(switches_for(counted)), setup_.on_gpu());
+  }
+
+  // The cases come first among the trials. A trial that runs out of time ends those after it, so
+  // beside a GPU their copies for the CPU back end come last.
+  void run() {
+    add_cases(setup_.on_gpu());
+    if (grader_.host_work_) {
+      rounded_ = &trials_.emplace_back(
+          grader_.host_work_->trial(setup_, builds_.of(rubric_.counted, false), next_folder()));
     }
-    for (std::size_t i = 0; i < rubric_.cases.size() && setup_.on_gpu(); ++i) {
-      const Case& one = rubric_.cases[i];
-      add_trial(one, emulated_.at(switches_for(one)), false).use_matrix(setup_, setup_.matrices[i]);
+    if (!rubric_.counts_in_timed_case) {
+      counted_ = &add_trial(rubric_.counted, setup_.counts_on_gpu());
+      if (rubric_.needs_profile()) counted_->ask_for_profile(rubric_.cites(kernels_time_count));
     }
+    if (rubric_.log_scale() != nullptr) {
+      timed_ = &trials_.emplace_back(
+          estimating_trial(setup_, builds_.of(rubric_.speed->run, false), next_folder()));
+      if (rubric_.counts_in_timed_case) counted_ = timed_;
+    }
+    if (setup_.on_gpu()) add_cases(false);
     std::vector<Trial*> all;
     for (Trial& trial : trials_) all.push_back(&trial);
-    run_trials(setup_, all);
-    if (grader_.machine_.confirm_runs(all))
+    run_and_confirm(all);
+  }
+
+  void run_and_confirm(const std::vector<Trial*>& trials) {
+    run_trials(setup_, trials);
+    if (grader_.machine_.confirm_runs(trials))
       found_.add_review("a run of it failed once, and passed when it was repeated");
-    for (const Trial& trial : trials_) {
-      if (trial.exited_early()) found_.add_review("its code exits before the harness has ended");
+    for (const Trial* trial : trials) {
+      if (trial->exited_early()) found_.add_review("its code exits before the harness has ended");
     }
   }
 
   std::string trouble_with_case(std::size_t i) {
     if (std::string trouble = trials_[i].trouble(); !trouble.empty()) return trouble;
     try {
-      const Verdict verdict = setup_.right_outputs[i].check(trials_[i].output(), 0);
-      if (!verdict.passed()) return describe(verdict, "in its output file");
+      if (!rubric_.cases[i].is_large) {
+        const Verdict verdict = setup_.right_outputs.at(i).check(trials_[i].output(), 0);
+        if (!verdict.passed()) return describe(verdict, "in its output file");
+      }
     } catch (const InputError& error) {
       return error.what();
     }
-    if (!setup_.on_gpu()) return "";
-    // Only a fault counts there: the CPU back end is slower, and lacks some instructions.
-    const Trial& emulated = trials_[trials_.size() - rubric_.cases.size() + i];
+    // Beside a GPU, only a fault counts: the CPU back end is slower, and lacks some instructions.
+    const Trial& emulated = *emulated_[i];
     if (emulated.has_named_fault())
       return "Its results on the GPU were right, but the CPU back end finds a fault. " +
              emulated.trouble();
     if (!emulated.report()) found_.add_review("the CPU back end could not check it for faults");
     return "";
+  }
+
+  std::string how_to_repeat(std::size_t i) const {
+    const Case& one = rubric_.cases[i];
+    const bool needs_cpu = setup_.on_gpu() && trials_[i].trouble().empty();
+    const std::string file = format("case-{}.rua", i + 1);
+    write_input(setup_.matrices.at(i), one.name, keep_ / file);
+    return format("The matrix is {}, beside this feedback. Try: {}", file,
+                  command_to_try(one, file, needs_cpu));
   }
 
   void mark_case(std::size_t i) {
@@ -151,38 +139,59 @@ class Grader::Attempt {
     Mark mark{Part::correct, one.name + ": " + arithmetic_text(one.arithmetic),
               points_for(trouble.empty() ? 1 : 0, rubric_.correct_points / rubric_.cases.size()),
               trouble};
-    if (!trouble.empty()) {
-      const std::string file = format("case-{}.rua", i + 1);
-      write_input(setup_.matrices[i], one.name, keep_ / file);
-      mark.repeat =
-          format("The matrix is {}, beside this feedback. Try: {}", file,
-                 command_to_try(one, file, setup_.on_gpu() && trials_[i].trouble().empty()));
-      is_correct_ = false;
+    if (truly_has(trials_[i], Outcome::too_long) && !trials_[i].has(Outcome::fault)) {
+      mark.points.reset();
+      found_.add_review("a large case needs too long on the CPU back end, and was not graded");
+    } else if (!trouble.empty() && one.is_large) {
+      mark.output += "\nTry: " + command_to_try(one, one.recipe,
+                                                setup_.on_gpu() && trials_[i].trouble().empty());
+    } else if (!trouble.empty()) {
+      mark.repeat = how_to_repeat(i);
     }
+    is_correct_ &= !mark.points || mark.points->passed;
     found_.runs.push_back(Json::object({{"case", one.name}, {"report", trials_[i].report()}}));
     found_.marks.push_back(mark);
   }
 
+  void estimate() {
+    Trial* sampled = nullptr;
+    if (timed_->has(Outcome::too_long)) {
+      sampled = &trials_.emplace_back(
+          sampling_trial(setup_, builds_.of(rubric_.speed->run, false), next_folder()));
+      run_and_confirm({sampled});
+      if (counted_ == timed_) counted_ = sampled;
+    }
+    estimated_.emplace(*timed_, sampled);
+    found_.runs.push_back(
+        Json::object({{"case", "estimate"},
+                      {"report", estimated_->report ? estimated_->report->json : Json()}}));
+  }
+
   Mark goals_mark() {
     const std::optional<Json> json = counted_->report();
-    found_.runs.push_back(Json::object({{"case", rubric_.counted.name}, {"report", json}}));
-    std::string trouble = counted_->trouble();
+    const bool is_timed = rubric_.counts_in_timed_case;
+    if (!is_timed)
+      found_.runs.push_back(Json::object({{"case", rubric_.counted.name}, {"report", json}}));
+    std::string trouble = is_timed ? estimated_->trouble : counted_->trouble();
     if (!trouble.empty())
       trouble += "\nTry: " + command_to_try(rubric_.counted, rubric_.counted.recipe,
                                             setup_.on_gpu() && rubric_.needs_profile());
-    const std::optional<Json> profile = json_left_in(counted_->folder() / profile_file);
-    const Profile counts = profile ? profile_from(*profile) : Profile{};
+    const std::optional<Profile> profile = counted_->profile();
+    const Profile counts = profile.value_or(Profile{});
     effort_.reached_kernels =
         (counted_->has(Outcome::ended) && counted_->finished->status == exit_gpu_error) ||
         (rubric_.needs_profile() ? global_traffic(sum_of(counts.kernels).tally).requests > 0
                                  : json.has_value());
-    if (rubric_.needs_profile() && is_correct_ && (!counted_->is_built() || lacks_gpu(*counted_))) {
+    if (rubric_.needs_profile() && is_correct_ &&
+        (!counted_->is_built() || truly_has(*counted_, Outcome::needs_gpu))) {
       effort_.could_be_counted = false;
       found_.add_review("the CPU back end cannot run it, so its goals were not counted");
       return unmeasured_goals(rubric_,
                               "They are counted on the CPU back end. " + counted_->trouble());
     }
-    if (!trouble.empty() && is_correct_)
+    if (is_timed && !estimated_->profile)
+      return unmeasured_goals(rubric_, "They are counted in the timed case, which has no profile.");
+    if (!trouble.empty() && is_correct_ && !is_timed)
       found_.add_review("it passed every case, but not the counted run");
     if (!json || (rubric_.needs_profile() && !profile) ||
         (!trouble.empty() && !effort_.reached_kernels))
@@ -200,7 +209,26 @@ class Grader::Attempt {
     return mark_goals(rubric_, measured, trouble);
   }
 
-  static constexpr const char* profile_file = "profile.json";
+  void mark_speed() {
+    const Variant* on_gpu = setup_.on_gpu() ? &builds_.of(rubric_.speed->run, true) : nullptr;
+    if (!estimated_)
+      return grader_.timer_.add_linear_mark(is_correct_ ? on_gpu : nullptr, scratch_, found_);
+    const Points right = total_of(found_.marks, Part::correct);
+    SpeedEvidence evidence{*estimated_, std::nullopt, right.earned / right.most, source_.name};
+    if (right.earned > 0 && needs_clock(setup_, *estimated_))
+      evidence.clocked = grader_.timer_.clock(*on_gpu, scratch_, found_);
+    add_speed_mark(setup_, evidence, found_);
+  }
+
+  void mark_volatile_race() {
+    for (const Trial* trial : emulated_) {
+      if (!rubric_.volatile_race || !trial->has(Outcome::volatile_race) ||
+          !trial->trouble().empty())
+        continue;
+      return found_.marks.push_back(
+          volatile_race_mark(rubric_, found_.marks, first_lines(trial->finished->err, 14)));
+    }
+  }
 
   Grader& grader_;
   const GradingSetup& setup_;
@@ -208,13 +236,14 @@ class Grader::Attempt {
   const Source& source_;
   fs::path scratch_;
   fs::path keep_;
-  Variants variants_;
-  Variants emulated_;  // for the profile, and beside a GPU for faults
+  Builds builds_;
   std::deque<Trial> trials_;
+  std::vector<const Trial*> emulated_;  // the cases on the CPU back end
   Trial* counted_ = nullptr;
   Trial* rounded_ = nullptr;
+  Trial* timed_ = nullptr;  // on the CPU back end
+  std::optional<EstimatedRun> estimated_;
   bool is_correct_ = true;
-  bool has_doubtful_code_ = false;
   Effort effort_;
   Assessment found_;
 };

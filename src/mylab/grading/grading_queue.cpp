@@ -21,6 +21,7 @@ std::string fingerprint_of(const GradingSetup& setup, const QueueOptions& option
                                options.grader_version,
                                setup.builder.stamp(),
                                setup.device.name,
+                               setup.nvcc,
                                setup.rubric.level,
                                setup.rubric.text,
                                setup.starter.text,

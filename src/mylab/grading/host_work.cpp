@@ -3,7 +3,6 @@
 #include <cfenv>
 
 #include "matrix/recipe.hpp"
-#include "profile/profile.hpp"
 
 namespace toy::mylab {
 
@@ -28,8 +27,7 @@ Trial HostWorkTest::trial(const GradingSetup& setup, const Variant& variant,
   Trial trial(setup, case_, variant, false, folder);
   trial.use_matrix(setup, matrix_);
   trial.command.words.insert(trial.command.words.end(), {"--check", "off"});
-  for (const std::string& setting : asking_for_profile("profile.json", case_.step))
-    trial.command.environment.push_back(setting);
+  trial.ask_for_profile(false);
   trial.command.environment.emplace_back("MYTOY_KERNELS_ROUND_TO_ZERO=1");
   return trial;
 }

@@ -63,7 +63,7 @@ Report MachineCheck::run_starter() {
   }
   const ScratchFolder scratch(setup_.work);
   Trial trial(setup_, setup_.rubric.cases[0], starter_, setup_.on_gpu(), scratch.path());
-  trial.use_matrix(setup_, setup_.matrices[0]);
+  trial.use_matrix(setup_, setup_.matrices.at(0));
   run_trials(setup_, {&trial});
   if (!trial.trouble().empty()) stop_grading("the starter does not run here", trial.trouble());
   return report_from(trial.report().value());
@@ -73,7 +73,7 @@ Report MachineCheck::run_starter() {
 // not the cause.
 bool MachineCheck::is_slow_without_gpu(const Trial& slow, const std::vector<Trial*>& trials) const {
   for (Trial* twin : trials) {
-    if (twin->on_gpu() || !twin->has_same_matrix(slow)) continue;
+    if (twin->on_gpu() || !twin->has_same_case(slow)) continue;
     run_trials(setup_, {twin});
     return ended_as(*twin, Finished::How::timed_out) || twin->has_named_fault();
   }

@@ -4,6 +4,7 @@
 #include "common/random.hpp"
 #include "matrix/recipe.hpp"
 #include "mylab/build/report.hpp"
+#include "mylab/build/toolchain.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -42,6 +43,7 @@ GradingSetup::GradingSetup(Rubric rubric, const std::string& seed, const Variant
       builder(builder.isolated_copy(this->work / "harness", this->containment)),
       launcher(launcher, this->work),
       device_number(std::to_string(device_number)),
+      nvcc(nvcc_release(project_root())),
       starter(starter_source(this->rubric)) {
   const Command probe{{this->builder.probe().string(), this->device_number}};
   const ScratchFolder folder(this->work);
@@ -53,10 +55,11 @@ GradingSetup::GradingSetup(Rubric rubric, const std::string& seed, const Variant
   if (on_gpu())
     beside_gpu =
         VariantBuilder::for_profiles().isolated_copy(this->work / "emulator", this->containment);
-  matrices.reserve(this->rubric.cases.size());  // the right outputs refer to them
-  for (const Case& one : this->rubric.cases) {
-    matrices.push_back(matrix_for(one, seed));
-    right_outputs.emplace_back(matrices.back(), one.arithmetic, Coverage::all);
+  for (std::size_t i = 0; i < this->rubric.cases.size(); ++i) {
+    const Case& one = this->rubric.cases[i];
+    if (!one.is_large)
+      right_outputs.try_emplace(i, matrices[i] = matrix_for(one, seed), one.arithmetic,
+                                Coverage::all);
   }
   const std::optional<SpeedGoal>& speed = this->rubric.speed;
   if (on_gpu() && speed && fs::is_regular_file(project_root() / speed->solution))

@@ -18,6 +18,7 @@ struct GradingSetup {
                std::optional<Containment> containment);
 
   bool on_gpu() const { return builder.has_gpu_backend(); }
+  bool counts_on_gpu() const { return on_gpu() && !rubric.needs_profile(); }
   // The CPU back end finds the faults and makes the profiles, also beside a GPU.
   const VariantBuilder& cpu_builder() const { return beside_gpu ? *beside_gpu : builder; }
 
@@ -29,10 +30,12 @@ struct GradingSetup {
   Launcher launcher;
   std::string device_number;
   DeviceFacts device;
+  std::string nvcc;  // its release, such as 13.0
   Source starter;
   std::optional<Source> solution;  // if speed is set against one, and it is here
-  std::vector<Matrix> matrices;    // of the rubric's cases
-  std::vector<RightOutput> right_outputs;
+  // Of the rubric's cases that are not large, by their places there.
+  std::map<std::size_t, Matrix> matrices;
+  std::map<std::size_t, RightOutput> right_outputs;
   int build_threads = 1;
 };
 

@@ -78,7 +78,8 @@ struct Contender {
 std::vector<Contender> build_contenders(const GradingSetup& setup, const Source& solution) {
   std::vector<Contender> all{{&setup.starter, {}}};
   for (const char* block : {"128", "256"}) {
-    if (!setup.rubric.exercise.empty()) break;  // no switch brings its starter near the solution
+    // No switch brings an exercise's starter near the solution.
+    if (!setup.rubric.exercise.empty() || setup.rubric.log_scale() != nullptr) break;
     for (const char* unroll : {"automatic", "64"})
       all.push_back({&setup.starter, {{"MU3", block}, {"MU5", "whole"}, {"UNROLL", unroll}}});
   }
@@ -91,6 +92,14 @@ std::vector<Contender> build_contenders(const GradingSetup& setup, const Source&
   };
   parallel_for(static_cast<Index>(all.size()), 1, build, usable_jobs());
   return all;
+}
+
+// Whether a little noise in any of the three times would move the mark.
+bool is_close(const SpeedGoal& goal, const Clocked& clocked, bool is_first_round) {
+  const double share = clocked.own->share();
+  if (goal.log) return clocked.range->solution.share() < 5 * clocked.range->starter.share();
+  const Thresholds thresholds = thresholds_for(goal, clocked.range);
+  return share > thresholds.none * (is_first_round ? 0.8 : 1) && share < thresholds.full;
 }
 
 }  // namespace
@@ -121,10 +130,11 @@ Calibration calibrate(const GradingSetup& setup, const Source& solution) {
 
 std::string calibration_text(const GradingSetup& setup, const Calibration& calibration) {
   SpeedGoal goal = *setup.rubric.speed;
-  const std::string text =
-      format("device    {}\n\n{}\nThe rubric has \"none\": {:g}, \"full\": {:g}.\n",
-             describe(setup.device), text_table(calibration.readings), goal.of_ceiling.none,
-             goal.of_ceiling.full);
+  std::string text =
+      format("device    {}\n\n{}\n", describe(setup.device), text_table(calibration.readings));
+  if (goal.log) return text;
+  text += format("The rubric has \"none\": {:g}, \"full\": {:g}.\n", goal.of_ceiling.none,
+                 goal.of_ceiling.full);
   if (!calibration.range.is_wide()) {
     return text +
            "On this GPU the case does not separate the solution from the starter. Change its " +
@@ -144,14 +154,51 @@ const std::optional<Calibration>& Timer::calibration() {
   print(stderr, "timing the starter and the solution\n");
   calibration_ = calibrate(setup_, *setup_.solution);
   if (!calibration_->range.is_wide()) {
-    warn(
-        "on this GPU the solution is hardly faster than the starter, so speed is not graded. "
-        "--calibrate shows their times");
+    warn(format(
+        "on this GPU the solution is hardly faster than the starter, so speed is {}. --calibrate "
+        "shows their times",
+        setup_.rubric.log_scale() != nullptr ? "marked by the estimate" : "not graded"));
   }
   return calibration_;
 }
 
-void Timer::add_mark(const Variant* variant, const fs::path& scratch, Assessment& assessment) {
+// The first round is the submission's alone, and settles a clear case. In any other, the starter
+// and the solution run beside it, since the machine may have changed since they were timed.
+std::optional<Clocked> Timer::clock(const Variant& variant, const fs::path& scratch,
+                                    Assessment& assessment) {
+  const SpeedGoal& goal = *setup_.rubric.speed;
+  const std::optional<Calibration>& known = calibration();
+  if (known && !known->range.is_wide()) return std::nullopt;
+  std::vector<const Variant*> variants{&variant};
+  std::optional<SpeedReading> starter, solution;
+  Clocked found;
+  if (known) found.range = known->range;
+  for (int i = 0; i < most_rounds; ++i) {
+    if (known && i == 1 && (!goal.log || is_close(goal, found, false)))
+      variants.insert(variants.begin(), {&known->starter, &known->solution});
+    Round round(setup_, variants, scratch);
+    assessment.runs.push_back(round.evidence());
+    if (variants.size() > 1) {
+      keep_better(starter, round.sure_reading(0, "the starter"));
+      keep_better(solution, round.sure_reading(1, "the solution"));
+      const SpeedRange now{*starter, *solution};
+      found.range = now.is_wide() ? now : known->range;
+    }
+    if (const std::string trouble = round.trials.back().trouble(); !trouble.empty()) {
+      if (machine_.confirm_runs({&round.trials.back()}))
+        throw UnsureOfMachine("its timed run failed once, and then passed");
+      return Clocked{std::nullopt, trouble, found.range, ""};
+    }
+    keep_better(found.own, round.reading(variants.size() - 1));
+    found.doubt =
+        doubt_about(goal.log ? Thresholds() : thresholds_for(goal, found.range), *found.own);
+    if (found.doubt.empty() && !is_close(goal, found, i == 0)) break;
+  }
+  return found;
+}
+
+void Timer::add_linear_mark(const Variant* variant, const fs::path& scratch,
+                            Assessment& assessment) {
   const Rubric& rubric = setup_.rubric;
   const auto add = [&](const std::optional<Points>& points, const std::string& why) {
     assessment.marks.push_back({Part::speed, "Speed", points, why});
@@ -163,40 +210,14 @@ void Timer::add_mark(const Variant* variant, const fs::path& scratch, Assessment
   const Points nothing = points_for(0, rubric.speed_points);
   if (variant == nullptr) return add(nothing, "Speed counts only when every case is correct.");
 
-  // The first round is the submission's alone, and settles a clear case. In any other, the starter
-  // and the solution run beside it, since the machine may have changed since they were timed.
-  std::vector<const Variant*> variants{variant};
-  std::optional<SpeedReading> own, starter, solution;
-  std::optional<SpeedRange> range;
-  if (known) range = known->range;
-  std::string doubt;
-  for (int i = 0; i < most_rounds; ++i) {
-    if (known && i == 1) variants.insert(variants.begin(), {&known->starter, &known->solution});
-    Round round(setup_, variants, scratch);
-    assessment.runs.push_back(round.evidence());
-    if (variants.size() > 1) {
-      keep_better(starter, round.sure_reading(0, "the starter"));
-      keep_better(solution, round.sure_reading(1, "the solution"));
-      const SpeedRange now{*starter, *solution};
-      range = now.is_wide() ? now : known->range;
-    }
-    if (const std::string trouble = round.trials.back().trouble(); !trouble.empty()) {
-      if (machine_.confirm_runs({&round.trials.back()}))
-        throw UnsureOfMachine("its timed run failed once, and then passed");
-      assessment.add_review("it passed every case, but not the timed run");
-      const Case& run = rubric.speed->run;
-      return add(nothing, trouble + "\nTry: " + command_to_try(run, run.recipe));
-    }
-    keep_better(own, round.reading(variants.size() - 1));
-    const Thresholds thresholds = thresholds_for(*rubric.speed, range);
-    doubt = doubt_about(thresholds, *own);
-    // Between the thresholds, a little noise in any of the three times moves the mark.
-    const double hopeless = thresholds.none * (i == 0 ? 0.8 : 1);
-    const bool is_between = own->share() > hopeless && own->share() < thresholds.full;
-    if (doubt.empty() && !is_between) break;
+  const Clocked clocked = clock(*variant, scratch, assessment).value();
+  if (!clocked.own) {
+    assessment.add_review("it passed every case, but not the timed run");
+    const Case& run = rubric.speed->run;
+    return add(nothing, clocked.trouble + "\nTry: " + command_to_try(run, run.recipe));
   }
-  assessment.add_review(doubt);
-  assessment.marks.push_back(mark_speed(rubric, *own, range));
+  assessment.add_review(clocked.doubt);
+  assessment.marks.push_back(mark_speed(rubric, *clocked.own, clocked.range));
 }
 
 }  // namespace toy::mylab

@@ -1,12 +1,18 @@
 #include "mylab/grading/trial.hpp"
 
+#include <algorithm>
+
 #include "common/format.hpp"
 #include "common/resources.hpp"
+#include "common/text.hpp"
 #include "matrix/read.hpp"
 #include "matrix/write.hpp"
 
 namespace toy::mylab {
 namespace {
+
+// Of warps, in all the repetitions of a run. The CPU back end needs 3 to 10 s for so many.
+constexpr Index most_instructions = 400'000'000;
 
 // Beyond a container's limit, the system would end some process in place of this one.
 void set_limits(Command& command, const Limits& limits, bool on_gpu) {
@@ -40,7 +46,7 @@ void write_input(const Matrix& matrix, const std::string& name, const fs::path& 
 
 Trial::Trial(const GradingSetup& setup, const Case& one, const Variant& variant, bool on_gpu,
              fs::path folder)
-    : build_log(variant.log), on_gpu_(on_gpu) {
+    : build_log(variant.log), case_(&one), on_gpu_(on_gpu) {
   fs::create_directories(folder);
   // A few repetitions find a race or a kept result. A time that counts gets more.
   const bool timed = setup.rubric.speed && &one == &setup.rubric.speed->run;
@@ -53,9 +59,15 @@ Trial::Trial(const GradingSetup& setup, const Case& one, const Variant& variant,
   command.words.insert(command.words.end(), {one.recipe, "/dev/null"});
   command.directory = std::move(folder);
   command.environment = {asking_for_outcomes(".")};
-  if (!on_gpu)
-    command.environment.insert(command.environment.end(),
-                               {"CUDA_VISIBLE_DEVICES=", "MYTOY_NO_CHECK", "MYTOY_NO_ESTIMATE=1"});
+  if (!on_gpu) {
+    command.environment.insert(
+        command.environment.end(),
+        {"CUDA_VISIBLE_DEVICES=", "MYTOY_NO_CHECK", "MYTOY_CARD", "MYTOY_SAMPLE",
+         "MYTOY_NO_ESTIMATE=1",
+         setup.rubric.volatile_race ? "MYTOY_EXCUSE_VOLATILE=1" : "MYTOY_EXCUSE_VOLATILE"});
+  }
+  if (one.is_large) command.words.insert(command.words.end(), {"--check", "all"});
+  if (one.is_large && !on_gpu) limit_instructions();
   command.is_watched = true;
   command.max_output_bytes = 1 << 20;
   command.max_file_bytes = 256 << 20;
@@ -71,6 +83,16 @@ void Trial::use_matrix(const GradingSetup& setup, const Matrix& matrix) {
   set_limits(command, setup.rubric.small, on_gpu_);
 }
 
+void Trial::ask_for_profile(bool with_estimate) {
+  for (const std::string& setting : asking_for_profile("profile.json", case_->step))
+    command.environment.push_back(setting);
+  if (with_estimate) command.environment.emplace_back("MYTOY_NO_ESTIMATE");
+}
+
+void Trial::limit_instructions() {
+  command.environment.push_back(format("MYTOY_MOST_INSTRUCTIONS={}", most_instructions));
+}
+
 void Trial::renew() {
   finished.reset();
   fs::create_directory(command.directory += "-again");
@@ -79,8 +101,13 @@ void Trial::renew() {
 
 std::optional<Json> Trial::report() const { return json_left_in(folder() / "report.json"); }
 
+std::optional<Profile> Trial::profile() const {
+  const std::optional<Json> json = json_left_in(folder() / "profile.json");
+  return json ? std::optional(profile_from(*json)) : std::nullopt;
+}
+
 bool Trial::has_verdict() const {
-  return has(Outcome::fault) || has(Outcome::needs_gpu) ||
+  return has(Outcome::fault) || has(Outcome::needs_gpu) || has(Outcome::too_long) ||
          (has(Outcome::ended) && finished && finished->status <= exit_check_failed);
 }
 
@@ -91,6 +118,10 @@ bool Trial::exited_early() const {
 std::string Trial::trouble() const {
   if (!is_built()) return "It does not compile with these switches.\n" + first_lines(build_log, 12);
   if (!finished) return "It was not run, because an earlier case ran out of time.";
+  if (has(Outcome::too_long) && !has(Outcome::fault)) {
+    return format("The CPU back end stopped it after {} instructions of its warps.",
+                  with_commas(most_instructions));
+  }
   const std::optional<Json> json = report();
   const CheckReport check = json ? check_in(*json) : CheckReport{};
   if (finished->ok() && check.passed && has(Outcome::ended)) return "";
@@ -115,7 +146,9 @@ Matrix Trial::output() const {
 std::optional<Probe> run_trials(const GradingSetup& setup, const std::vector<Trial*>& trials,
                                 const std::vector<std::string>& probe_arguments) {
   std::vector<Command> commands;
-  if (setup.on_gpu()) {
+  const bool uses_gpu =
+      std::any_of(trials.begin(), trials.end(), [](const Trial* trial) { return trial->on_gpu(); });
+  if (uses_gpu) {
     commands.push_back({{setup.builder.probe().string(), setup.device_number}});
     commands[0].words.insert(commands[0].words.end(), probe_arguments.begin(),
                              probe_arguments.end());
@@ -129,7 +162,7 @@ std::optional<Probe> run_trials(const GradingSetup& setup, const std::vector<Tri
   auto result = results.begin();
   std::optional<Probe> probe;
   try {
-    if (setup.on_gpu()) probe = probe_from(*result++);
+    if (uses_gpu) probe = probe_from(*result++);
   } catch (const JsonError& error) {
     throw GpuError(error.what());  // a JsonError would be taken for the submission's
   }

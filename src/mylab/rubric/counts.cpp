@@ -13,7 +13,12 @@ std::map<std::string, double> counts_from_profile(const Measured& measured) {
   const Count both_ways =
       atomic_bytes + std::min(tally[Act::global_load].bytes, tally[Act::global_store].bytes);
   const Count all_bytes = measured.matrix.nonzeros * value_bytes;
+  double kernels_us = 0;
+  for (const KernelProfile& kernel : measured.profile.kernels)
+    kernels_us += kernel.estimate.microseconds;
   std::map<std::string, double> all{
+      {kernels_time_count, kernels_us},
+      {"values.to_host", ratio_of(measured.profile.bytes_to_host, all_bytes)},
       {"values.read", ratio_of(tally[Act::global_load].bytes, all_bytes)},
       {"values.read_and_written", ratio_of(both_ways, all_bytes)},
       {"values.copied_out", ratio_of(measured.counts.bytes_out, all_bytes)},
@@ -43,6 +48,11 @@ std::map<std::string, double> citable_counts(const Measured& measured) {
   for (const auto& [name, count] : named_counts) all[name] = static_cast<double>(counts.*count);
   all.merge(counts_from_profile(measured));
   return all;
+}
+
+double share_of_values_used(const Measured& measured, const Rubric& rubric) {
+  return counts_from_profile(measured).at(rubric.exercise.empty() ? "values.read_and_written"
+                                                                  : "values.read");
 }
 
 bool is_whole_count(const std::string& name) {

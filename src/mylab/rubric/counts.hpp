@@ -5,6 +5,7 @@
 #include <string>
 
 #include "mylab/build/report.hpp"
+#include "mylab/rubric/rubric.hpp"
 #include "profile/profile.hpp"
 
 namespace toy::mylab {
@@ -20,9 +21,16 @@ struct Measured {
 
 // This one takes a run of its own.
 inline const std::string from_host_count = "values.from_host";
+// This one makes the counted run slower.
+inline const std::string kernels_time_count = "estimate.kernels_us";
 
 // The report's own counts, a profile's, and some that follow from them.
 std::map<std::string, double> citable_counts(const Measured& measured);
 bool is_whole_count(const std::string& name);
+
+// Leaving work undone is an easy way to meet a goal, or to be fast. So kernels must take on this
+// share of the values.
+constexpr double least_share_of_values = 0.9;
+double share_of_values_used(const Measured& measured, const Rubric& rubric);
 
 }  // namespace toy::mylab

@@ -5,6 +5,7 @@
 
 #include "common/format.hpp"
 #include "common/strings.hpp"
+#include "common/text.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -31,7 +32,22 @@ struct Bound {
   std::string why;
 };
 
-std::optional<Bound> lowest_cap(const Rubric& rubric, const Effort& effort, const Mark& goals) {
+// Empty if the file has earned points for what the level teaches, or if the level gives none.
+std::string lack_of_progress(const Rubric& rubric, const Effort& effort,
+                             const std::vector<Mark>& marks) {
+  const bool has_goals = rubric.count_points > 0;
+  const bool has_speed = rubric.log_scale() != nullptr && rubric.speed_points > 0;
+  if (has_goals && (!effort.could_be_counted || total_of(marks, Part::counts).earned > 0))
+    return "";
+  if (has_speed)
+    return total_of(marks, Part::speed).earned > 0 ? "" : "It earns no points for speed yet.";
+  return has_goals ? "It earns no points for the level's goals yet." : "";
+}
+
+std::optional<Bound> lowest_cap(const Rubric& rubric, const Effort& effort,
+                                const std::vector<Mark>& marks) {
+  const Mark& goals = *std::find_if(marks.begin(), marks.end(),
+                                    [](const Mark& mark) { return mark.part == Part::counts; });
   std::vector<Bound> caps;
   if (rubric.bounds && effort.is_untouched) {
     caps.push_back({rubric.bounds->untouched,
@@ -41,9 +57,9 @@ std::optional<Bound> lowest_cap(const Rubric& rubric, const Effort& effort, cons
     if (goal.cap && std::count(goals.missed.begin(), goals.missed.end(), goal_name(goal)) > 0)
       caps.push_back({*goal.cap, "It misses this goal: " + goal_name(goal) + "."});
   }
-  if (rubric.bounds && effort.could_be_counted && rubric.count_points > 0 &&
-      goals.points->earned == 0)
-    caps.push_back({rubric.bounds->attempt, "It earns no points for the level's goals yet."});
+  if (const std::string lack = lack_of_progress(rubric, effort, marks);
+      rubric.bounds && !lack.empty())
+    caps.push_back({rubric.bounds->attempt, lack});
   if (caps.empty()) return std::nullopt;
   return *std::min_element(caps.begin(), caps.end(),
                            [](const Bound& a, const Bound& b) { return a.score < b.score; });
@@ -81,23 +97,32 @@ Mark mark_goals(const Rubric& rubric, const Measured& measured, const std::strin
                goal.says.empty() ? " is" : ":", value_text(goal, value), target_of(goal));
     if (!met && !worth_of(goal).empty()) mark.output += " (" + worth_of(goal) + ")";
   }
-  if (!trouble.empty()) {
+  // Goals that only cap the score hold in a wrong run too.
+  const bool has_gone_wrong = !trouble.empty() && rubric.count_points > 0;
+  if (has_gone_wrong) {
     if (!has_points) return unmeasured_goals(rubric, trouble);
-    // Leaving the work undone is an easy way to meet a goal for threads.
-    const char* work = rubric.exercise.empty() ? "values.read_and_written" : "values.read";
-    const bool did_little = rubric.needs_profile() && counts.at(work) < 0.9;
+    const bool did_little =
+        rubric.needs_profile() && share_of_values_used(measured, rubric) < least_share_of_values;
     mark.output += did_little ? "\nThese earn nothing, because the kernels left many values out. "
                               : "\nThese earn half, because that run went wrong. ";
     mark.output += trouble;
     earned = did_little ? 0 : earned / 2;
   }
-  const bool passed = mark.missed.empty() && trouble.empty();
+  const bool passed = mark.missed.empty() && !has_gone_wrong;
   mark.points = {passed ? rubric.count_points : earned, rubric.count_points, passed};
   return mark;
 }
 
 Mark unmeasured_goals(const Rubric& rubric, const std::string& why) {
   return {Part::counts, goals_title, points_for(0, rubric.count_points), why};
+}
+
+Mark volatile_race_mark(const Rubric& rubric, const std::vector<Mark>& marks,
+                        const std::string& race) {
+  const double share = rubric.volatile_race.value();
+  return {Part::bound, format("a race within a warp costs {} of the score", format_percent(share)),
+          Points{-share * total_of(marks).earned, 0, false},
+          "This race is a fault, but it fails no case whose results are right.\n" + race};
 }
 
 void apply_bounds(const Rubric& rubric, const Effort& effort, Assessment& assessment) {
@@ -112,9 +137,7 @@ void apply_bounds(const Rubric& rubric, const Effort& effort, Assessment& assess
       assessment.add_review("no kernel was seen at work, so it got nothing for the attempt");
     }
   }
-  const auto is_goals = [](const Mark& mark) { return mark.part == Part::counts; };
-  const std::optional<Bound> cap =
-      lowest_cap(rubric, effort, *std::find_if(marks.begin(), marks.end(), is_goals));
+  const std::optional<Bound> cap = lowest_cap(rubric, effort, marks);
   if (cap && cap->score < (bound ? bound->score : score)) bound = cap;
   if (bound && bound->score != score) {
     const bool raises = bound->score > score;

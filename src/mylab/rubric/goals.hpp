@@ -16,6 +16,10 @@ std::string worth_of(const Goal& goal);
 Mark mark_goals(const Rubric& rubric, const Measured& measured, const std::string& trouble = "");
 Mark unmeasured_goals(const Rubric& rubric, const std::string& why);
 
+// `race` is the CPU back end's report.
+Mark volatile_race_mark(const Rubric& rubric, const std::vector<Mark>& marks,
+                        const std::string& race);
+
 // What the bounds depend on, beside the marks.
 struct Effort {
   bool is_untouched = false;

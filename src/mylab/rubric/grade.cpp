@@ -54,7 +54,7 @@ std::string title_line(const Mark& mark) {
     return format("{:<12}{} ({:+g})", "so", printable(mark.name), rounded(mark.points->earned));
   std::string title =
       format("{:<12}{}", replaced(status_of(mark), "failed", "FAILED"), printable(mark.name));
-  if (!mark.points) return title;
+  if (!mark.points || mark.points->most == 0) return title;
   return format("{} ({:g} of {:g})", title, rounded(mark.points->earned),
                 rounded(mark.points->most));
 }

@@ -1,4 +1,4 @@
-// From times to the mark for speed.
+// Times that a GPU has measured, and their mark on the linear scale.
 #pragma once
 
 #include "mylab/build/report.hpp"
@@ -25,7 +25,7 @@ struct SpeedRange {
   SpeedReading starter;
   SpeedReading solution;
 
-  bool is_wide() const { return solution.share() >= 1.15 * starter.share(); }
+  bool is_wide() const { return solution.share() >= least_range * starter.share(); }
 };
 
 // As shares of the ceiling. Without a range they are the rubric's own.

@@ -173,6 +173,9 @@ struct Profile {
   std::vector<KernelProfile> kernels;  // in the order of their first runs
   Overlap overlap;
   std::map<std::string, std::string> sources;  // of the files that have lines above
+  // What copies and kernels have put into host memory, and what the host has read of managed
+  // memory.
+  Count bytes_to_host = 0;
   // The estimate of the whole run, and of its kernels and copies on the timeline.
   PerLimit path_us = {};
   double summed_us = 0;

@@ -12,7 +12,15 @@ namespace {
 
 class Profiler final : public Tool {
  public:
-  void counting_set(bool is_on) override { is_on_ = is_on; }
+  void counting_set(bool is_on) override {
+    bytes_to_host_ = bytes_to_host();
+    managed_bytes_before_ = managed_bytes_read_by_host();
+    is_on_ = is_on;
+  }
+  void copies(const Copy& copy) override {
+    if (is_on_ && !is_of_host(copy.from_region) && is_of_host(copy.to_region))
+      bytes_to_host_ += static_cast<Count>(copy.from.bytes);
+  }
   void task_queued(TaskId id, const std::vector<TaskId>& after,
                    const Operation& operation) override {
     if (is_on_) order_.queued(id, after, operation);
@@ -53,7 +61,10 @@ class Profiler final : public Tool {
     launch_->executes(worker, op, lanes);
   }
   void accesses(Worker& worker, const WarpAccess& access) override {
-    if (launch_) launch_->accesses(worker, access);
+    if (!launch_) return;
+    launch_->accesses(worker, access);
+    if (is_of_host(access.region) && changes_memory(access.op->access))
+      bytes_to_host_ += Count{count_of(access.lanes)} * access.op->bytes;
   }
   void barrier_opens(Worker& /*worker*/) override {
     if (launch_) launch_->barrier_opens();
@@ -67,6 +78,7 @@ class Profiler final : public Tool {
     for (const KernelCounts* kernel : kernels_)
       profile.kernels.push_back(kernel->by_line(profile.sources));
     profile.overlap = order_.overlap(profile.sources);
+    profile.bytes_to_host = bytes_to_host();
     return profile;
   }
 
@@ -79,7 +91,16 @@ class Profiler final : public Tool {
   Crowds crowds;
 
  private:
+  static bool is_of_host(const Region* region) {
+    return region == nullptr || region->space == Space::pinned;
+  }
+  Count bytes_to_host() const {
+    return bytes_to_host_ + (is_on_ ? managed_bytes_read_by_host() - managed_bytes_before_ : 0);
+  }
+
   bool is_on_ = true;
+  Count bytes_to_host_ = 0;
+  Count managed_bytes_before_ = 0;  // when counting was last switched
   // With kernels that round otherwise than the host, a result shows which of them computed it.
   bool rounds_to_zero_ = std::getenv("MYTOY_KERNELS_ROUND_TO_ZERO") != nullptr;
   std::unique_ptr<LaunchCounts> launch_;

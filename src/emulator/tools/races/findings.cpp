@@ -1,5 +1,7 @@
 #include "findings.hpp"
 
+#include <cstdlib>
+
 #include "emulator/report/words.hpp"
 #include "rules.hpp"
 
@@ -182,10 +184,24 @@ Fault describe(const Race& race) {
   return fault;
 }
 
+// Such code relies on the lanes of a warp running in step, as GPUs did until 2017. A rubric can let
+// it cost a share of the mark in place of its cases.
+bool is_excused(const Race& race) {
+  static const bool excuses_volatile = std::getenv("MYTOY_EXCUSE_VOLATILE") != nullptr;
+  return excuses_volatile && race.distance == Distance::warp && race.now.site->is_volatile() &&
+         race.before.site->is_volatile();
+}
+
 }  // namespace
 
 // The cure for the widest race between two lines also cures the narrower ones.
 void report_race(FaultLog& faults, const Race& race) {
+  if (is_excused(race)) {
+    return faults.warn({"races", nullptr}, [&] {
+      leave_outcome("volatile-race");
+      return describe(race);
+    });
+  }
   faults.note({"races", race.now.site, race.before.site, static_cast<int>(race.distance)},
               [&] { return describe(race); });
 }
