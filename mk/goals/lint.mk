@@ -28,7 +28,7 @@ build/lint/bench/our_solver.cu.ok: TIDY_FLAGS += -DENTRY_FILE='"solutions/reduce
 
 # Most of clang-tidy's time goes to the standard headers, so it reads each group of files as one.
 # A group has at most one main(). Any file that is in no group is read alone.
-GROUPS := mylab executor emulator harness common tests toys labs
+GROUPS := mylab executor emulator harness common tests toys marks labs
 cpp_in = $(filter-out $(REAL_CUDA),$(wildcard $(1:%=%/*.cpp)))
 GROUP_mylab = $(call cpp_in,src/mylab/*)
 GROUP_executor = $(call cpp_in,$(addprefix src/emulator/,ptx source execute execute/instructions driver))
@@ -40,6 +40,7 @@ GROUP_common = $(call cpp_in,src/common src/report src/profile src/profile/write
                src/harness/exercises/elementwise.cpp
 GROUP_tests = $(call cpp_in,tests tests/*)
 GROUP_toys = $(filter mytoy.cu exercises/%.cu solutions/%.cu tests/toys/%.cu,$(SOURCES))
+GROUP_marks = $(wildcard bench/marks/*/*.cu)
 GROUP_labs = $(wildcard labs/*.cu)
 
 ifneq ($(filter lint,$(MAKECMDGOALS)),)

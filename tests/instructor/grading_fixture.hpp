@@ -15,27 +15,33 @@ class Grading : public testing::Test {
     fs::create_directory(scratch / "class");
   }
 
-  // The verdicts must not depend on how fast this GPU is.
+  // An exercise keeps its last two cases, in its timed case's type. The verdicts must not depend on
+  // how fast this GPU is.
   static Json cut_level(const std::string& rubric, const std::string& name) {
     Json level = Json::read(rubric)["levels"][name];
-    if (level.has("cases")) {  // an exercise's own: the last two, in the counted case's type
+    if (level.has("cases")) {
       const Json::Items cases = level["cases"].items();
-      level = level.with({{"cases", Json::array({cases.end()[-2].with({{"MU1", "float"}}),
-                                                 cases.back().with({{"MU1", "float"}})})}});
+      const Json::Members type{{"MU1", level["speed"]["MU1"]}};
+      level = level.with(
+          {{"cases", Json::array({cases.end()[-2].with(type), cases.back().with(type)})}});
     }
-    if (!level.has("speed")) return level;
+    if (!level.has("speed") || level["speed"].has("scale")) return level;
     return level.with(
         {{"speed", level["speed"].without("against").with(
                        {{"matrix", "skewed:nonzeros=8Mi"}, {"none", 0.0001}, {"full", 0.0002}})}});
   }
 
-  // Under the name "advanced". Its two cases have one type, so that a submission is built once.
-  Json use_level(const Json& level) const {
-    const Json whole = Json::read("grading/rubric.json");
+  // Under the name "advanced". The game's two cases have the switches of its timed case, or else
+  // float_add, so that a submission is built once.
+  Json use_level(const Json& level, const std::string& from = "grading/rubric.json") const {
+    const Json whole = Json::read(from);
     const Json::Items cases = whole["cases"].items();
-    Json rubric = whole.with({{"cases", Json::array({cases[2], cases[0].with({{"MU1", "float"}})})},
-                              {"limits", whole["limits"].with({{"seconds", 12}})},
-                              {"levels", Json::object({{"advanced", level}})}});
+    const bool has_op = level.has("speed") && level["speed"].has("MU2");
+    const Json::Members switches{{"MU1", "float"}, {"MU2", has_op ? level["speed"]["MU2"] : "add"}};
+    Json rubric =
+        whole.with({{"cases", Json::array({cases[2].with(switches), cases[0].with(switches)})},
+                    {"limits", whole["limits"].with({{"seconds", 12}})},
+                    {"levels", Json::object({{"advanced", level}})}});
     save(scratch / "rubric.json", rubric.indented());
     return rubric;
   }

@@ -281,15 +281,6 @@ TEST(CodeText, NamesCommentsLayoutAndSwitchesDoNotChangeAProgram) {
   for (const std::string& other :
        {with("threads = block_size", "threads = count"), with("threads - 1", "threads - 2")})
     EXPECT_FALSE(is_same_program(starter, other));
-
-  const auto own = [&](const std::string& statements) {
-    return own_statements({"", with("const int threads = block_size;", statements)}, starter);
-  };
-  const std::string first = own("int n = count / 7 + 1; int threads = n > 9 ? 64 : 32;");
-  EXPECT_EQ(first, own("int m=count/7+1; // mine\n int threads = m > 9\n ? 64 : 32;"));
-  EXPECT_NE(first, own("int n = count / 7 + 1; int threads = n > 9 ? 96 : 32;"));
-  EXPECT_NE(first, "");
-  EXPECT_EQ(own("const int threads = 32;"), "");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "mylab/rubric/goals.hpp"
+#include "mylab/rubric/log_scale.hpp"
 #include "mylab/rubric/speed.hpp"
 #include "support/programs.hpp"
 
@@ -8,8 +9,10 @@ namespace toy::test {
 namespace {
 using namespace mylab;
 
+const std::string stored_rubric = "tests/released/rubric-with-bounds.json";
+
 Rubric rubric_with(double none, double full) {
-  Rubric rubric = load_rubric("grading/rubric.json", "intermediate");
+  Rubric rubric = load_rubric(stored_rubric, "intermediate");
   rubric.speed_points = 30;
   rubric.speed = {{"speed", {Type::float32, Op::add, 64}, "uniform", {}, Step::kernels},
                   {none, full}};
@@ -68,6 +71,29 @@ TEST(Speed, TheMarkIsTheSameOnAnyGpuThatGivesTheSamePartOfTheSolutionsGain) {
   EXPECT_TRUE(contains(mark_speed(rubric, {1, 0.5, ""}).output, "only indicative"));
 }
 
+TEST(LogScale, EachHalvingOfTheTimeEarnsTheSame) {
+  const RivalTimes rivals{1024, 1};
+  for (const auto& [us, share] : {std::pair{5000.0, 0.0},
+                                  {1024, 0},
+                                  {512, 0.125},
+                                  {256, 0.25},
+                                  {32, 0.625},
+                                  {4, 1},
+                                  {0.1, 1}})
+    EXPECT_NEAR(share_earned(us, rivals, 0.8), share, 1e-9) << us;
+  EXPECT_EQ(
+      standing_text(32, rivals, 0.8),
+      "Your file is 32.0 times as fast as the starter. On a logarithmic scale, that is 50 % of "
+      "the way to the solution.\nThe points are full at 80 % of the way, which is about 4.0 µs.");
+}
+
+TEST(LogScale, AGainThatIsSmallBesideTheNoiseOrTheSolutionsEarnsNothing) {
+  EXPECT_EQ(share_earned(800, {1024, 1}, 0.85), 0);
+  EXPECT_GT(share_earned(800, {1024, 512}, 0.85), 0);
+  EXPECT_EQ(share_earned(950, {1024, 512}, 0.85), 0);
+  EXPECT_TRUE(contains(standing_text(800, {1024, 1}, 0.85), "Points start at about 720 µs"));
+}
+
 // Correctness and two goals, of which the first has the points and the second a cap of 40.
 double bounded_score(double correct, Index launches, Index blocks, const Effort& effort,
                      const std::string& trouble = "") {
@@ -112,39 +138,62 @@ TEST(Goals, EachHandoutPrintsExactlyThoseThatAreGraded) {
   }
 }
 
-TEST(Rubric, AMistakeInItIsNamed) {
+// Each is a text, what replaces it, and the message.
+void expect_mistakes(const std::string& rubric,
+                     const std::vector<std::array<std::string, 3>>& mistakes) {
   const ScratchFolder scratch;
-  for (const auto& [from, to, message] : std::vector<std::array<std::string, 3>>{
-           {R"("count": "launches")", R"("count": "lunches")", "no count called lunches"},
-           {R"("most": 4, )", "", R"(takes "least", "most" or both)"},
-           {R"("exercise": "spmv")", R"("exercise": "spvm")", "must be compact or reduce or spmv"},
-           {R"("no nonzeros",)", R"("no nonzeros", "OPERATIONS": 1,)", R"(OPERATIONS" is unknown)"},
-           {"values.copied_out", "values.from_host", "which only the game has"},
-           {R"("most")", R"("max")", R"(goals[0].max" is unknown)"},
-           {R"("limits")", R"("limit")", R"(rubric.json: the key "limit" is unknown)"},
-           {R"("step": "complete")", R"("Step": "complete")",
-            R"("levels.advanced.counts.Step" is unknown)"},
-           {R"("bounds")", R"("bound")", R"("levels.basic.bound" is unknown)"},
-           {R"("against")", R"("versus")", R"(speed.versus" is unknown)"},
-           {R"("name": "one)", R"("nmae": "one)", R"("cases[1].nmae" is unknown)"},
-           {R"("speed": 0})", R"("speed": 0, "correct": 1})",
-            R"("levels.basic.points.correct" is given twice)"},
-           {R"("advanced": {)", R"("basic": {)", R"("levels.basic" is given twice)"},
-           {R"("most": 4,)", R"("most": 4.5,)", R"(most" must hold a whole number, as launches)"},
-           {R"("values.used_share")", R"("global_loads.sectors")",
-            "as global_loads.sectors is one"},
-           {"2048", "0.5", R"("limits.memory_mb" must hold a whole number)"},
-           {R"(S": 67)", R"(S": 6.7)", R"("cases[2].OPERATIONS" must hold a whole number)"},
-           {"[3, 0, 700]", "[3, 0.5]", R"("cases[3].matrix[1]" must hold a whole number)"},
-           {R"("points": 20)", R"("points": 25)", "has 55 points, but the level gives 50"},
-           {R"("cap": 50)", R"("cap": 500)", "must be a score from 0 to 100"},
-           {R"("double")", R"("half")", R"(the key "cases[0].MU1" must be double or)"},
-           {R"("format": 1,)", R"("format": 1)", "parse error at line"},
-           {R"("intermediate")", R"("middle")", "no level called intermediate"}}) {
-    const std::string path =
-        save(scratch / "rubric.json", replaced(read_text("grading/rubric.json"), from, to));
-    EXPECT_TRUE(contains(error_of([&] { load_rubric(path, "intermediate"); }), message));
+  EXPECT_NO_THROW(require_estimates(load_rubric(rubric, "intermediate")));
+  for (const auto& [from, to, message] : mistakes) {
+    const std::string path = save(scratch / "rubric.json", replaced(read_text(rubric), from, to));
+    EXPECT_TRUE(
+        contains(error_of([&] { require_estimates(load_rubric(path, "intermediate")); }), message));
   }
+}
+
+TEST(Rubric, AMistakeInItsLogScaleIsNamed) {
+  expect_mistakes(
+      "grading/rubric.json",
+      {{R"("scale": "log")", R"("scale": "logs")", "must be linear or log"},
+       {R"("with_gpu": "estimate")", R"("with_gpu": "time")", "must be estimate or clock"},
+       {R"("full": 0.85)", R"("full": 85)", "must be above 0, and at most 1"},
+       {R"("full": 0.85)", R"("full": 0.85, "none": 0)", R"(speed.none" is unknown)"},
+       {R"("solution_us": )", R"("solution_us": 99)", "at least 1.15 times as fast"},
+       {R"("OPERATIONS": 64)", R"("OPERATIONS": 65)",
+        "no estimates of the starter and the solution for float add x65"},
+       {R"("volatile_race": 0.15)", R"("volatile_race": 15)", "must be a share from 0 to 1"},
+       {"[70003]}", R"([70003], "large": true})", "must be a recipe"},
+       {R"("irregular columns",)", R"("irregular columns", "large": true,)",
+        "must start with a case that is not large"}});
+}
+
+TEST(Rubric, AMistakeInItIsNamed) {
+  expect_mistakes(
+      stored_rubric,
+      {{R"("count": "launches")", R"("count": "lunches")", "no count called lunches"},
+       {R"("most": 4, )", "", R"(takes "least", "most" or both)"},
+       {R"("exercise": "spmv")", R"("exercise": "spvm")", "must be compact or reduce or spmv"},
+       {R"("no nonzeros",)", R"("no nonzeros", "OPERATIONS": 1,)", R"(OPERATIONS" is unknown)"},
+       {"values.copied_out", "values.from_host", "which only the game has"},
+       {R"("most")", R"("max")", R"(goals[0].max" is unknown)"},
+       {R"("limits")", R"("limit")", R"(rubric.json: the key "limit" is unknown)"},
+       {R"("step": "complete")", R"("Step": "complete")",
+        R"("levels.advanced.speed.Step" is unknown)"},
+       {R"("bounds")", R"("bound")", R"("levels.basic.bound" is unknown)"},
+       {R"("against")", R"("versus")", R"(speed.versus" is unknown)"},
+       {R"("name": "one)", R"("nmae": "one)", R"("cases[1].nmae" is unknown)"},
+       {R"("speed": 0})", R"("speed": 0, "correct": 1})",
+        R"("levels.basic.points.correct" is given twice)"},
+       {R"("advanced": {)", R"("basic": {)", R"("levels.basic" is given twice)"},
+       {R"("most": 4,)", R"("most": 4.5,)", R"(most" must hold a whole number, as launches)"},
+       {R"("values.used_share")", R"("global_loads.sectors")", "as global_loads.sectors is one"},
+       {"2048", "0.5", R"("limits.memory_mb" must hold a whole number)"},
+       {R"(S": 67)", R"(S": 6.7)", R"("cases[2].OPERATIONS" must hold a whole number)"},
+       {"[3, 0, 700]", "[3, 0.5]", R"("cases[3].matrix[1]" must hold a whole number)"},
+       {R"("points": 20)", R"("points": 25)", "has 55 points, but the level gives 50"},
+       {R"("cap": 50)", R"("cap": 500)", "must be a score from 0 to 100"},
+       {R"("double")", R"("half")", R"(the key "cases[0].MU1" must be double or)"},
+       {R"("format": 1,)", R"("format": 1)", "parse error at line"},
+       {R"("intermediate")", R"("middle")", "no level called intermediate"}});
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "common/strings.hpp"
 #include "common/switches.hpp"
@@ -11,11 +10,6 @@
 
 namespace toy::mylab {
 namespace {
-
-struct Word {
-  std::string text;
-  bool is_chosen_name;  // one that the author could have chosen otherwise
-};
 
 // The words of C++, CUDA and this lab that no renaming changes.
 bool is_fixed(std::string_view word) {
@@ -27,7 +21,7 @@ bool is_fixed(std::string_view word) {
       "gridDim "
       "warpSize Index Job Stream Event Graph Toy mytoy apply Task Solution",
       ' ');
-  return starts_with(word, "cuda") || starts_with(word, "__") ||
+  return starts_with(word, "cuda") || starts_with(word, "__") || starts_with(word, "atomic") ||
          std::count(fixed.begin(), fixed.end(), word) > 0;
 }
 
@@ -36,6 +30,15 @@ bool sets_switch(std::string_view line) {
   line.remove_prefix(1);
   return take_word(line) == "define" && switch_table::find(take_word(line)) != nullptr;
 }
+
+bool names_function(const std::vector<Word>& words, const char* name) {
+  const auto is_its_head = [&](const Word& a, const Word& b) {
+    return a.text == name && b.text == "(";
+  };
+  return std::adjacent_find(words.begin(), words.end(), is_its_head) != words.end();
+}
+
+}  // namespace
 
 std::vector<Word> words_of(std::string_view text) {
   std::string lines;
@@ -48,7 +51,7 @@ std::vector<Word> words_of(std::string_view text) {
   return words;
 }
 
-// Each name becomes the number of its first use. In blockIdx.x, the x is no variable.
+// In blockIdx.x, the x is no variable.
 std::string with_numbered_names(const std::vector<Word>& words) {
   std::map<std::string, std::size_t> numbers;
   std::string text;
@@ -61,27 +64,6 @@ std::string with_numbered_names(const std::vector<Word>& words) {
   }
   return text;
 }
-
-std::vector<std::string> statements_of(const std::string& text) {
-  std::vector<std::string> statements(1);
-  for (const Word& word : words_of(text)) {
-    if (word.text == ";" || word.text == "{" || word.text == "}") {
-      statements.emplace_back();
-    } else {
-      statements.back() += (word.is_chosen_name ? "$" : word.text) + ' ';
-    }
-  }
-  return statements;
-}
-
-bool names_function(const std::vector<Word>& words, const char* name) {
-  const auto is_its_head = [&](const Word& a, const Word& b) {
-    return a.text == name && b.text == "(";
-  };
-  return std::adjacent_find(words.begin(), words.end(), is_its_head) != words.end();
-}
-
-}  // namespace
 
 bool is_same_program(const std::string& first, const std::string& second) {
   return with_numbered_names(words_of(first)) == with_numbered_names(words_of(second));
@@ -104,21 +86,6 @@ std::string program_of(const std::string& text) {
 std::string exercise_of(const std::string& text) {
   const std::string program = program_of(text);
   return program == "mytoy" ? "" : program;
-}
-
-std::string own_statements(const Source& source, const std::string& starter) {
-  constexpr int fewest_words = 10;
-  std::string text = source.text;
-  for (const auto& [name, header] : source.headers) text += '\n' + header;
-  const std::vector<std::string> given = statements_of(starter);
-  const std::set<std::string> known(given.begin(), given.end());
-  std::vector<std::string> own = statements_of(text);
-  own.erase(std::remove_if(own.begin(), own.end(),
-                           [&](const std::string& one) { return known.count(one) > 0; }),
-            own.end());
-  std::sort(own.begin(), own.end());
-  const std::string all = join(own, "\n");
-  return std::count(all.begin(), all.end(), ' ') < fewest_words ? "" : all;
 }
 
 }  // namespace toy::mylab

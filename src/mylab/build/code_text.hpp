@@ -3,11 +3,19 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "mylab/build/builder.hpp"
-
 namespace toy::mylab {
+
+struct Word {
+  std::string text;
+  bool is_chosen_name;  // one that the author could have chosen otherwise
+};
+
+std::vector<Word> words_of(std::string_view text);
+// Each chosen name becomes the number of its first use.
+std::string with_numbered_names(const std::vector<Word>& words);
 
 bool is_same_program(const std::string& first, const std::string& second);
 
@@ -19,9 +27,5 @@ std::string exercise_of(const std::string& text);
 
 // Whether the text defines or declares main().
 bool has_main(const std::string& text);
-
-// The statements that are not the starter's, sorted and without their names. Files with the same
-// ones are similar. Empty if they are too few to tell anything.
-std::string own_statements(const Source& source, const std::string& starter);
 
 }  // namespace toy::mylab

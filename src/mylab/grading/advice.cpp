@@ -45,7 +45,7 @@ const char* cure_for_limit(Limit limit, Step step) {
 }  // namespace
 
 std::string limit_text(const Profile& profile) {
-  return format("Your file's estimate is {}, {}.", about(profile.path_us.sum()),
+  return format("The limit: the work on the GPU takes {}, {}.", about(profile.path_us.sum()),
                 cause_of(profile.path_us, sum_of(profile.kernels).launches));
 }
 

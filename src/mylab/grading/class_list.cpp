@@ -1,11 +1,10 @@
 #include "mylab/grading/class_list.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "common/format.hpp"
 #include "common/strings.hpp"
-#include "mylab/build/code_text.hpp"
+#include "mylab/grading/copies.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -133,20 +132,18 @@ void mark_late(ClassList& list, const std::string& due) {
 }
 
 void find_similar(ClassList& list, const std::string& starter) {
-  std::map<std::string, std::vector<Member*>> by_statements;
+  std::vector<Member*> authors;
+  std::vector<Source> files;
   for (Member& member : list.members) {
-    if (member.submission && member.submission->source)
-      by_statements[own_statements(*member.submission->source, starter)].push_back(&member);
+    if (!member.submission || !member.submission->source) continue;
+    authors.push_back(&member);
+    files.push_back(*member.submission->source);
   }
-  by_statements.erase("");
-  for (const auto& [statements, alike] : by_statements) {
-    for (Member* one : alike) {
-      for (const Member* other : alike) {
-        const std::string& team = one->student.team;
-        if (other != one && (team.empty() || team != other->student.team))
-          one->similar.push_back(other->student.name);
-      }
-    }
+  for (const auto& [first, second] : likely_copies(files, texts_given_with(starter))) {
+    const Student &one = authors[first]->student, &other = authors[second]->student;
+    if (!one.team.empty() && one.team == other.team) continue;
+    authors[first]->similar.push_back(other.name);
+    authors[second]->similar.push_back(one.name);
   }
 }
 

@@ -32,7 +32,14 @@ Trial sampling_trial(const GradingSetup& setup, const Variant& variant, const fs
   return trial;
 }
 
-EstimatedRun::EstimatedRun(const Trial& whole, const Trial* sampled) : trouble(whole.trouble()) {
+// A loop on the host adds about one double in a nanosecond.
+double EstimatedRun::host_us() const {
+  constexpr double host_gbs = 8;
+  return step == Step::kernels ? profile->bytes_to_host / host_gbs / 1e3 : 0;
+}
+
+EstimatedRun::EstimatedRun(Step step, const Trial& whole, const Trial* sampled)
+    : trouble(whole.trouble()), step(step) {
   const Trial& last = sampled != nullptr ? *sampled : whole;
   const std::optional<Json> json = last.report();
   const std::optional<Profile> found = last.profile();
@@ -44,6 +51,14 @@ EstimatedRun::EstimatedRun(const Trial& whole, const Trial* sampled) : trouble(w
   is_wrong = !trouble.empty();
 }
 
+Json EstimatedRun::evidence() const {
+  if (!profile) return Json::object({{"case", "estimate"}, {"report", Json()}});
+  return Json::object(
+      {{"case", "estimate"},
+       {"estimate", path_json(profile->path_us).with({{"host_microseconds", host_us()}})},
+       {"report", report->json}});
+}
+
 RivalTimes estimate_rivals(const GradingSetup& setup, const Source& solution) {
   const std::array sources{&setup.starter, &solution};
   std::array<double, 2> us{};
@@ -53,7 +68,7 @@ RivalTimes estimate_rivals(const GradingSetup& setup, const Source& solution) {
         scratch / "build", *sources[i], profiled(switches_for(setup.rubric.speed->run)));
     Trial trial = estimating_trial(setup, variant, scratch / "run");
     run_trials(setup, {&trial});
-    const EstimatedRun run(trial, nullptr);
+    const EstimatedRun run(setup.rubric.speed->run.step, trial, nullptr);
     if (!run.profile || run.is_wrong)
       throw InputError(format("{} gets no estimate. {}", sources[i]->name, run.trouble));
     us[i] = run.microseconds();

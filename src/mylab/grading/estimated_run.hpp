@@ -13,13 +13,19 @@ Trial sampling_trial(const GradingSetup& setup, const Variant& variant, const fs
 
 struct EstimatedRun {
   // `sampled` may be null.
-  EstimatedRun(const Trial& whole, const Trial* sampled);
+  EstimatedRun(Step step, const Trial& whole, const Trial* sampled);
 
-  double microseconds() const { return profile->path_us.sum(); }
+  // Both need a profile. The model gives the host's own code no time. But the host has a use for
+  // what it fetches in launch(), so that gets an allowance.
+  double host_us() const;
+  double microseconds() const { return profile->path_us.sum() + host_us(); }
+  // For grade.json.
+  Json evidence() const;
 
   std::optional<Profile> profile;  // none if the run did not come to its end
   std::optional<Report> report;    // the same
   std::string trouble;             // why there is no profile, or what is wrong with the results
+  Step step;
   bool is_sampled = false;
   bool is_wrong = false;
 };

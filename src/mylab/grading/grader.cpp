@@ -161,10 +161,8 @@ class Grader::Attempt {
       run_and_confirm({sampled});
       if (counted_ == timed_) counted_ = sampled;
     }
-    estimated_.emplace(*timed_, sampled);
-    found_.runs.push_back(
-        Json::object({{"case", "estimate"},
-                      {"report", estimated_->report ? estimated_->report->json : Json()}}));
+    estimated_.emplace(rubric_.speed->run.step, *timed_, sampled);
+    found_.runs.push_back(estimated_->evidence());
   }
 
   Mark goals_mark() {

@@ -61,6 +61,11 @@ Judgement by_estimate(const GradingSetup& setup, const EstimatedRun& estimated) 
         "makes, and the other two on nvcc {}. Another nvcc can give a slightly different mark.",
         setup.nvcc, scale.estimates.nvcc);
   }
+  if (estimated.host_us() >= 1) {
+    found.lines.push_back(
+        format("Your time includes {} for the host's work on the {} that it fetches.",
+               about(estimated.host_us()), format_bytes(estimated.profile->bytes_to_host)));
+  }
   found.lines.push_back(standing_text(us, rivals, scale.full));
   if (estimated.is_sampled) {
     found.lines.emplace_back(

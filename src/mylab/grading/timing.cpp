@@ -57,8 +57,11 @@ class Round {
   Probe probe_;
 };
 
-void keep_better(std::optional<SpeedReading>& best, const SpeedReading& reading) {
-  best = best ? better_of(*best, reading) : reading;
+// The logarithmic scale compares times alone, and noise only ever lengthens those.
+void keep_better(const SpeedGoal& goal, std::optional<SpeedReading>& best,
+                 const SpeedReading& reading) {
+  if (!best || (goal.log && reading.median_ms < best->median_ms)) best = reading;
+  if (!goal.log) best = better_of(*best, reading);
 }
 
 struct Contender {
@@ -112,7 +115,7 @@ Calibration calibrate(const GradingSetup& setup, const Source& solution) {
   for (int i = 0; i < most_rounds && (i == 0 || !found.range.is_wide()); ++i) {
     const Round round(setup, variants, setup.work);
     for (std::size_t j = 0; j < all.size(); ++j)
-      keep_better(all[j].best, round.sure_reading(j, all[j].label()));
+      keep_better(*setup.rubric.speed, all[j].best, round.sure_reading(j, all[j].label()));
     const Contender& starter = *std::max_element(
         all.begin(), all.end() - 1,
         [](const auto& a, const auto& b) { return a.best->share() < b.best->share(); });
@@ -179,8 +182,8 @@ std::optional<Clocked> Timer::clock(const Variant& variant, const fs::path& scra
     Round round(setup_, variants, scratch);
     assessment.runs.push_back(round.evidence());
     if (variants.size() > 1) {
-      keep_better(starter, round.sure_reading(0, "the starter"));
-      keep_better(solution, round.sure_reading(1, "the solution"));
+      keep_better(goal, starter, round.sure_reading(0, "the starter"));
+      keep_better(goal, solution, round.sure_reading(1, "the solution"));
       const SpeedRange now{*starter, *solution};
       found.range = now.is_wide() ? now : known->range;
     }
@@ -189,7 +192,7 @@ std::optional<Clocked> Timer::clock(const Variant& variant, const fs::path& scra
         throw UnsureOfMachine("its timed run failed once, and then passed");
       return Clocked{std::nullopt, trouble, found.range, ""};
     }
-    keep_better(found.own, round.reading(variants.size() - 1));
+    keep_better(goal, found.own, round.reading(variants.size() - 1));
     found.doubt =
         doubt_about(goal.log ? Thresholds() : thresholds_for(goal, found.range), *found.own);
     if (found.doubt.empty() && !is_close(goal, found, i == 0)) break;

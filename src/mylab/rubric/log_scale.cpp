@@ -9,25 +9,40 @@
 
 namespace toy::mylab {
 
+namespace {
+
+// 0 for the starter's time, and 1 for the solution's.
 double way_of(double us, const RivalTimes& rivals) {
   return std::log(rivals.starter_us / us) / std::log(rivals.starter_us / rivals.solution_us);
 }
 
+double time_at(double way, const RivalTimes& rivals) {
+  return rivals.starter_us * std::pow(rivals.solution_us / rivals.starter_us, way);
+}
+
+// A slower file counts as no faster than the starter. Its gain could be the clock's noise or the
+// estimate's error, or is nothing beside what the level offers.
+double slowest_with_points_us(const RivalTimes& rivals) {
+  return std::min(rivals.starter_us / 1.1, time_at(0.05, rivals));
+}
+
+}  // namespace
+
 double share_earned(double us, const RivalTimes& rivals, double full) {
-  return least_gain * us > rivals.starter_us ? 0 : std::min(way_of(us, rivals) / full, 1.0);
+  return us > slowest_with_points_us(rivals) ? 0 : std::min(way_of(us, rivals) / full, 1.0);
 }
 
 std::string standing_text(double us, const RivalTimes& rivals, double full) {
-  const double full_us = rivals.starter_us * std::pow(rivals.solution_us / rivals.starter_us, full);
-  const std::string target = format("The points are full at {} of the way, which is {}.",
-                                    format_percent(full), about(full_us));
-  if (share_earned(us, rivals, full) == 0)
-    return format("Points start when your file is {:g} times as fast as the starter.\n{}",
-                  least_gain, target);
+  if (share_earned(us, rivals, full) == 0) {
+    return format(
+        "Your file is not clearly faster than the starter. Points start at {}, and are full at {}.",
+        about(slowest_with_points_us(rivals)), about(time_at(full, rivals)));
+  }
   return format(
       "Your file is {} times as fast as the starter. On a logarithmic scale, that is {} of the way "
-      "to the solution.\n{}",
-      three_digits(rivals.starter_us / us), format_percent(way_of(us, rivals)), target);
+      "to the solution.\nThe points are full at {} of the way, which is {}.",
+      three_digits(rivals.starter_us / us), format_percent(way_of(us, rivals)),
+      format_percent(full), about(time_at(full, rivals)));
 }
 
 }  // namespace toy::mylab

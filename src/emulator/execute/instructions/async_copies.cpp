@@ -127,6 +127,10 @@ bool decode_async_copy(Decoder& decoder) {
           kind == 1 ? static_cast<s64>(decoder.operand(0).value) : 0;
     return true;
   }
+  if (decoder.take("prefetch")) {  // which is only a hint
+    decoder.take_all({"bulk", "L2", "global"});
+    return true;
+  }
   require(decoder.take_one_of({"shared", "shared::cta", "shared::cluster"}) >= 0 &&
           decoder.take("global"));
   decoder.take_all({"ca", "cg", "L2::64B", "L2::128B", "L2::256B"});
