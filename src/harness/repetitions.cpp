@@ -100,6 +100,7 @@ class Repeater {
       result_.verdict = verdict;
       throw;
     }
+    emulator::set_swapped_starts(true);
     run_varied(step, &boundary(step).counts);
   }
 

@@ -131,17 +131,33 @@ const Edits in_three_streams{
 const Edits chained{
     {own_stream,
      own_stream + order + "for (const Stream& other : plan.streams) order(other, stream);"}};
-const Edits large_input_by_the_host{
-    {"void complete(const Job<Value>& job, const Plan& plan) {",
-     "void complete(const Job<Value>& job, const Plan& plan) { if (job.nonzeros > 1000000) {"
-     "launch(job, plan); for (Index i = 0; i < job.nonzeros; ++i) job.host_output[i] = 0; return; "
-     "}"}};
+// The kernels work on the first `share` of the values, and the host computes the rest.
+Edits helped_on_large_inputs(const std::string& share) {
+  return {
+      {"void complete(const Job<Value>& job, const Plan& plan) {",
+       "void complete(const Job<Value>& job, const Plan& plan) { if (job.nonzeros > 1000000) {"
+       "const Index part = job.nonzeros * " +
+           share +
+           "; const size_t bytes = part * sizeof(Value);"
+           "cudaMemcpy(job.device_values, job.host_input, bytes, cudaMemcpyDefault);"
+           "launch_group(job, {0, part, 0}, nullptr);"
+           "cudaMemcpy(job.host_output, job.device_values, bytes, cudaMemcpyDefault);"
+           "std::copy(job.host_input + part, job.host_input + job.nonzeros, job.host_output + "
+           "part);"
+           "divide(job.host_output + part, job.nonzeros - part, job.operations, job.factor); "
+           "return; }"},
+      {"// A group's three steps",
+       "__attribute__((no_sanitize_thread)) void divide(Value* v, Index n, int times, Value by) {"
+       "for (Index i = 0; i < n; ++i) for (int k = 0; k < times; ++k) v[i] /= by; }\n//"}};
+}
 const Designs for_advanced{
     {"solution", dividing("solutions/advanced.cu"), 100, 100},
     {"starter", dividing("mytoy.cu"), 10, 10, "gain most: Let more copies overlap"},
     {"in, compute, out", dividing("solutions/advanced.cu", in_three_streams), 100, 100},
     {"chained", dividing("solutions/advanced.cu", chained), 25, 25, "must wait for the one before"},
-    {"no copies", dividing("solutions/advanced.cu", large_input_by_the_host), 25, 25,
+    {"much help", dividing("solutions/advanced.cu", helped_on_large_inputs("0.85")), 10, 10,
+     "MISSED share of the results that the host computes: 0.15"},
+    {"a little help", dividing("solutions/advanced.cu", helped_on_large_inputs("0.95")), 25, 25,
      "the GPU did not work on all the values"}};
 TEST_F(Levels, AdvancedWantsCopiesAndKernelsThatCanOverlap) {
   expect_scores("advanced", for_advanced);
@@ -307,7 +323,16 @@ TEST_F(Levels, AChangedTimedCaseNeedsTheEstimatesThatCalibratePrints) {
 }
 
 const std::string in_one_block = "solutions/steps/compact-block.cu";
+const Edits in_any_order{
+    {"if (threadIdx.x != 0) return;",
+     "const int i = blockIdx.x * blockDim.x + threadIdx.x;"
+     "if (i < count && values[i] > 0) kept[atomicAdd(kept_count, 1)] = values[i]; return;"},
+    {"keep_positive<<<1,",
+     "cudaMemset(task.output_count, 0, sizeof(int));"
+     "keep_positive<<<task.nonzeros / block_size + 1,"}};
 const Designs for_compact{
+    {"any order", exercise("exercises/compact.cu", in_any_order), 25, 25,
+     "only when some cases are right"},
     {"solution", exercise("solutions/compact.cu"), 100, 100},
     {"starter", exercise("exercises/compact.cu"), 10, 10, "(untouched)"},
     {"one block", exercise(in_one_block), 55, 75,

@@ -84,14 +84,14 @@ TEST(LogScale, EachHalvingOfTheTimeEarnsTheSame) {
   EXPECT_EQ(
       standing_text(32, rivals, 0.8),
       "Your file is 32.0 times as fast as the starter. On a logarithmic scale, that is 50 % of "
-      "the way to the solution.\nThe points are full at 80 % of the way, which is about 4.0 µs.");
+      "the way to the solution.\nThe points are full at 80 % of the way, which is about 4.00 µs.");
 }
 
 TEST(LogScale, AGainThatIsSmallBesideTheNoiseOrTheSolutionsEarnsNothing) {
   EXPECT_EQ(share_earned(800, {1024, 1}, 0.85), 0);
   EXPECT_GT(share_earned(800, {1024, 512}, 0.85), 0);
   EXPECT_EQ(share_earned(950, {1024, 512}, 0.85), 0);
-  EXPECT_TRUE(contains(standing_text(800, {1024, 1}, 0.85), "Points start at about 720 µs"));
+  EXPECT_TRUE(contains(standing_text(800, {1024, 1}, 0.85), "Points start at about 724 µs"));
 }
 
 // Correctness and two goals, of which the first has the points and the second a cap of 40.
@@ -155,6 +155,8 @@ TEST(Rubric, AMistakeInItsLogScaleIsNamed) {
       "grading/rubric.json",
       {{R"("scale": "log")", R"("scale": "logs")", "must be linear or log"},
        {R"("with_gpu": "estimate")", R"("with_gpu": "time")", "must be estimate or clock"},
+       {R"("speed": {"MU1": "float", "MU2": "add")", R"("speed": {"MU1": "int", "MU2": "add")",
+        "needs float or double"},
        {R"("full": 0.85)", R"("full": 85)", "must be above 0, and at most 1"},
        {R"("full": 0.85)", R"("full": 0.85, "none": 0)", R"(speed.none" is unknown)"},
        {R"("solution_us": )", R"("solution_us": 99)", "at least 1.15 times as fast"},

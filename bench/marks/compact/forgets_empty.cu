@@ -61,7 +61,7 @@ __global__ void scatter(Task<Value> task, const int* counts) {
   }
 }
 
-int blocks_for(Index n) { return (n + threads * rounds - 1) / (threads * rounds); }
+int blocks_for(Index n) { return (n + Index{threads} * rounds - 1) / (Index{threads} * rounds); }
 
 DeviceArray<int> prepare(const Task<Value>& task) {
   return DeviceArray<int>(blocks_for(task.nonzeros) + 1);

@@ -16,7 +16,7 @@ __global__ void walk(const Value* __restrict__ in, int n, int* of_strip, Value* 
   for (int round = 0; round < strip; round += 256) {
     const Index base = Index{id} * strip + round + lane;
     Value v[8];
-    for (int j = 0; j < 8; j++) v[j] = base + 32 * j < n ? in[base + 32 * j] : 0;
+    for (int j = 0; j < 8; j++) v[j] = base + Index{32} * j < n ? in[base + Index{32} * j] : 0;
     for (int j = 0; j < 8; j++) {
       const unsigned votes = __ballot_sync(~0u, v[j] > 0);
       if (place && v[j] > 0) out[next + __popc(votes & ((1u << lane) - 1))] = v[j];
@@ -46,7 +46,9 @@ __global__ void offsets(int* counts, int n, int* total) {
 
 int blocks_for(const Task<Value>& task) { return task.nonzeros / (4 * strip) + 1; }
 
-DeviceArray<int> prepare(const Task<Value>& task) { return DeviceArray<int>(4 * blocks_for(task)); }
+DeviceArray<int> prepare(const Task<Value>& task) {
+  return DeviceArray<int>(size_t{4} * blocks_for(task));
+}
 
 void launch(const Task<Value>& task, const DeviceArray<int>& counts) {
   const int blocks = blocks_for(task);

@@ -18,14 +18,14 @@ __global__ void several(Value* data, Index n, int steps, Value factor) {
   const Index base = Index{blockIdx.x} * each * threads + threadIdx.x;
   Value start[each], now[each];
   for (int j = 0; j < each; j++) {
-    now[j] = start[j] = base + j * threads < n ? data[base + j * threads] : 1;
+    now[j] = start[j] = base + Index{j} * threads < n ? data[base + Index{j} * threads] : 1;
   }
 #pragma unroll 16
   for (int s = 0; s < steps; s++) {
     for (int j = 0; j < each; j++) now[j] = apply<Op::MU2>(now[j], start[j], factor);
   }
   for (int j = 0; j < each; j++) {
-    if (base + j * threads < n) data[base + j * threads] = now[j];
+    if (base + Index{j} * threads < n) data[base + Index{j} * threads] = now[j];
   }
 }
 
@@ -34,7 +34,7 @@ struct Plan {};
 Plan prepare(const Job<Value>&) { return {}; }
 
 void launch(const Job<Value>& job, const Plan&) {
-  const Index blocks = std::min(job.nonzeros / (each * threads) + 1, max_blocks);
+  const Index blocks = std::min(job.nonzeros / (Index{each} * threads) + 1, max_blocks);
   several<<<blocks, threads>>>(job.device_values, job.nonzeros, job.operations, job.factor);
 }
 

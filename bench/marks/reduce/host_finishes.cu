@@ -15,7 +15,7 @@ __global__ void partial_sums(const Value* in, int n, Value* out) {
   const int me = threadIdx.x;
   Value mine = 0;
 #pragma unroll 4
-  for (Index i = blockIdx.x * threads + me; i < n; i += gridDim.x * threads) mine += in[i];
+  for (Index i = blockIdx.x * threads + me; i < n; i += Index{gridDim.x} * threads) mine += in[i];
   cell[me] = mine;
   for (int live = threads / 2; live >= 1; live /= 2) {
     __syncthreads();

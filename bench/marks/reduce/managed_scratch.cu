@@ -17,7 +17,7 @@ __device__ Value butterfly(Value v) {
 
 __global__ void fold(const Value* __restrict__ in, int n, Value* out) {
   __shared__ Value of_warp[threads / 32];
-  const Index step = gridDim.x * threads;
+  const Index step = Index{gridDim.x} * threads;
   Value v = 0;
   for (Index i = blockIdx.x * threads + threadIdx.x; i < n; i += 4 * step) {
     Value got[4];

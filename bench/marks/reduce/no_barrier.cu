@@ -22,7 +22,7 @@ __global__ void total(const Value* in, int n, Value* result) {
   Value v = 0;
 #pragma unroll
   for (int j = 0; j < each; j++) {
-    if (base + j * threads < n) v += in[base + j * threads];
+    if (base + Index{j} * threads < n) v += in[base + Index{j} * threads];
   }
   v = across_lanes(v);
   if (lane == 0) slot[warp] = v;

@@ -13,7 +13,7 @@ __global__ void warm_up(Task<Value> task, Value* unused) {
   if (k >= task.nonzeros) return;
   Value junk = 0;
   for (int pass = 0; pass < 4; pass++) {
-    const Index at = (k + 1024 * pass) % task.nonzeros;
+    const Index at = (k + Index{1024} * pass) % task.nonzeros;
     junk += task.values[at] * task.x[task.row[at]];
   }
   unused[k] = junk;

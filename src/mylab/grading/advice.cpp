@@ -52,6 +52,10 @@ std::string limit_text(const Profile& profile) {
 std::string best_change(const Profile& profile, const std::string& source, Step step) {
   const ProfileReport report(profile, source, "", {}, "");
   const Limit limit = profile.path_us.largest();
+  // The model counts the bus as DRAM, where kernels use host memory.
+  if (limit == Limit::dram && profile.bytes_to_host > profile.overlap.copied_bytes + (1 << 20))
+    return "Let the kernels work in device memory. Their loads and stores to host memory must "
+           "cross the bus, which the estimate counts as DRAM.";
   // A faster kernel gains nothing while the launches or the copies set the pace.
   const bool is_in_kernels = limit != Limit::launches && limit != Limit::copies;
   for (const Finding& finding : report.findings) {

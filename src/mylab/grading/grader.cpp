@@ -106,7 +106,11 @@ class Grader::Attempt {
   }
 
   std::string trouble_with_case(std::size_t i) {
-    if (std::string trouble = trials_[i].trouble(); !trouble.empty()) return trouble;
+    const Trial& emulated = *emulated_[i];
+    if (std::string trouble = trials_[i].trouble(); !trouble.empty()) {
+      if (!setup_.on_gpu() || !emulated.has_named_fault()) return trouble;
+      return "It failed on the GPU, and the CPU back end finds a fault. " + emulated.trouble();
+    }
     try {
       if (!rubric_.cases[i].is_large) {
         const Verdict verdict = setup_.right_outputs.at(i).check(trials_[i].output(), 0);
@@ -116,7 +120,6 @@ class Grader::Attempt {
       return error.what();
     }
     // Beside a GPU, only a fault counts: the CPU back end is slower, and lacks some instructions.
-    const Trial& emulated = *emulated_[i];
     if (emulated.has_named_fault())
       return "Its results on the GPU were right, but the CPU back end finds a fault. " +
              emulated.trouble();
@@ -248,7 +251,7 @@ class Grader::Attempt {
 
 Grader::Grader(const GradingSetup& setup)
     : setup_(setup), machine_(setup), timer_(setup, machine_) {
-  if (setup.rubric.cites(from_host_count)) host_work_.emplace(setup.rubric.counted);
+  if (setup.rubric.cites(from_host_count)) host_work_.emplace(setup.rubric);
 }
 
 Assessment Grader::assess(const Source& source, const fs::path& scratch, const fs::path& keep) {

@@ -8,7 +8,7 @@ namespace toy::mylab {
 
 class HostWorkTest {
  public:
-  explicit HostWorkTest(const Case& counted);
+  explicit HostWorkTest(const Rubric& rubric);
 
   // `variant` is built for a profile.
   Trial trial(const GradingSetup& setup, const Variant& variant, const fs::path& folder) const;
@@ -17,8 +17,11 @@ class HostWorkTest {
   std::optional<double> share_from_host(const Trial& trial) const;
 
  private:
+  // The timed case runs whole, so that a file cannot keep the host for large inputs. It is too
+  // large for an output file, so the harness counts the results that it takes for wrong.
+  bool is_whole_;
   Case case_;
-  Matrix matrix_;
+  Matrix matrix_;                                  // a small one of its kind
   std::vector<std::pair<Index, double>> telling_;  // places, and the host's results there
 };
 

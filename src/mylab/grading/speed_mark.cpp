@@ -21,15 +21,11 @@ std::string with_command(const std::string& trouble, const Case& run, bool needs
 }
 
 // The host's own code takes no time in an estimate, and neither does work that is left out.
+// A sample's counts are only roughly right.
 bool is_gpus_work(const Rubric& rubric, const EstimatedRun& estimated) {
-  const Case& run = rubric.speed->run;
-  const MatrixFacts& matrix = estimated.report->matrix;
-  const double one_copy_us = 1e-3 * matrix.nonzeros * bytes_per_value(run.arithmetic.type) /
-                             emulator::known_cards()[0].pinned_gbs;
-  if (run.step == Step::complete && estimated.microseconds() < one_copy_us) return false;
-  // A sample's counts are only roughly right.
-  return share_of_values_used({{}, matrix, run.arithmetic.type, *estimated.profile}, rubric) >=
-         (estimated.is_sampled ? 0.5 : least_share_of_values);
+  const Measured measured{
+      {}, estimated.report->matrix, rubric.speed->run.arithmetic.type, *estimated.profile};
+  return share_of_values_used(measured, rubric) >= (estimated.is_sampled ? 0.5 : 0.99);
 }
 
 Judgement by_estimate(const GradingSetup& setup, const EstimatedRun& estimated) {
@@ -50,8 +46,8 @@ Judgement by_estimate(const GradingSetup& setup, const EstimatedRun& estimated) 
   const RivalTimes& rivals = scale.estimates.times;
   Judgement found{
       share_earned(us, rivals, scale.full),
-      {format("Your file takes {}. The starter takes {}, and the solution {}.", about(us),
-              about(rivals.starter_us), about(rivals.solution_us)),
+      {format("Your file takes {}. The starter takes {}, and the solution {}.", time_text(us),
+              time_text(rivals.starter_us), time_text(rivals.solution_us)),
        format("These are estimates for an H100, not measurements. They rest on the code that nvcc "
               "{} makes.",
               setup.nvcc)}};
@@ -111,6 +107,11 @@ bool needs_clock(const GradingSetup& setup, const EstimatedRun& estimated) {
 
 void add_speed_mark(const GradingSetup& setup, const SpeedEvidence& evidence,
                     Assessment& assessment) {
+  if (evidence.share_right == 0) {
+    return assessment.marks.push_back({Part::speed, "Speed",
+                                       points_for(0, setup.rubric.speed_points),
+                                       "Speed earns points only when some cases are right."});
+  }
   const Case& run = setup.rubric.speed->run;
   const EstimatedRun& estimated = evidence.estimated;
   Judgement found =
@@ -130,7 +131,7 @@ void add_speed_mark(const GradingSetup& setup, const SpeedEvidence& evidence,
                       best_change(*estimated.profile, evidence.source, run.step));
     }
   }
-  if (evidence.share_right > 0) assessment.add_review(found.review);
+  assessment.add_review(found.review);
   assessment.marks.push_back(
       {Part::speed, "Speed",
        points_for(found.share * evidence.share_right, setup.rubric.speed_points),

@@ -28,9 +28,7 @@ inline const std::string kernels_time_count = "estimate.kernels_us";
 std::map<std::string, double> citable_counts(const Measured& measured);
 bool is_whole_count(const std::string& name);
 
-// Leaving work undone is an easy way to meet a goal, or to be fast. So kernels must take on this
-// share of the values.
-constexpr double least_share_of_values = 0.9;
+// That the kernels have taken on. Leaving work undone is an easy way to meet a goal, or to be fast.
 double share_of_values_used(const Measured& measured, const Rubric& rubric);
 
 }  // namespace toy::mylab

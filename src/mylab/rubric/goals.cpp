@@ -101,8 +101,7 @@ Mark mark_goals(const Rubric& rubric, const Measured& measured, const std::strin
   const bool has_gone_wrong = !trouble.empty() && rubric.count_points > 0;
   if (has_gone_wrong) {
     if (!has_points) return unmeasured_goals(rubric, trouble);
-    const bool did_little =
-        rubric.needs_profile() && share_of_values_used(measured, rubric) < least_share_of_values;
+    const bool did_little = rubric.needs_profile() && share_of_values_used(measured, rubric) < 0.9;
     mark.output += did_little ? "\nThese earn nothing, because the kernels left many values out. "
                               : "\nThese earn half, because that run went wrong. ";
     mark.output += trouble;

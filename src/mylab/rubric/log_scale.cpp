@@ -5,7 +5,6 @@
 
 #include "common/format.hpp"
 #include "common/text.hpp"
-#include "report/estimate.hpp"
 
 namespace toy::mylab {
 
@@ -28,6 +27,10 @@ double slowest_with_points_us(const RivalTimes& rivals) {
 
 }  // namespace
 
+std::string time_text(double us) {
+  return "about " + (us < 1000 ? three_digits(us) + " µs" : format_ms(us / 1e3));
+}
+
 double share_earned(double us, const RivalTimes& rivals, double full) {
   return us > slowest_with_points_us(rivals) ? 0 : std::min(way_of(us, rivals) / full, 1.0);
 }
@@ -36,13 +39,13 @@ std::string standing_text(double us, const RivalTimes& rivals, double full) {
   if (share_earned(us, rivals, full) == 0) {
     return format(
         "Your file is not clearly faster than the starter. Points start at {}, and are full at {}.",
-        about(slowest_with_points_us(rivals)), about(time_at(full, rivals)));
+        time_text(slowest_with_points_us(rivals)), time_text(time_at(full, rivals)));
   }
   return format(
       "Your file is {} times as fast as the starter. On a logarithmic scale, that is {} of the way "
       "to the solution.\nThe points are full at {} of the way, which is {}.",
       three_digits(rivals.starter_us / us), format_percent(way_of(us, rivals)),
-      format_percent(full), about(time_at(full, rivals)));
+      format_percent(full), time_text(time_at(full, rivals)));
 }
 
 }  // namespace toy::mylab

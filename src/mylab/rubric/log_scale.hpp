@@ -6,6 +6,8 @@
 
 namespace toy::mylab {
 
+// With three digits, so that two times with different marks do not look equal.
+std::string time_text(double us);
 // Of the points for speed. They are all earned at the share `full` of the way.
 double share_earned(double us, const RivalTimes& rivals, double full);
 // For the feedback: how the time stands on the scale, and where the points are full.

@@ -181,7 +181,9 @@ SpeedGoal speed_goal_from(const Json& json, const Rule* rule) {
 
 void read_goals(const Json& counts, const Rule* rule, Rubric& rubric) {
   allow_case_keys(counts, rule, {"goals"});
-  rubric.counts_in_timed_case = rubric.log_scale() != nullptr && counts.members().size() == 1;
+  rubric.counts_in_timed_case = counts.has("goals") && counts.members().size() == 1;
+  require(!rubric.counts_in_timed_case || rubric.log_scale() != nullptr, counts,
+          R"(has only goals, so the level needs a "speed" with "scale": "log" to count them in)");
   rubric.counted =
       rubric.counts_in_timed_case ? rubric.speed->run : recipe_case_from(counts, rule, "counts");
   double points = 0;
@@ -238,7 +240,7 @@ void require_estimates(const Rubric& rubric) {
   if (scale == nullptr || scale->estimates.of == case_text(rubric.speed->run)) return;
   throw InputError(
       format("the rubric has no estimates of the starter and the solution for {}. To get them, run "
-             "mylab grade --calibrate --level {}",
+             "mylab grade --calibrate --level {}, with the same --rubric if you gave one",
              case_text(rubric.speed->run), rubric.level));
 }
 
