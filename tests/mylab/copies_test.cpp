@@ -47,6 +47,12 @@ TEST(Copies, RenamingReorderingAndPaddingHideNone) {
     EXPECT_EQ(copies_among({original, "", copy}), Pairs({{0, 2}})) << copy;
 }
 
+TEST(Copies, AMovedMacroHidesNone) {
+  const std::string macro = "\n#define WIDTH 8\n";
+  EXPECT_EQ(copies_among({macro + counts_digits, counts_digits + macro + "int one_more[3];"}),
+            Pairs({{0, 1}}));
+}
+
 TEST(Copies, AnotherAnswerToTheSameTaskIsNone) {
   const std::string other = R"(
       int find(const int* list, int size, int key) {
