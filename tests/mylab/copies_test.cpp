@@ -48,9 +48,14 @@ TEST(Copies, RenamingReorderingAndPaddingHideNone) {
 }
 
 TEST(Copies, AMovedMacroHidesNone) {
-  const std::string macro = "\n#define WIDTH 8\n";
-  EXPECT_EQ(copies_among({macro + counts_digits, counts_digits + macro + "int one_more[3];"}),
-            Pairs({{0, 1}}));
+  for (const std::string macro :
+       {"\n#define WIDTH 8\n", "\n  #define WIDTH 8  // values\r\n", "\n#define WIDTH \\\n  8\n",
+        "\n#define HALF(x) \\\r\n  (x) / \\\r\n  2\r\n"}) {
+    EXPECT_EQ(copies_among({macro + counts_digits, counts_digits + macro + "int one_more[3];"}),
+              Pairs({{0, 1}}))
+        << macro;
+    EXPECT_EQ(copies_among({macro + counts_digits, macro + finds_by_halving}), Pairs()) << macro;
+  }
 }
 
 TEST(Copies, AnotherAnswerToTheSameTaskIsNone) {

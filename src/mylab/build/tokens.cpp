@@ -50,6 +50,7 @@ std::size_t token_length(View text) {
 std::size_t blank_length(View text) {
   if (starts(text, "//")) return std::min(text.find('\n'), text.size());
   if (starts(text, "/*")) return length_through(text, "*/", 2);
+  if (starts(text, "\\\n")) return 2;
   return std::isspace(static_cast<unsigned char>(text[0])) != 0 || text[0] == '\\' ? 1 : 0;
 }
 
@@ -57,7 +58,13 @@ std::size_t blank_length(View text) {
 
 std::vector<View> tokens_of(View text) {
   std::vector<View> tokens;
+  bool in_define = false;
   for (bool line_starts = true; !text.empty();) {
+    in_define |= line_starts && starts(text, "#define");
+    if (in_define && text[0] == '\n') {
+      tokens.emplace_back(";");
+      in_define = false;
+    }
     const bool is_directive = line_starts && starts(text, "#") && !starts(text, "#define");
     std::size_t length = is_directive ? length_through(text, "\n", 0) : blank_length(text);
     if (length == 0) tokens.push_back(text.substr(0, length = token_length(text)));

@@ -26,19 +26,11 @@ constexpr std::size_t many_fingerprints = 25;
 constexpr std::size_t fewest_rare_fingerprints = 4;
 constexpr double least_share_of_longer = 0.15;
 
-// Without a semicolon, a #define would join the statement that happens to follow it.
-std::string with_ended_directives(const std::string& text) {
-  std::string ended;
-  for (const std::string& line : split(text, '\n'))
-    ended += line + (starts_with(trimmed(line), "#") ? "\n;" : "") + '\n';
-  return ended;
-}
-
 // The head of an if or of a loop is a statement too, so that braces make no difference.
 std::vector<Words> statements_of(const std::string& text) {
   std::vector<Words> statements(1);
   int open_in_head = -1;  // parentheses; -1 outside a head
-  for (const Word& word : words_of(with_ended_directives(text))) {
+  for (const Word& word : words_of(text)) {
     const std::string& token = word.text;
     if (token == "const" || token == "constexpr") continue;
     if (token == "if" || token == "for" || token == "while") open_in_head = 0;
