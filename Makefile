@@ -10,6 +10,7 @@ include mk/switches.mk
 include mk/backend.mk
 include mk/toolchain.mk
 include mk/programs.mk
+include mk/any_program.mk
 include $(wildcard mk/goals/*.mk)
 
 all: mytoy mylab

@@ -77,7 +77,7 @@ int run(const std::string& compiler, const std::string& nvcc, const char* other_
   const mylab::VariantBuilder builder(fs::current_path(), config);
   const mylab::Source source{"bench/cpu_kernels.cu", read_text("bench/cpu_kernels.cu")};
   const ScratchFolder scratch = builder.scratch_folder();
-  const std::string kernels = built(builder.build_program(scratch.path(), source, {}));
+  const std::string kernels = built(builder.build_program(scratch.path(), {{source}}));
   const auto row = [](const char* what, const std::string& result) {
     print("{:<52}{}\n", what, result);
   };
@@ -94,7 +94,7 @@ int run(const std::string& compiler, const std::string& nvcc, const char* other_
   row("from an edit to its output", format_ms(median_of_five_ms([&] {
         const mylab::VariantBuilder fresh(fs::current_path(), config);
         const ScratchFolder folder = fresh.scratch_folder();
-        run_or_throw({{built(fresh.build_program(folder.path(), source, {})), "sum", "256"}});
+        run_or_throw({{built(fresh.build_program(folder.path(), {{source}})), "sum", "256"}});
       })));
   row("the profile of the class command, checked",
       format_ms(command_ms(
@@ -118,11 +118,11 @@ int run(const std::string& compiler, const std::string& nvcc, const char* other_
   const ScratchFolder third = builder.scratch_folder();
   if (other_checkout != nullptr) {
     const mylab::VariantBuilder other(fs::absolute(other_checkout), config);
-    programs.push_back(built(other.build_program(third.path(), source, {})));
+    programs.push_back(built(other.build_program(third.path(), {{source}})));
   }
   const ScratchFolder second = builder.scratch_folder();
   print_cpu_times(programs,
-                  {{built(builder.build_program(second.path(), source, {}, mylab::profiled({})))},
+                  {{built(builder.build_program(second.path(), {{source}}, mylab::profiled({})))},
                    {},
                    asking_for_profile(scratch / "profile")});
   return exit_fine;

@@ -1,10 +1,9 @@
 #!/bin/sh
-# Unpacks NVIDIA's compiler into .deps/cuda, without root. NVIDIA publishes it as packages for pip.
-# They are zip files, so this needs no pip. PIP_INDEX_URL names a mirror, as it does for pip.
+# Unpacks NVIDIA's compiler into .deps/cuda, without root.
 #
 # usage: fetch_nvcc.sh COMPILER [RELEASE]
 set -eu
-index=${PIP_INDEX_URL:-https://pypi.org/simple}
+. "$(dirname "$0")/wheels.sh"
 
 give_up() {
   cat >&2 <<TEXT
@@ -15,20 +14,6 @@ Get it in one of these ways, then run make again:
   no network   copy .deps/ from a checkout that was built on the same system elsewhere
 TEXT
   exit 2
-}
-
-# download URL FILE [quiet]
-download() {
-  if command -v curl >/dev/null; then
-    curl -fL --retry 2 --progress-bar ${3:+-sS} -o "$2" "$1"
-  else
-    wget --tries=3 -q "$([ $# = 3 ] && echo -q || echo --show-progress)" -O "$2" "$1"
-  fi || give_up "curl or wget could not download $1"
-}
-
-unpack() {
-  if command -v unzip >/dev/null; then unzip -qo "$1" -d "$2"; else python3 -m zipfile -e "$1" "$2"; fi ||
-    give_up "unzip or python3 could not unpack ${1##*/}"
 }
 
 # CUDA 13.0 runs with the oldest drivers. Its headers clash with glibc 2.42, and it refuses GCC 16.
@@ -54,19 +39,7 @@ for package in cuda-nvcc=$compiler nvvm=$compiler cuda-crt=$compiler cuda-runtim
   cuda-cccl=$cccl cuda-cupti=$profiling cuda-profiler-api=$profiling nvtx=$profiling; do
   name=nvidia-${package%=*}
   echo "[$((number += 1))/8] $name ${package#*=}" >&2
-  download "${index%/}/$name/" "$work/links" quiet
-  link=$(grep -o "href=\"[^\"]*-${package#*=}-py3-none-manylinux[^\"]*_$(uname -m)\.whl#sha256=[0-9a-f]*" "$work/links" | head -n 1)
-  link=${link#href=\"}
-  case $link in
-    '') give_up "there is no $name ${package#*=} for $(uname -m)" ;;
-    /*) link=$(echo "$index" | cut -d / -f 1-3)$link ;;
-    *://*) ;;
-    *) link=${index%/}/$name/$link ;;
-  esac
-  download "${link%#*}" "$work/$name.zip"
-  [ "$(sha256sum <"$work/$name.zip")" = "${link##*=}  -" ] || give_up "the download of $name is damaged"
-  unpack "$work/$name.zip" "$work/packages"
-  rm "$work/$name.zip"
+  fetch_wheel "$name" "${package#*=}"
 done
 
 toolkit=$work/packages/nvidia/cu13

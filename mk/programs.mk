@@ -1,7 +1,7 @@
 # The programs. ./mytoy, ./mylab, ./reduce and the like are copies of those under build/ that were
 # last asked for.
 
-.PHONY: $(EXERCISES) mytoy mylab harness kit variant program
+.PHONY: $(EXERCISES) mytoy mylab harness kit variant
 
 in_emulator = $(patsubst %,$(HOST_DIR)/src/emulator/%.all.o,$(1))
 
@@ -35,6 +35,9 @@ TRACE_WRITER := $(if $(CUDA_ARCH),$(CUDA_DIR)/src/measure/trace_writer/at_exit.o
 DEMO := $(CUDA_DIR)/src/gpu/demo.o
 LAB_OBJECTS := $(PROFILER) $(RUNTIME) $(DEMO)
 
+# What any other program links on the CPU back end, in the place of NVIDIA's runtime and libraries.
+SHARED_RUNTIME := $(if $(CUDA_ARCH),,$(CUDA_DIR)/libmytoy.so)
+
 MYLAB := $(patsubst %/,$(HOST_DIR)/%.all.o,$(filter-out %/commands/,$(sort $(dir $(wildcard src/mylab/*/*.cpp))))) \
          $(PROFILE_JSON) $(EXERCISE_RULES)
 # Without its unused formats, a static libarchive needs only the libraries that deps.sh names.
@@ -58,6 +61,11 @@ $(HOST_DIR)/grader_version.o: $(sort $(wildcard src/mylab/*/*.?pp src/exercises/
 
 $(HOST_DIR)/mylab: $(CORE) $(MYLAB) $(HOST_DIR)/src/mylab/commands.all.o $(HOST_DIR)/grader_version.o
 	$(call link_host_step,$(MYLAB_LIBRARIES))
+
+$(CUDA_DIR)/libmytoy.so: $(EMULATOR) $(PROFILER) $(filter-out $(NUMERIC) %/command_line.o,$(CORE)) \
+                         $(call in_emulator,shared_library) src/emulator/shared_library/exported.map
+	$(call step,link $(@F),$(CXX) -shared $(SANITIZERS) $(LDFLAGS) $(filter %.o,$^) -lpthread -ldl -o $$draft \
+	  -Xlinker --version-script=$(filter %.map,$^) -Xlinker --gc-sections -Xlinker -Bsymbolic)
 
 $(CUDA_DIR)/probe: $(RUNTIME) $(CUDA_DIR)/src/measure/probe/main.o
 	$(call link_cuda_step)
@@ -108,7 +116,8 @@ build/config: FORCE
 
 # For mylab. `make harness` comes first, and prints its folder and a stamp that changes whenever the
 # harness does. After it, any number of `make variant` can run, each in a VARIANT_DIR of its own.
-KIT_FILES := $(HARNESS) $(EXERCISE_RULES) $(BY_RULE) $(CU_TOOLS) $(CUDA_DIR)/probe $(LIST_GPUS) $(PROFILER) $(TRACE_WRITER) $(DEMO)
+KIT_FILES := $(HARNESS) $(EXERCISE_RULES) $(BY_RULE) $(CU_TOOLS) $(CUDA_DIR)/probe $(LIST_GPUS) $(PROFILER) $(TRACE_WRITER) $(DEMO) \
+             $(SHARED_RUNTIME) $(USUAL_PLACE)
 HARNESS_STAMP = $(call checksum,find mk/*.mk src -path src/mylab -prune -o -type f -print | \
                                 LC_ALL=C sort | xargs cat)
 
@@ -123,31 +132,15 @@ kit: $(KIT_FILES)
 	@printf '%s\n' 'HOST_DIR := $(HOST_DIR)' 'CUDA_DIR := $(CUDA_DIR)' >"$$KIT_DIR/build/prebuilt-$(BACKEND).mk"
 	@echo $(CUDA_DIR) $(HARNESS_STAMP) >"$$KIT_DIR/prebuilt-$(BACKEND)"
 
-# mylab sets these: to link for a profile, an exercise, and a program that includes gpu/demo.hpp; and
-# to learn what a file's code calls.
+# mylab sets these: to link for a profile and for an exercise, and to learn what a file's code calls.
 PROFILED :=
 IS_EXERCISE :=
-IS_LAB :=
 ASK_CALLS :=
 
-# mylab learns the outcome of the next two goals from their standard output. Only the recipes write
+# mylab learns the outcome of this goal from its standard output. Only the recipes write
 # there. What the compilers and the linker print goes to standard error, as it may quote the source.
 variant:
 	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o)
 	$(if $(ASK_CALLS),$(Q)sh mk/list_calls.sh "$$VARIANT_DIR"/toy.o)
 	$(Q)$(call link_cuda,$(if $(PROFILED),$(PROFILER)) $(if $(IS_EXERCISE),$(EXERCISE_HARNESS),$(HARNESS)) \
 	                     "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)
-
-# For mylab run: a file with its own main(). VARIANT_DIR has links to folders of headers: `beside`,
-# and those that LINKS names.
-TRACED := $(if $(PROFILED),$(TRACE_WRITER))
-BESIDE_PROGRAM := $(if $(IS_LAB),$(LAB_OBJECTS),$(if $(TRACED),$(RUNTIME),$\
-                    $(EMULATOR) $(if $(PROFILED),$(PROFILER) $(CORE),$(HARDWARE)))) $(TRACED)
-# Others' programs are not held to this project's warnings. They get nvcc's own.
-program: HOST_HALF_ALSO := -w
-COMMA := ,
-program:
-	$(Q)$(call compile_toy,"$$VARIANT_DIR"/toy.o,--extended-lambda -Xcompiler -w \
-	  -Xcompiler -iquote$(COMMA)"$$VARIANT_DIR"/beside $(LINKS:%=-I"$$VARIANT_DIR"/%))
-	$(Q)"$${NM:-nm}" "$$VARIANT_DIR"/toy.o | grep -q ' [TW] main$$' || echo lacks main
-	$(Q)$(call $(if $(IS_LAB)$(TRACED),link_cuda,link_plain_cuda),$(BESIDE_PROGRAM) "$$VARIANT_DIR"/toy.o,"$$VARIANT_DIR"/mytoy)

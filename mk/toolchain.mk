@@ -27,15 +27,17 @@ OPTIMISE := -O0
 
 # Host code is kept from nvcc, under which fmt changes its types. nvcc says where its headers are.
 CUDA_ROOT = $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
-TOOLKIT_INCLUDES = $(addprefix -isystem ,$(CUDA_ROOT)/extras/CUPTI/include \
-  $(shell $(NVCC) --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/.* INCLUDES="-I\([^"]*\)".*/\1/p'))
+TOOLKIT_HEADERS = $(shell $(NVCC) --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/.* INCLUDES="-I\([^"]*\)".*/\1/p')
+TOOLKIT_INCLUDES = $(addprefix -isystem ,$(CUDA_ROOT)/extras/CUPTI/include $(TOOLKIT_HEADERS))
 
 # What differs between the back ends:
 #   CUDA_HEADERS         lets a .cpp file include cuda_runtime.h
 #   compile_cu,IN,OUT    compiles a .cu file; a third argument adds options
+#   compile_host_part,IN,OUT,OPTIONS   compiles a C or C++ file of a program for mylab run
 #   link_cuda,IN,OUT     links either kind; link_plain_cuda does so without counting
 CUDA_DEFINES := $(if $(SANITIZED),-DMYTOY_SANITIZE) $(if $(CUDA_ARCH),,-DMYTOY_EMULATOR)
-DRIVER := build/tools/compile-cu
+DRIVER := build/tools/driver
+USUAL_PLACE := build/tools/usual-place.so
 ifeq ($(BACKEND),gpu)
   NVCC_FLAGS := -ccbin $(CXX) $(foreach arch,$(CUDA_ARCH:sm_%=%),\
                   -gencode arch=compute_$(arch),code=[sm_$(arch),compute_$(arch)]) \
@@ -51,6 +53,7 @@ ifeq ($(BACKEND),gpu)
   CUDA_HEADERS = $(CUDA_DEFINES) $(TOOLKIT_INCLUDES) \
                  -DMYTOY_ARCH='"$(CUDA_ARCH)"' -DMYTOY_CUDA_ROOT='"$(CUDA_ROOT)"'
   compile_cu = $(CU_COMPILER) $(3) -x cu -c $(1) -o $(2)
+  compile_host_part = $(CXX) -O2 $(TOOLKIT_INCLUDES) $(3) -x $(if $(IS_C),c,c++ -std=c++17) -c $(1) -o $(2)
   link_plain_cuda = $(NVCC) $(NVCC_FLAGS) $(1) $(LIBRARIES) -o $(2) >&2
   link_cuda = $(link_plain_cuda) $(COUNTED:%=-Xlinker --wrap=%)
   CU_TOOLS :=
@@ -63,16 +66,16 @@ else
   CHECKS := -fsanitize=thread,return,integer-divide-by-zero -g1 -gdwarf-4 -fno-optimize-sibling-calls \
             $(addprefix -fno-builtin-,free memcpy memmove memset)
   # Volatile accesses get hooks of their own, and no access may move to where the source has none.
-  ifeq ($(IS_CLANG),)
-    CHECKS += --param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0 \
-              -fno-tree-loop-im -fno-tree-sink -fno-ssa-phiopt
-  else
-    CHECKS += -mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-func-entry-exit=0 \
-              -mllvm -tsan-instrument-read-before-write -Wno-parentheses-equality
-  endif
+  GCC_CHECKS := $(CHECKS) --param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0 \
+                -fno-tree-loop-im -fno-tree-sink -fno-ssa-phiopt
+  CLANG_CHECKS := $(CHECKS) -mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-func-entry-exit=0 \
+                  -mllvm -tsan-instrument-read-before-write -Wno-parentheses-equality
   # The host's half keeps each device function, and calls none.
-  HOST_HALF := $(CXX) $(HOST_FLAGS) -Wno-psabi -Wno-unused-function $(if $(SANITIZED),-O0 $(SANITIZERS),-O1 $(CHECKS))
-  compile_cu = $(DRIVER) $(1) $(2) $(CU_COMPILER) $(filter-out -MMD -MP,$(3)) -- $(HOST_HALF) $(HOST_HALF_ALSO)
+  HOST_HALF := $(CXX) $(HOST_FLAGS) -Wno-psabi -Wno-unused-function \
+               $(if $(SANITIZED),-O0 $(SANITIZERS),-O1 $(if $(IS_CLANG),$(CLANG_CHECKS),$(GCC_CHECKS)))
+  compile_cu = $(DRIVER) cu $(1) $(2) $(CU_COMPILER) $(filter-out -MMD -MP,$(3)) -- $(HOST_HALF) $(HOST_HALF_ALSO)
+  compile_host_part = $(DRIVER) host $(1) $(2) $(CXX) $(if $(IS_C),,-std=c++17) $(TOOLKIT_INCLUDES) $(3) --older-cuda -- \
+                        $(filter-out $(if $(IS_C),-std=c++17),$(HOST_HALF)) $(HOST_HALF_ALSO)
   link_plain_cuda = { errors=$$($(link_host) 2>&1) || printf '%s\n' "$$errors" | sh mk/link_failed.sh $(1); }
   link_cuda = $(link_plain_cuda)
   CU_TOOLS := $(DRIVER)
@@ -106,7 +109,9 @@ $(CUDA_DIR)/toolkit: | $(HOST_DIR)/libraries
 sources_in = $(sort $(wildcard $(1)/*.cpp))
 include_all = printf '$(HASH)include "%s"\n' $(1)
 HASH := \#
-compile_cpp = $(CXX) $(HOST_FLAGS) $(OPTIMISE) $(INCLUDES) $(EXTRA_FLAGS) $(LIST_HEADERS) -o $$draft -c
+# The emulator is also linked as a shared library, which leaves out the functions that it never calls.
+FOR_SHARING := -fPIC -fno-semantic-interposition -ftls-model=initial-exec -ffunction-sections
+compile_cpp = $(CXX) $(HOST_FLAGS) $(FOR_SHARING) $(OPTIMISE) $(INCLUDES) $(EXTRA_FLAGS) $(LIST_HEADERS) -o $$draft -c
 compile_folder = $(call include_all,$(call sources_in,$*)) >$$draft.cpp && $(compile_cpp) -iquote . $$draft.cpp
 
 $(HOST_DIR)/%.all.o: $$(call sources_in,$$*) $(RULES) | $(HOST_DIR)/libraries
@@ -131,6 +136,8 @@ link_cuda_step = $(call step,link $(@F),$(call link_cuda,$(filter %.o,$^) $(1),$
 # These stand alone. They are never sanitized, because they run under mylab's memory limit.
 $(DRIVER): $(wildcard src/emulator/driver/*.?pp) src/emulator/source/tokens.hpp
 $(LIST_GPUS): src/device/list_gpus/main.cpp
-$(DRIVER) $(LIST_GPUS):
+$(USUAL_PLACE): src/emulator/driver/preload/usual_place.cpp src/emulator/driver/usual_place.hpp
+$(USUAL_PLACE): private EXTRA_FLAGS := -O1 -shared -fPIC -Wl,--as-needed
+$(DRIVER) $(LIST_GPUS) $(USUAL_PLACE):
 	$(call step,compile $(@F),$(call include_all,$(filter %.cpp,$^)) >$$draft.cpp && \
-	  $(CXX) -std=c++17 $(WARNINGS) $(LDFLAGS) -iquote . $$draft.cpp -ldl -o $$draft)
+	  $(CXX) -std=c++17 $(WARNINGS) $(EXTRA_FLAGS) $(LDFLAGS) -iquote . $$draft.cpp -ldl -o $$draft)

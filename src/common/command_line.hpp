@@ -58,6 +58,8 @@ class CommandLine {
   // ends with `advice`.
   bool parse(int argc, char** argv, const std::string& advice);
   bool names_a_command() const;
+  // For an action: so many of the words came after "--".
+  std::size_t words_after_dashes() const { return words_after_dashes_; }
   std::string help() const;
 
  private:
@@ -66,6 +68,7 @@ class CommandLine {
                             std::int64_t least, std::int64_t most, const std::string& help);
 
   std::shared_ptr<CLI::App> app_;
+  std::size_t words_after_dashes_ = 0;
 };
 
 }  // namespace toy

@@ -23,6 +23,8 @@ namespace {
 
 // Without a GPU, a row shows what the warps have done since the row before.
 #ifdef MYTOY_EMULATOR
+[[maybe_unused]] const bool is_counting = (emulator::start_profile(), true);
+
 const char* headings_of(Demo::Counts counts) {
   if (counts == Demo::Counts::memory)
     return "   loads  sectors/load  sectors/store  wavefronts/request";

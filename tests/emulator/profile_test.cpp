@@ -14,7 +14,7 @@ class Profiles : public testing::Test {
   void build(const std::string& name) {
     path = "tests/programs/" + name + ".cu";
     const mylab::Variant built =
-        cpu_builder().build_program(scratch.path(), source_of(path), {}, mylab::profiled({}));
+        cpu_builder().build_program(scratch.path(), {{source_of(path)}}, mylab::profiled({}));
     ASSERT_FALSE(built.program.empty()) << built.log;
     program = built.program;
   }

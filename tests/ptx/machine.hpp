@@ -17,9 +17,10 @@ class Machine final : public emulator::KernelServices {
     const Address first =
         regions_.allocate(bytes, Space::global, Origin::allocated, nullptr)->usable.first;
     std::memcpy(pointer_to(first), data.data(), bytes);
-    Launch launch{modules_.emplace_back(text, regions_, sources_).kernel_named(kernel),
-                  {{blocks, 1, 1}, {threads, 1, 1}},
-                  std::string(reinterpret_cast<const char*>(&first), sizeof first)};
+    Launch launch{
+        modules_.emplace_back(emulator::ptx::parse(text), regions_, sources_).kernel_named(kernel),
+        {{blocks, 1, 1}, {threads, 1, 1}},
+        std::string(reinterpret_cast<const char*>(&first), sizeof first)};
     launch.resident_blocks = 4;
     std::optional<Stop> stop = worker_.run(launch);
     std::memcpy(data.data(), pointer_to(first), bytes);

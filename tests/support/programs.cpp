@@ -38,7 +38,7 @@ const mylab::VariantBuilder& gpu_builder() {
 
 std::string build_program(const std::string& path, const ScratchFolder& folder,
                           const mylab::VariantBuilder& builder) {
-  const mylab::Variant variant = builder.build_program(folder.path(), source_of(path), {});
+  const mylab::Variant variant = builder.build_program(folder.path(), {{source_of(path)}});
   if (variant.program.empty()) throw InputError(variant.log);
   return variant.program;
 }

@@ -71,6 +71,9 @@ CommandLine::Argument CommandLine::add_whole_number(const std::string& name,
 void CommandLine::footer(const std::string& text) { app_->footer(text); }
 
 bool CommandLine::parse(int argc, char** argv, const std::string& advice) {
+  words_after_dashes_ =
+      std::max<std::ptrdiff_t>(argv + argc - std::find(argv, argv + argc, std::string("--")), 1) -
+      1;
   try {
     app_->parse(argc, argv);
     return true;

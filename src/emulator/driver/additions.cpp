@@ -1,19 +1,14 @@
 #include "additions.hpp"
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <iomanip>
 #include <sstream>
 
 namespace emulator::driver {
 namespace {
 
-// The C library touches memory where the compiler adds no hook, and its free() must not get CUDA's
-// memory. Only the compiler knows where an ordinary array ends, and only in the call of a copy.
-// The second emulator_room is for GCC 11, which knows only sizes that are constants.
-constexpr const char* redirections = R"(
-# 1 "<CPU back end>" 3
+// Only the compiler knows where an ordinary array ends, and only in the call of a copy. The second
+// emulator_room is for GCC 11, which knows only sizes that are constants.
+constexpr const char* sized_copies = R"(
 template <typename T> static inline __attribute__((always_inline))
 size_t emulator_room(T* p, int, decltype(__builtin_dynamic_object_size(p, 0)) = 0) {
   return __builtin_dynamic_object_size(p, 0);
@@ -21,25 +16,32 @@ size_t emulator_room(T* p, int, decltype(__builtin_dynamic_object_size(p, 0)) = 
 template <typename T> static inline __attribute__((always_inline))
 size_t emulator_room(T* p, long) { return __builtin_object_size(p, 0); }
 extern "C" {
-void emulator_add_source(const char* path, const char* name, const char* text, size_t bytes);
-void emulator_add_ptx(const void* fat_binary, const char* ptx, const char* usage, const char* unoptimised);
 cudaError_t emulator_copy(void*, size_t, const void*, size_t, size_t, cudaMemcpyKind, cudaStream_t, bool);
 inline __attribute__((gnu_inline, always_inline, artificial))
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return emulator_copy(to, emulator_room(to, 0), from, emulator_room(from, 0), bytes, kind, nullptr, false);
+  return emulator_copy(to, emulator_room(to, 0), from, emulator_room(from, 0), bytes, kind, 0, false);
 }
 inline __attribute__((gnu_inline, always_inline, artificial))
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
   return emulator_copy(to, emulator_room(to, 0), from, emulator_room(from, 0), bytes, kind, stream, true);
 }
 }
-asm(".set free, emulator_free; .set __assert_fail, emulator_assert_fail");
-asm(".set memcpy, __tsan_memcpy; .set memmove, __tsan_memmove; .set memset, __tsan_memset");
-asm(".set memcmp, emulator_memcmp; .set fwrite, emulator_fwrite");
-asm(".set clock, emulator_clock; .set clock_gettime, emulator_clock_gettime");
-asm(".set gettimeofday, emulator_gettimeofday; .set timespec_get, emulator_timespec_get");
-asm(".set _ZNSt6chrono3_V212steady_clock3nowEv, emulator_steady_now");
-asm(".set _ZNSt6chrono3_V212system_clock3nowEv, emulator_system_now");
+)";
+
+// The C library touches memory where the compiler adds no hook, and its free() must not get CUDA's
+// memory. This is valid as C too.
+constexpr const char* redirections = R"(
+void emulator_add_source(const char*, const char*, const char*, unsigned long) __asm__("emulator_add_source");
+void emulator_add_ptx(const void*, const char*, const char*, const char*, int) __asm__("emulator_add_ptx");
+void emulator_use_stream_of_each_thread(void) __asm__("emulator_use_stream_of_each_thread");
+__asm__(".set free, emulator_free; .set __assert_fail, emulator_assert_fail");
+__asm__(".set memcpy, __tsan_memcpy; .set memmove, __tsan_memmove; .set memset, __tsan_memset");
+__asm__(".set memcmp, emulator_memcmp; .set fwrite, emulator_fwrite");
+__asm__(".set clock, emulator_clock; .set clock_gettime, emulator_clock_gettime");
+__asm__(".set gettimeofday, emulator_gettimeofday; .set timespec_get, emulator_timespec_get");
+__asm__(".set omp_get_wtime, emulator_omp_get_wtime");
+__asm__(".set _ZNSt6chrono3_V212steady_clock3nowEv, emulator_steady_now");
+__asm__(".set _ZNSt6chrono3_V212system_clock3nowEv, emulator_system_now");
 )";
 
 std::string literal_of(const std::string& text) {
@@ -64,9 +66,55 @@ bool is_in_toolkit(const fs::path& path) {
   for (fs::path folder = path.parent_path(); folder.has_relative_path();
        folder = folder.parent_path()) {
     std::error_code unreadable;
-    if (fs::exists(folder / "crt/host_defines.h", unreadable)) return true;
+    if (fs::exists(folder / "crt/host_defines.h", unreadable) ||
+        folder.filename() == "nvidia-headers")
+      return true;
   }
   return false;
+}
+
+// The texts are known before any object at file scope can launch a kernel. With a default stream
+// for each thread, CUDA's headers add a suffix to the names of most functions.
+std::string with_start(const std::string& code, const std::vector<UserFile>& files, bool is_c,
+                       std::string statements) {
+  const bool has_stream_of_each_thread = holds(code, "cudaMemcpy_ptds");
+  if (has_stream_of_each_thread) statements += "  emulator_use_stream_of_each_thread();\n";
+  for (const UserFile& file : files)
+    statements += "  emulator_add_source(" + literal_of(fs::absolute(file.path)) + ", " +
+                  literal_of(file.name) + ", " + text_and_size(file.path) + ");\n";
+  return (has_stream_of_each_thread ? replaced(replaced(code, "_ptds", ""), "_ptsz", "") : code) +
+         "\n# 1 \"<CPU back end>\" 3\n" +
+         (!is_c && holds(code, "/cuda_runtime_api.h\"") ? sized_copies : "") + redirections +
+         "__attribute__((constructor(101))) static void mytoy_add_texts(void) {\n" + statements +
+         "}\n";
+}
+
+// A symbol of the host for each function and variable that relocatable PTX offers or needs. So the
+// host's linker takes the right members from an archive, and says what is missing.
+std::string symbols_of_device_code(const std::string& ptx) {
+  std::string offered, needed;
+  for (const std::string& line : split(ptx, '\n')) {
+    const Words words = split_quoted(line, " \t");
+    if (line[0] != '.' || !is_among(words[0], {".visible", ".weak", ".extern"}) ||
+        is_among(".shared", words))
+      continue;
+    const std::string head = line.substr(0, line.find_first_of("=;"));
+    const bool has_result = holds(head, "func_retval");
+    std::string name;
+    for (const std::string& word :
+         split_quoted(head.substr(has_result ? head.find(')') : 0), " \t"))
+      name = name_at(word, 0).empty() ? name : name_at(word, 0);
+    if (words[0] != ".extern") {
+      offered +=
+          (words[0] == ".weak" ? ".weak " : ".globl ") + name + ".device; " + name + ".device:; ";
+    } else if (!starts_with(name, "cuda") && !starts_with(name, "__") &&
+               !is_among(name, {"vprintf", "malloc", "free"})) {
+      needed += ".quad " + name + ".device; ";
+    }
+  }
+  return "__asm__(" +
+         literal_of(".pushsection .data; " + offered + ".quad 0; " + needed + ".popsection") +
+         ");\n";
 }
 
 }  // namespace
@@ -112,29 +160,27 @@ std::set<std::string> user_headers_in(const std::string& code, const std::string
   return headers;
 }
 
-// The texts are known before any object at file scope can launch a kernel. nvcc's own code defines
-// __fatDeviceText, and registers the file's kernels under its address.
-std::string additions(const std::vector<UserFile>& files, const DeviceTexts& texts) {
-  std::string code = redirections;
-  code += "__attribute__((constructor(101))) static void mytoy_add_texts() {\n";
-  for (const UserFile& file : files)
-    code += "  emulator_add_source(" + literal_of(fs::absolute(file.path)) + ", " +
-            literal_of(file.name) + ", " + text_and_size(file.path) + ");\n";
-  return code + "  emulator_add_ptx(&__fatDeviceText, " + literal_of(texts.ptx) + ", " +
-         literal_of(texts.usage) + ", " + literal_of(texts.unoptimised_ptx) + ");\n}\n";
+// nvcc's own code registers the file's kernels under the address of a fat binary. With -rdc, it
+// calls a function for that, which the device's linker would write.
+std::string with_additions(const std::string& code, const std::vector<UserFile>& files,
+                           const DeviceTexts& texts) {
+  const std::string binary = "__fatbinwrap";
+  const std::size_t use = code.rfind(binary + '_');
+  const bool is_relocatable = use != code.npos;
+  const std::string module = is_relocatable ? name_at(code, use + binary.size()) : "";
+  std::string all = with_start(
+      code, files, false,
+      "  emulator_add_ptx(&" + (is_relocatable ? binary + module : "__fatDeviceText") +
+          ", " + literal_of(texts.ptx) + ", " + literal_of(texts.usage) + ", " +
+          literal_of(texts.unoptimised_ptx) + (is_relocatable ? ", 1);\n" : ", 0);\n"));
+  if (!is_relocatable) return all;
+  return all + symbols_of_device_code(texts.ptx) + "extern \"C\" void __cudaRegisterLinkedBinary" + module +
+         "(void (*add)(void**), void* binary, void*, void (*)(void*)) {\n"
+         "  add(__cudaRegisterFatBinary(binary));\n}\n";
 }
 
-std::string read_file(const std::string& path) {
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) throw std::runtime_error("cannot read " + path + ": " + std::strerror(errno));
-  std::ostringstream text;
-  text << file.rdbuf();
-  return text.str();
-}
-
-void write_file(const std::string& path, const std::string& text) {
-  if (!(std::ofstream(path, std::ios::binary) << text << std::flush))
-    throw std::runtime_error("cannot write " + path + ": " + std::strerror(errno));
+std::string with_additions(const std::string& code, const std::vector<UserFile>& files, bool is_c) {
+  return with_start(code, files, is_c, "");
 }
 
 }  // namespace emulator::driver

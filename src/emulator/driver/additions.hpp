@@ -1,14 +1,11 @@
-// What is added to the host code that nvcc has written.
+// What is added to the host code, once that is preprocessed.
 #pragma once
 
-#include <filesystem>
 #include <set>
-#include <string>
-#include <vector>
+
+#include "system.hpp"
 
 namespace emulator::driver {
-
-namespace fs = std::filesystem;
 
 struct UserFile {
   std::string path;
@@ -25,14 +22,14 @@ struct DeviceTexts {
   std::string unoptimised_ptx;  // empty if no rehearsal is needed
 };
 
-// C++ that gives the texts and the files to the runtime, and that sends some calls to the runtime.
-std::string additions(const std::vector<UserFile>& files, const DeviceTexts& texts);
+// The preprocessed code, with code that gives the files and the texts to the runtime, and that
+// sends some calls to the runtime.
+std::string with_additions(const std::string& code, const std::vector<UserFile>& files,
+                           const DeviceTexts& texts);
+// The same for a file without device code.
+std::string with_additions(const std::string& code, const std::vector<UserFile>& files, bool is_c);
 
 // A header for nvcc to include first. By the time that cudaMemset has its value, that is an int.
 extern const char* const memset_overloads;
-
-// Both throw if they fail.
-std::string read_file(const std::string& path);
-void write_file(const std::string& path, const std::string& text);
 
 }  // namespace emulator::driver

@@ -18,9 +18,9 @@ bool has_intrinsics(const std::string& path) {
 
 }  // namespace
 
-Module::Module(std::string_view text, Regions& regions, Sources& sources, std::string_view usage,
+Module::Module(ptx::Program program, Regions& regions, Sources& sources, std::string_view usage,
                Module* original)
-    : program_(ptx::parse(text)),
+    : program_(std::move(program)),
       usages_(ptx::parse_usage(usage)),
       sources_(sources),
       codes_(program_.functions.size()),
@@ -156,8 +156,17 @@ const Kernel* Module::kernel_named(const std::string& name) {
   Kernel kernel{this, &*code, plain_name_of(name)};
   kernel.usage = usages_[name];
   kernel.frame_bytes.resize(codes_.size());
-  for (const Code* user : reached)
-    kernel.frame_bytes[user - codes_.data()] = kernel.usage.frame_bytes[user->function->name];
+  std::size_t all_frames_bytes = 0;
+  bool is_linked = false;
+  for (const Code* user : reached) {
+    const ptx::Function& function = *user->function;
+    const bool is_apart = function.has_linkage && !function.is_kernel;
+    is_linked |= is_apart;
+    all_frames_bytes += kernel.frame_bytes[user - codes_.data()] =
+        (is_apart ? usages_[""] : kernel.usage).frame_bytes[function.name];
+  }
+  // With -rdc, only the device's linker would add the frames up.
+  if (is_linked) kernel.usage.stack_bytes = std::max(kernel.usage.stack_bytes, all_frames_bytes);
   const auto cooperates = [](const Op& op) {
     return op.window != shared_window &&
            (op.access >= AccessKind::atomic_update || op.purpose.is_awaited);

@@ -1,5 +1,5 @@
-// The PTX of one source file, with memory for its variables. A function is decoded when a kernel
-// that can reach the function is first asked for.
+// The PTX of one source file, or of all that -rdc has compiled, with memory for its variables. A
+// function is decoded when a kernel that can reach the function is first asked for.
 #pragma once
 
 #include "code.hpp"
@@ -35,9 +35,9 @@ constexpr std::size_t largest_scalar_bytes = 8;
 
 class Module {
  public:
-  // Throws a ptx::SyntaxError. `usage` is what ptxas -v has printed. If the text is a second
-  // compile of the same file, the module uses the variables of the `original`.
-  Module(std::string_view text, Regions& regions, Sources& sources, std::string_view usage = {},
+  // `usage` is what ptxas -v has printed. If the program is a second compile of the same files, the
+  // module uses the variables of the `original`.
+  Module(ptx::Program program, Regions& regions, Sources& sources, std::string_view usage = {},
          Module* original = nullptr);
 
   // These two take the name that the PTX has, and return none if it has no such name.

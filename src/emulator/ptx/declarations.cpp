@@ -15,13 +15,16 @@ constexpr std::uint64_t most_variable_bytes = std::uint64_t{1} << 40;
 Program parse(std::string_view text) { return Parser(text).parse_module(); }
 
 Program Parser::parse_module() && {
-  for (bool is_extern = false; !scanner_.peek().empty();) {
+  for (bool is_extern = false, has_linkage = false; !scanner_.peek().empty();) {
     if (!scanner_.sees_directive()) scanner_.fail("a directive");
     const std::string_view directive = scanner_.take().substr(1);
+    const bool is_linkage = directive == "extern" || directive == "visible" ||
+                            directive == "weak" || directive == "common";
     if (directive == "entry" || directive == "func") {
-      parse_function(directive == "entry");
+      parse_function(directive == "entry", has_linkage);
     } else if (const std::optional<StateSpace> space = state_space_named(directive)) {
-      parse_variables(*space, is_extern, true);
+      for (const std::size_t variable : parse_variables(*space, is_extern, true))
+        program_.variables[variable].has_linkage = has_linkage;
       scanner_.expect(";");
     } else if (directive == "file") {
       parse_file();
@@ -32,11 +35,11 @@ Program Parser::parse_module() && {
       while (scanner_.accept(","));
     } else if (directive == "pragma" || directive == "alias") {
       scanner_.skip_past(";");
-    } else if (directive != "extern" && directive != "visible" && directive != "weak" &&
-               directive != "common") {
+    } else if (!is_linkage) {
       scanner_.fail("a known directive in place of ." + std::string(directive));
     }
     is_extern = directive == "extern";
+    has_linkage = is_linkage;
   }
   return std::move(program_);
 }
@@ -47,9 +50,10 @@ void Parser::parse_file() {
   while (scanner_.accept(",")) scanner_.take();  // the file's date and size
 }
 
-void Parser::parse_function(bool is_kernel) {
+void Parser::parse_function(bool is_kernel, bool has_linkage) {
   Function function;
   function.is_kernel = is_kernel;
+  function.has_linkage = has_linkage;
   scopes_.emplace_back();
   function.results = parse_parameters();
   const std::string_view name = scanner_.take_name();

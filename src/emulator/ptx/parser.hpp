@@ -28,7 +28,7 @@ class Parser {
   };
 
   // declarations.cpp
-  void parse_function(bool is_kernel);
+  void parse_function(bool is_kernel, bool has_linkage);
   std::vector<std::size_t> parse_parameters();
   std::vector<std::size_t> parse_variables(StateSpace space, bool is_extern, bool allows_several);
   void parse_initial_value(Variable& variable, Type type);

@@ -79,6 +79,7 @@ struct Variable {
   std::size_t bytes = 0;
   std::size_t alignment = 1;
   bool is_extern = false;
+  bool has_linkage = false;  // other modules mean the same variable by this name
   bool is_managed = false;
   std::string initial_bytes = {};  // the remaining bytes are 0
   std::vector<Relocation> relocations = {};
@@ -93,6 +94,7 @@ struct Function {
   std::string name;
   bool is_kernel = false;
   bool has_body = false;
+  bool has_linkage = false;
   int most_threads = 0;  // in a block; 0 unless __launch_bounds__ has set it
   int location = -1;
   // These three count the module's variables.
@@ -119,5 +121,7 @@ struct SyntaxError : std::runtime_error {
 // Throws a SyntaxError. An instruction whose operands cannot be read is kept and marked, so the
 // rest of its kernel can still run.
 Program parse(std::string_view text);
+
+Program link(std::vector<Program> modules);
 
 }  // namespace emulator::ptx

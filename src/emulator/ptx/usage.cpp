@@ -28,7 +28,8 @@ std::map<std::string, Usage> parse_usage(std::string_view text) {
       usage = &usages[kernel = line.substr(start, line.find('\'', start) - start)];
     }
     if (has("Function properties for ")) function = line.substr(line.rfind(' ') + 1);
-    if (has(" bytes stack frame")) usage->frame_bytes[function] = std::atoi(line.c_str());
+    if (has(" bytes stack frame"))
+      usages[""].frame_bytes[function] = usage->frame_bytes[function] = std::atoi(line.c_str());
     if (has(" bytes spill loads") && function == kernel) {
       usage->spill_store_bytes = number_before(" bytes spill stores");
       usage->spill_load_bytes = number_before(" bytes spill loads");

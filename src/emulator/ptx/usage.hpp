@@ -15,7 +15,8 @@ struct Usage {
   std::map<std::string, std::size_t> frame_bytes = {};  // of the kernel and of what it calls
 };
 
-// From the lines that `ptxas -v` prints, by the kernels' names in the PTX.
+// From the lines that `ptxas -v` prints, by the kernels' names in the PTX. The empty name has
+// the frames of all functions, because with -rdc the assembler does not know who calls them.
 std::map<std::string, Usage> parse_usage(std::string_view text);
 
 }  // namespace emulator::ptx

@@ -19,6 +19,12 @@ void set_memory_bytes(std::size_t bytes) {
 void hold_faults() { the_device().faults.hold(); }
 std::string take_faults() { return the_device().faults.take_held(); }
 
+bool finish_and_find_faults() {
+  if (device_of_process == nullptr) return false;
+  finish_at_exit();
+  return the_device().faults.has_faults();
+}
+
 void stop_checking() {
   Device& device = the_device();
   for (Tool* check : std::exchange(device.checks, {})) {

@@ -41,6 +41,9 @@ void hold_faults();
 // The text of those since the last call; empty if there was none.
 std::string take_faults();
 
+// At the program's end: runs the work that nothing has waited for. True if there has been a fault.
+bool finish_and_find_faults();
+
 // A kernel that has used printf prints nothing from now on.
 void mute_kernels_that_printed();
 

@@ -176,8 +176,13 @@ cudaError_t queue_copy(Device& device, const Box& to, Box from, cudaExtent exten
     tell_of_copy(device, to, from, extent, place);
     move_rows(to, from, extent);
   };
-  const Operation operation{"copy",           place,     identity_of(timing.stream), {},
-                            bytes_in(extent), direction, !to.space || !from.space};
+  const Operation operation{"copy",
+                            place,
+                            identity_of(device, timing.stream),
+                            {},
+                            bytes_in(extent),
+                            direction,
+                            !to.space || !from.space};
   if (const auto error = submit(device, timing.stream, {{}, work, operation})) return error;
   const bool within_host = !to.is_on_device() && to.space != Space::managed &&
                            !from.is_on_device() && from.space != Space::managed;
@@ -223,7 +228,7 @@ cudaError_t fill(const Rows& to, Filler filler, cudaExtent extent, Timing timing
     for (std::size_t row = 0; row < rows_in(extent); ++row)
       fill_row(box.row(extent, row), extent.width, filler);
   };
-  Operation operation{"memset", place, identity_of(timing.stream)};
+  Operation operation{"memset", place, identity_of(device, timing.stream)};
   operation.bytes_set = bytes_in(extent);
   if (const auto error = submit(device, timing.stream, {{}, work, operation})) return error;
   return timing.async || box.is_on_device() ? cudaSuccess : wait_for_stream(device, timing.stream);

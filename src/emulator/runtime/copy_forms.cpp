@@ -14,7 +14,7 @@ Rows rows_of(const cudaPitchedPtr& box, cudaPos at = {}) {
 Rows symbol_at(const void* symbol, size_t offset) { return {symbol, 0, 0, offset, true}; }
 
 void warn_of_filler(const std::string& value) {
-  Device& device = enter();
+  MYTOY_LOCK();
   const CodePlace* place = device.here();
   device.faults.warn({"cudamemset", place}, [&]() -> Fault {
     return {

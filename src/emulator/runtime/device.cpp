@@ -2,7 +2,6 @@
 #include "device.hpp"
 
 #include <cstdlib>
-#include <mutex>
 
 #include "emulator/tools/timing/timer.hpp"
 #include "emulator/tools/tools.hpp"
@@ -38,26 +37,10 @@ Device& emulator::the_device() {
   return *only;
 }
 
-Device& emulator::enter() {
-  Device& device = the_device();
-  if (device.host_thread == std::thread::id()) {
-    device.host_thread = std::this_thread::get_id();
-    device_of_this_thread = &device;
-  }
-  if (device.host_thread == std::this_thread::get_id()) return device;
-  static std::mutex only_one;
-  only_one.lock();
-  // The first thread may be using the device's own places.
-  print_note(line_of(device.sources.files_alone().current_place()).name() +
-             ": calling CUDA from several host threads needs a GPU: the CPU back end lacks it\n");
-  leave_outcome("needs-gpu");
-  device.faults.end_program();
-}
-
 // Work that nothing waited for may race with what the host did meanwhile.
 void emulator::finish_at_exit() {
-  Device& device = the_device();
-  if (device.is_running_tasks) return device.faults.print();
+  MYTOY_LOCK();
+  if (device.is_running_tasks || device.is_exiting) return device.faults.print();
   device.is_exiting = true;
   run_everything(device);
   report_unseen_errors(device);
@@ -65,12 +48,21 @@ void emulator::finish_at_exit() {
   device.faults.print();
 }
 
+void emulator::end_for_want_of_gpu(Device& device, const std::string& what) {
+  const std::string line = line_of(device.here()).name();
+  run_everything(device);  // which may have a fault, or print
+  print_note((line.empty() ? "" : line + ": ") + what +
+             " needs a GPU: the CPU back end lacks it\n");
+  leave_outcome("needs-gpu");
+  device.faults.end_program();
+}
+
 void emulator::print_note_once(Device& device, const std::string& text) {
   if (device.notes_printed.insert(text).second) print_note("note: " + text + '\n');
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  tell(the_device().tools, &Tool::host_waits);
+  tell(Entry().device.tools, &Tool::host_waits);
   MYTOY_ENTER();
   for (CUgraph_st* capture : device.captures)
     spoil(device, *capture, cudaErrorStreamCaptureUnsupported);
@@ -80,9 +72,9 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaDeviceReset() {
-  Device& device = enter();
+  MYTOY_LOCK();
   run_everything(device);
-  device.sticky_error = device.last_error = cudaSuccess;
+  device.sticky_error = this_thread(device).last_error = cudaSuccess;
   while (!device.streams.empty()) cudaStreamDestroy(*device.streams.begin());
   while (!device.events.empty()) cudaEventDestroy(*device.events.begin());
   reset_memory(device);

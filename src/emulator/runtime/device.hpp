@@ -9,8 +9,8 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <set>
-#include <thread>
 #include <vector>
 
 #include "emulator/report/words.hpp"
@@ -23,8 +23,11 @@ struct Task {
   Operation operation = {};
   bool is_counted = true;  // not in a graph that is built by nodes, which a GPU's counter misses
   int queries = 0;         // that found it pending
+  bool is_callback = false;
 };
 using Tasks = std::map<TaskId, Task>;
+
+struct HostThread;
 
 }  // namespace emulator
 
@@ -42,6 +45,7 @@ struct CUgraph_st {
   // While it is being captured. The first stream began it.
   std::vector<CUstream_st*> streams = {};
   bool relaxed = false;
+  const emulator::HostThread* only_restricts = nullptr;  // with cudaStreamCaptureModeThreadLocal
   bool spoilt = false;
   std::map<emulator::TaskId, emulator::TaskId> first_task_of = {};  // a node that was added
 };
@@ -80,9 +84,20 @@ struct HostWatch {
 // The texts that the driver has put into an object.
 struct DeviceTexts {
   std::string_view ptx, usage, unoptimised_ptx;
+  bool is_relocatable;       // it was compiled with -rdc
+  Module* module = nullptr;  // once it is registered
+};
+
+// What CUDA keeps for each thread of the host.
+struct HostThread {
+  cudaError_t last_error = cudaSuccess;
+  std::vector<LaunchRequest> requests;          // a launch's arguments may launch too
+  const CodePlace* place_of_request = nullptr;  // that the next launch carries out
+  CUstream_st stream;                           // cudaStreamPerThread
 };
 
 struct UnseenError {
+  const HostThread* thread;
   const CodePlace* place;
   cudaError_t error;
   std::function<bool()> report;  // false if the program may have looked at the error
@@ -125,15 +140,17 @@ struct Device final : KernelServices {
 
   std::map<const void*, DeviceTexts> texts;  // by the object's fat binary
   std::deque<Module> modules;
-  std::map<const Module*, std::pair<std::string_view, std::optional<Module>>> unoptimised;
+  std::map<const Module*, std::pair<std::vector<std::string_view>, std::optional<Module>>>
+      unoptimised;
   std::map<const Kernel*, s64> rehearsal_steps;  // that are left
   std::map<const void*, HostKernel> kernels;
-  std::map<const void*, Region*> symbols;       // the device's variables, by their names' addresses
-  std::vector<LaunchRequest> requests;          // a launch's arguments may launch too
-  const CodePlace* place_of_request = nullptr;  // that the next launch carries out
+  std::map<const void*, Region*> symbols;  // the device's variables, by their names' addresses
 
-  std::thread::id host_thread;
-  cudaError_t last_error = cudaSuccess;
+  std::recursive_mutex turn;  // held by the host's thread that uses the Device
+  std::deque<HostThread> threads;
+  u64 entries = 0;
+  bool expects_callbacks = false;
+
   cudaError_t sticky_error = cudaSuccess;  // as on a GPU, a kernel's failure stays
   std::vector<UnseenError> unseen_errors;  // since the last cudaGetLastError
 
@@ -161,7 +178,7 @@ struct Device final : KernelServices {
   bool is_exiting = false;
 
   CUstream_st default_stream;
-  CUstream_st per_thread_stream;
+  bool has_stream_of_each_thread = false;  // as stream 0, after --default-stream per-thread
   std::set<cudaStream_t> streams;
   std::set<TaskId> ahead_of_default;  // the last tasks of blocking streams, since the default's
   std::set<CUgraph_st*> captures;
@@ -170,22 +187,44 @@ struct Device final : KernelServices {
 
 // Made on first use and never destroyed, so that objects at file scope can hold CUDA's resources.
 Device& the_device();
-// The same, for a function that only one host thread may call.
-Device& enter();
-// None on the host's other threads, whose accesses are not checked.
+// None on a thread that has never called CUDA, whose accesses are not checked.
 inline thread_local Device* device_of_this_thread = nullptr;
 // For those threads. None until the Device is made.
 inline std::atomic<Device*> device_of_process{nullptr};
 
+// While this exists, no other thread of the host uses the Device.
+class Entry {
+ public:
+  Entry();
+  Device& device;
+
+ private:
+  std::lock_guard<std::recursive_mutex> turn_;
+};
+
+#define MYTOY_LOCK() \
+  const Entry entry; \
+  Device& device = entry.device
+
 // Starts most functions of the runtime. A callback may not call them.
 #define MYTOY_ENTER()                                                     \
-  Device& device = enter();                                               \
+  MYTOY_LOCK();                                                           \
   if (device.is_running_tasks) return device.fail(cudaErrorNotPermitted); \
   if (const cudaError_t failure = device.status()) return failure
 
 // device.cpp
+// Only the first call does anything.
 void finish_at_exit();
+// Says that something, such as a function, needs a GPU, and ends the program.
+[[noreturn]] void end_for_want_of_gpu(Device& device, const std::string& what);
 void print_note_once(Device& device, const std::string& text);
+
+// modules.cpp. Throws a ptx::SyntaxError.
+ptx::Program joined_program(const std::vector<std::string_view>& texts);
+
+// host_threads.cpp
+HostThread& this_thread(Device& device);
+void expect_callbacks(Device& device);
 
 // properties.cpp
 cudaDeviceProp h100();
@@ -206,9 +245,7 @@ cudaError_t submit(Device& device, cudaStream_t handle, Task task);
 cudaError_t wait_for_stream(Device& device, cudaStream_t handle);
 void announce(Device& device, const Operation& operation);
 // What an Operation calls the stream.
-inline const void* identity_of(cudaStream_t handle) {
-  return handle == cudaStreamLegacy ? nullptr : handle;
-}
+const void* identity_of(Device& device, cudaStream_t handle);
 
 // graphs.cpp
 cudaError_t spoil(Device& device, CUgraph_st& capture, cudaError_t error);

@@ -73,17 +73,14 @@ const ErrorWords& words_for(cudaError_t error) {
   return words_for(cudaErrorUnknown);
 }
 
-void forget_errors(Device& device, const std::function<bool(cudaError_t)>& is_seen) {
+void forget_errors(Device& device, const std::function<bool(const UnseenError&)>& is_seen) {
   std::vector<UnseenError>& all = device.unseen_errors;
-  all.erase(std::remove_if(all.begin(), all.end(),
-                           [&](const UnseenError& one) { return is_seen(one.error); }),
-            all.end());
+  all.erase(std::remove_if(all.begin(), all.end(), is_seen), all.end());
 }
 
 // A program that asks for an error's words has seen the error.
 const ErrorWords& words_for_program(cudaError_t error) {
-  if (device_of_this_thread != nullptr)
-    forget_errors(*device_of_this_thread, [&](cudaError_t other) { return other == error; });
+  forget_errors(Entry().device, [&](const UnseenError& one) { return one.error == error; });
   return words_for(error);
 }
 
@@ -97,13 +94,16 @@ const char* cudaGetErrorName(cudaError_t error) { return words_for_program(error
 const char* cudaGetErrorString(cudaError_t error) { return words_for_program(error).text; }
 
 cudaError_t cudaPeekAtLastError() {
-  Device& device = the_device();
-  forget_errors(device, [](cudaError_t error) { return error != cudaErrorNotReady; });
-  return device.last_error;
+  MYTOY_LOCK();
+  const HostThread& thread = this_thread(device);
+  forget_errors(device, [&](const UnseenError& one) {
+    return one.thread == &thread && one.error != cudaErrorNotReady;
+  });
+  return thread.last_error;
 }
 
 cudaError_t cudaGetLastError() {
   const cudaError_t error = cudaPeekAtLastError();
-  the_device().last_error = cudaSuccess;
+  this_thread(Entry().device).last_error = cudaSuccess;
   return error;
 }

@@ -62,7 +62,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, 0); }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  Device& device = enter();
+  MYTOY_LOCK();
   if (device.events.erase(event) == 0) return device.fail(cudaErrorInvalidResourceHandle);
   delete event;
   return device.status();
@@ -119,7 +119,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  tell(the_device().tools, &Tool::host_waits);
+  tell(Entry().device.tools, &Tool::host_waits);
   MYTOY_ENTER();
   if (const auto error = require_real(device, event)) return error;
   if (event->task == 0) tell(device.tools, &Tool::host_waits_in_vain, device.here());

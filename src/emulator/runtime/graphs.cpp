@@ -45,7 +45,9 @@ cudaError_t emulator::spoil(Device& device, CUgraph_st& capture, cudaError_t err
 cudaError_t emulator::forbid_during_capture(Device& device) {
   cudaError_t error = cudaSuccess;
   for (CUgraph_st* capture : device.captures) {
-    if (!capture->relaxed) error = spoil(device, *capture, cudaErrorStreamCaptureUnsupported);
+    const HostThread* only = capture->only_restricts;
+    if (!capture->relaxed && (only == nullptr || only == &this_thread(device)))
+      error = spoil(device, *capture, cudaErrorStreamCaptureUnsupported);
   }
   return error;
 }
@@ -67,12 +69,14 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mo
   if (stream->capture) return device.fail(cudaErrorIllegalState);
   stream->capture =
       std::make_shared<CUgraph_st>(CUgraph_st{{}, {stream}, mode == cudaStreamCaptureModeRelaxed});
+  if (mode == cudaStreamCaptureModeThreadLocal)
+    stream->capture->only_restricts = &this_thread(device);
   device.captures.insert(stream->capture.get());
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus* status) {
-  Device& device = enter();
+  MYTOY_LOCK();
   const CUstream_st* stream = find_stream(device, handle);
   if (stream == nullptr) return device.fail(cudaErrorInvalidResourceHandle);
   *status = !stream->capture          ? cudaStreamCaptureStatusNone

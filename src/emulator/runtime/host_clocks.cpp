@@ -9,9 +9,12 @@
 namespace {
 
 void note_reading() {
-  if (emulator::Device* device = emulator::device_of_this_thread;
-      device != nullptr && !device->checks.empty())
-    tell(device->tools, &emulator::Tool::host_reads_clock, device->here());
+  emulator::Device* device = emulator::device_of_this_thread;
+  if (device == nullptr || device->checks.empty()) return;
+  const std::lock_guard turn(device->turn);
+  // With several threads, a reading may have nothing to do with the last launch.
+  if (device->threads.size() > 1) tell(device->tools, &emulator::Tool::host_queries);
+  tell(device->tools, &emulator::Tool::host_reads_clock, device->here());
 }
 
 }  // namespace
@@ -33,6 +36,11 @@ int emulator_gettimeofday(timeval* time, void* zone) {
 int emulator_timespec_get(timespec* time, int base) {
   note_reading();
   return timespec_get(time, base);
+}
+
+double emulator_omp_get_wtime() {
+  note_reading();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 // A time_point is returned just as its count is.

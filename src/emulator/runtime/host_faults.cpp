@@ -30,6 +30,7 @@ namespace {
 
 [[noreturn]] void end_after(Device& device, const char* topic,
                             const std::function<Fault(Line)>& describe) {
+  const Entry entry;
   device.report(topic, device.here(), describe);
   device.faults.end_program();
 }
@@ -68,9 +69,10 @@ extern "C" {
 // ../driver sends a .cu file's calls of free and assert to these two.
 void emulator_free(void* pointer) {
   Device* device = device_of_this_thread;
-  const Region* region = device != nullptr && device->regions.may_hold(address_of(pointer))
-                             ? device->regions.around(address_of(pointer))
-                             : nullptr;
+  if (device == nullptr || !device->regions.may_hold(address_of(pointer)))
+    return std::free(pointer);
+  const Entry entry;
+  const Region* region = device->regions.around(address_of(pointer));
   if (region == nullptr || region->origin == Origin::registered) return std::free(pointer);
   end_after(*device, "freed-memory", [&](Line call) -> Fault {
     return {"wrong free",
@@ -84,7 +86,7 @@ void emulator_assert_fail(const char* condition, const char* file, unsigned line
   print_note(file + (':' + std::to_string(line)) + ": " + function + ": Assertion `" + condition +
              "' failed.\n");
   if (device_of_this_thread != nullptr) finish_at_exit();
-  the_device().faults.print_even_if_held();
+  Entry().device.faults.print_even_if_held();
   std::abort();
 }
 

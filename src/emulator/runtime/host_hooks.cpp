@@ -46,6 +46,7 @@ void poll_from_host(Device& device, Address address) {
 }  // namespace
 
 void check_host_access(Device& device, Span span, AccessKind kind, const void* code) {
+  const std::lock_guard turn(device.turn);
   if (kind == AccessKind::volatile_read) poll_from_host(device, span.first);
   const Region* region = region_around(device, span.first);
   if (region != nullptr && region->space == Space::managed && !changes_memory(kind))
@@ -81,6 +82,7 @@ void note_host_copy(void* to, const void* from, std::size_t bytes, const void* c
   note_host_access(to, bytes, AccessKind::write, code);
   Device* device = device_of_this_thread;
   if (device == nullptr || bytes == 0 || !device->regions.may_hold(address_of(from))) return;
+  const std::lock_guard turn(device->turn);
   const Span span{address_of(from), bytes};
   const Region* source = region_around(*device, span.first);
   if (source == nullptr ? device->regions.has_watched() : is_usable_by_host(*source, span))

@@ -54,14 +54,12 @@ cudaError_t Device::fail(cudaError_t error, const char* cause) {
   // where its pointer is used, because the program may test the pointer.
   if (error != cudaErrorNotSupported && error != cudaErrorMemoryAllocation)
     note_error(error, cause);
-  return last_error = error;
+  return this_thread(*this).last_error = error;
 }
 
 void Device::note_error(cudaError_t error, const char* cause) {
   constexpr std::size_t most_remembered = 64;
-  if (device_of_this_thread != this || faults.has_faults() ||
-      unseen_errors.size() >= most_remembered)
-    return;
+  if (faults.has_faults() || unseen_errors.size() >= most_remembered) return;
   const CodePlace* place = here();
   const auto report = [this, place, error, cause] {
     const std::string call = dropped_call_in(line_of(place));
@@ -75,7 +73,7 @@ void Device::note_error(cudaError_t error, const char* cause) {
     return true;
   };
   if (unseen_errors.empty() || unseen_errors.back().place != place)
-    unseen_errors.push_back({place, error, report});
+    unseen_errors.push_back({&this_thread(*this), place, error, report});
 }
 
 // The later errors mostly follow from the first.

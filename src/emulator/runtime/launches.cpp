@@ -84,21 +84,22 @@ cudaError_t reject(Device& device, const Operation& launch, cudaStream_t handle,
   };
   std::vector<UnseenError>& unseen = device.unseen_errors;
   if (unseen.empty() || unseen.back().place != launch.place)
-    unseen.push_back({launch.place, error, report});
+    unseen.push_back({&this_thread(device), launch.place, error, report});
   const CUstream_st* stream = find_stream(device, handle);
   return stream != nullptr && stream->capture ? spoil(device, *stream->capture, error)
-                                              : device.last_error = error;
+                                              : this_thread(device).last_error = error;
 }
 
 cudaError_t launch_kernel(const void* address, const Configuration& shape, void** arguments,
                           cudaStream_t stream) {
-  const CodePlace* requested_at = std::exchange(the_device().place_of_request, nullptr);
+  const CodePlace* requested_at =
+      std::exchange(this_thread(Entry().device).place_of_request, nullptr);
   MYTOY_ENTER();
   const KernelFacts facts = facts_about(device, address);
   if (facts.kernel == nullptr) return device.fail(cudaErrorInvalidDeviceFunction);
   const Operation operation{facts.kernel->name.name,
                             requested_at != nullptr ? requested_at : device.here(),
-                            identity_of(stream), shape};
+                            identity_of(device, stream), shape};
   if (const std::string objection = objection_to(shape, facts); !objection.empty())
     return reject(device, operation, stream, objection, cudaErrorInvalidValue);
   if (volume(shape.block) > s64{facts.most_warps_by_registers} * warp_size)
@@ -156,15 +157,17 @@ extern "C" {
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes,
                                      cudaStream_t stream) {
-  Device& device = enter();
-  device.requests.push_back({{axes_of(grid), axes_of(block), shared_bytes}, stream, device.here()});
+  MYTOY_LOCK();
+  this_thread(device).requests.push_back(
+      {{axes_of(grid), axes_of(block), shared_bytes}, stream, device.here()});
   return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes,
                                        void* stream) {
-  Device& device = enter();
-  if (device.requests.empty()) {
+  MYTOY_LOCK();
+  HostThread& thread = this_thread(device);
+  if (thread.requests.empty()) {
     device.report("rejected-launches", device.here(), [](Line kernel) -> Fault {
       return {"a kernel was called like a function",
               {{kernel, "has no grid"}},
@@ -172,13 +175,13 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* sha
     });
     return device.fail(cudaErrorMissingConfiguration);
   }
-  const LaunchRequest request = device.requests.back();
-  device.requests.pop_back();
+  const LaunchRequest request = thread.requests.back();
+  thread.requests.pop_back();
   *grid = {request.shape.grid[0], request.shape.grid[1], request.shape.grid[2]};
   *block = {request.shape.block[0], request.shape.block[1], request.shape.block[2]};
   *shared_bytes = request.shape.shared_bytes;
   *static_cast<cudaStream_t*>(stream) = request.stream;
-  device.place_of_request = request.place;
+  thread.place_of_request = request.place;
   return cudaSuccess;
 }
 

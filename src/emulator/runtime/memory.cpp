@@ -61,7 +61,7 @@ Region* to_be_freed(Device& device, const void* pointer, bool pinned, const Code
 // Memory is given back even after a kernel has failed. The runtime's manual says that cudaFree
 // waits for nothing if the memory is from cudaMallocAsync.
 cudaError_t release_memory(void* pointer, bool pinned) {
-  Device& device = enter();
+  MYTOY_LOCK();
   if (pointer == nullptr) return device.status();
   if (const auto error = forbid_during_capture(device)) return error;
   const Region* known = device.regions.around(address_of(pointer));
@@ -120,8 +120,9 @@ void emulator::reset_memory(Device& device) {
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-  *total = device_memory_bytes(the_device());
-  *free = free_bytes(the_device());
+  MYTOY_LOCK();
+  *total = device_memory_bytes(device);
+  *free = free_bytes(device);
   return cudaSuccess;
 }
 
@@ -134,10 +135,11 @@ cudaError_t cudaMallocHost(void** pointer, std::size_t bytes) {
 
 cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width,
                             std::size_t height) {
+  MYTOY_LOCK();
   *pitch = (width + 511) / 512 * 512;
   const cudaError_t error = cudaMalloc(pointer, *pitch * height);
   if (Region* region =
-          error == cudaSuccess ? the_device().regions.around(address_of(*pointer)) : nullptr) {
+          error == cudaSuccess ? device.regions.around(address_of(*pointer)) : nullptr) {
     region->pitch = *pitch;
     region->row_bytes = width;
   }
@@ -189,7 +191,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
     fill_as_unset(pointer_to(region->usable.first), region->usable.bytes);
     free_region(device, *region, place);
   };
-  return submit(device, handle, {{}, work, {"free", place, identity_of(handle)}});
+  return submit(device, handle, {{}, work, {"free", place, identity_of(device, handle)}});
 }
 
 cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*/) {
@@ -205,7 +207,7 @@ cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
-  Device& device = enter();
+  MYTOY_LOCK();
   run_everything(device);
   const Region* region = device.regions.around(address_of(pointer));
   if (region == nullptr || region->origin != Origin::registered)

@@ -9,28 +9,69 @@ namespace {
 
 Module& module_of(void** handle) { return *reinterpret_cast<Module*>(handle); }
 
+// The texts of a program are all known before the first is registered. So that is when the
+// relocatable ones are linked.
+void load_module(Device& device, DeviceTexts& first) {
+  std::vector<DeviceTexts*> parts;
+  std::vector<std::string_view> optimised, unoptimised;
+  std::string usage;
+  bool needs_rehearsal = false;
+  for (auto& [binary, texts] : device.texts) {
+    if (&texts != &first &&
+        (!first.is_relocatable || !texts.is_relocatable || texts.module != nullptr))
+      continue;
+    parts.push_back(&texts);
+    optimised.push_back(texts.ptx);
+    unoptimised.push_back(texts.unoptimised_ptx.empty() ? texts.ptx : texts.unoptimised_ptx);
+    usage += texts.usage;
+    needs_rehearsal |= !texts.unoptimised_ptx.empty();
+  }
+  Module& module =
+      device.modules.emplace_back(joined_program(optimised), device.regions, device.sources, usage);
+  if (needs_rehearsal) device.unoptimised[&module].first = unoptimised;
+  for (DeviceTexts* part : parts) part->module = &module;
+}
+
 }  // namespace
+
+ptx::Program emulator::joined_program(const std::vector<std::string_view>& texts) {
+  if (texts.size() == 1) return ptx::parse(texts[0]);
+  std::vector<ptx::Program> parts(texts.size());
+  std::transform(texts.begin(), texts.end(), parts.begin(), ptx::parse);
+  return ptx::link(std::move(parts));
+}
 
 // NOLINTBEGIN(bugprone-reserved-identifier): nvcc sets the names
 extern "C" {
 
 void emulator_add_source(const char* path, const char* name, const char* text, std::size_t bytes) {
   the_device().sources.add({path, name, {text, bytes}});
+  the_device().sources.add_code_near(text);
 }
 
 void emulator_add_ptx(const void* fat_binary, const char* ptx, const char* usage,
-                      const char* unoptimised_ptx) {
-  the_device().texts[fat_binary] = {ptx, usage, unoptimised_ptx};
+                      const char* unoptimised_ptx, int is_relocatable) {
+  the_device().texts[fat_binary] = {ptx, usage, unoptimised_ptx, is_relocatable != 0};
 }
+
+void emulator_use_stream_of_each_thread() { the_device().has_stream_of_each_thread = true; }
+
+// The linker has put a call of this in the place of a function that the runtime lacks.
+void emulator_lacks(const char* function) { end_for_want_of_gpu(Entry().device, function); }
 
 void** __cudaRegisterFatBinary(void* fat_binary) {
   Device& device = the_device();
   try {
-    const DeviceTexts& texts = device.texts.at(fat_binary);
-    Module& module =
-        device.modules.emplace_back(texts.ptx, device.regions, device.sources, texts.usage);
-    if (!texts.unoptimised_ptx.empty()) device.unoptimised[&module].first = texts.unoptimised_ptx;
-    return reinterpret_cast<void**>(&module);
+    if (device.texts.count(fat_binary) == 0) {
+      print_note(
+          "A part of this program was compiled for a GPU. Remove the old objects, as `make clean` "
+          "does, "
+          "and build all of it with mylab with.\n");
+      device.faults.end_program();
+    }
+    DeviceTexts& texts = device.texts[fat_binary];
+    if (texts.module == nullptr) load_module(device, texts);
+    return reinterpret_cast<void**>(texts.module);
   } catch (const ptx::SyntaxError& error) {
     print_note(std::string("This program needs a GPU: the CPU back end cannot read its PTX, at ") +
                error.what() + '\n');

@@ -104,7 +104,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
       {cudaDevAttrMaxBlocksPerMultiprocessor, card.maxBlocksPerMultiProcessor},
       {cudaDevAttrReservedSharedMemoryPerBlock, card.reservedSharedMemPerBlock},
       {cudaDevAttrMemoryPoolsSupported, card.memoryPoolsSupported}};
-  if (attribute < 1 || attribute >= cudaDevAttrMax) return the_device().fail(cudaErrorInvalidValue);
+  if (attribute < 1 || attribute >= cudaDevAttrMax)
+    return Entry().device.fail(cudaErrorInvalidValue);
   *value = 0;
   for (const auto& [asked, answer] : answers) {
     if (asked == attribute) *value = static_cast<int>(answer);
@@ -124,8 +125,8 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaSetDevice(int device) {
   return device == 0 ? cudaSuccess
-                     : the_device().fail(cudaErrorInvalidDevice,
-                                         "The CPU back end has one device, number 0.");
+                     : Entry().device.fail(cudaErrorInvalidDevice,
+                                           "The CPU back end has one device, number 0.");
 }
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wishes*/) {
   return cudaGetDevice(device);
@@ -136,7 +137,7 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int /*device*/, int peer) {
   return cudaSetDevice(peer);
 }
 cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
-  return the_device().fail(cudaErrorInvalidDevice);
+  return Entry().device.fail(cudaErrorInvalidDevice);
 }
 cudaError_t cudaDeviceDisablePeerAccess(int peer) { return cudaDeviceEnablePeerAccess(peer, 0); }
 
@@ -147,14 +148,14 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 
 cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
-  Device& device = the_device();
+  MYTOY_LOCK();
   if (device.limits.count(limit) == 0) return device.fail(cudaErrorUnsupportedLimit);
   *value = device.limits[limit];
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
-  Device& device = the_device();
+  MYTOY_LOCK();
   if (device.limits.count(limit) == 0) return device.fail(cudaErrorUnsupportedLimit);
   if (limit == cudaLimitMallocHeapSize) run_everything(device);
   if (limit == cudaLimitMallocHeapSize && device.has_used_heap)

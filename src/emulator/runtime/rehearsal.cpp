@@ -99,9 +99,10 @@ FaultLog rehearse(Device& device, Launch launch) {
   s64& steps_left =
       device.rehearsal_steps.try_emplace(launch.kernel, steps_for_a_kernel).first->second;
   if (steps_left < steps_for_a_kernel / 16) return {};
-  auto& [text, module] = second->second;
+  auto& [texts, module] = second->second;
   try {
-    if (!module) module.emplace(text, device.regions, device.sources, "", original);
+    if (!module)
+      module.emplace(joined_program(texts), device.regions, device.sources, "", original);
   } catch (const ptx::SyntaxError&) {  // which is no reason to refuse the optimised PTX
     device.unoptimised.erase(second);
     return {};

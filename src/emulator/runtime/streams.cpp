@@ -37,15 +37,24 @@ cudaError_t submit_callback(Device& device, cudaStream_t stream, std::function<v
   const auto work = [&device, callback = std::move(callback)] {
     if (!device.is_exiting) callback();
   };
-  return submit(device, stream, {{}, work, {"callback", device.here(), identity_of(stream)}});
+  Task task{{}, work, {"callback", device.here(), identity_of(device, stream)}};
+  task.is_callback = true;
+  expect_callbacks(device);
+  return submit(device, stream, std::move(task));
 }
 
 }  // namespace
 
 CUstream_st* emulator::find_stream(Device& device, cudaStream_t handle) {
+  if (handle == cudaStreamPerThread || (handle == nullptr && device.has_stream_of_each_thread))
+    return &this_thread(device).stream;
   if (handle == nullptr || handle == cudaStreamLegacy) return &device.default_stream;
-  if (handle == cudaStreamPerThread) return &device.per_thread_stream;
   return device.streams.count(handle) > 0 ? handle : nullptr;
+}
+
+const void* emulator::identity_of(Device& device, cudaStream_t handle) {
+  const CUstream_st* stream = find_stream(device, handle);
+  return stream == &device.default_stream ? nullptr : stream;
 }
 
 void emulator::announce(Device& device, const Operation& operation) {
@@ -111,21 +120,21 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-  Device& device = enter();
+  MYTOY_LOCK();
   if (find_stream(device, stream) == nullptr) return device.fail(cudaErrorInvalidResourceHandle);
   *flags = find_stream(device, stream)->blocking ? 0 : cudaStreamNonBlocking;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
-  Device& device = enter();
+  MYTOY_LOCK();
   if (find_stream(device, stream) == nullptr) return device.fail(cudaErrorInvalidResourceHandle);
   *priority = find_stream(device, stream)->priority;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  Device& device = enter();
+  MYTOY_LOCK();
   if (device.streams.erase(stream) == 0) return device.fail(cudaErrorInvalidResourceHandle);
   tell(device.tools, &Tool::streams_changed, device.streams.size());
   if (stream->capture) end_capture(device, stream->capture);
@@ -134,7 +143,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  tell(the_device().tools, &Tool::host_waits);
+  tell(Entry().device.tools, &Tool::host_waits);
   MYTOY_ENTER();
   if (const auto error = require_uncaptured(device, find_stream(device, stream))) return error;
   return wait_for_stream(device, stream);

@@ -1,8 +1,6 @@
 // Functions that change only a GPU's speed, or what a profiler records.
 #include <cuda_runtime_api.h>
 
-#include <chrono>
-
 // NOLINTBEGIN(readability-named-parameter)
 extern "C" {
 
@@ -38,11 +36,6 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
   *banks = cudaSharedMemBankSizeFourByte;
   return cudaSuccess;
-}
-
-// Many programs use OpenMP only for its clock.
-double omp_get_wtime() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 }
 // NOLINTEND(readability-named-parameter)

@@ -1,12 +1,13 @@
 // From return addresses in host code to lines of the user's source.
 #include <dlfcn.h>
 #include <execinfo.h>
-#include <unistd.h>
+#include <link.h>
 
 #include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <utility>
 
 #include "sources.hpp"
@@ -14,18 +15,29 @@
 namespace emulator {
 namespace {
 
-// Where an address lies in the program's file, or 0 if it is in a shared library.
-std::uintptr_t address_in_file(const void* address) {
+// Where an address lies in the file from which it was loaded.
+struct PlaceInFile {
+  const void* base = nullptr;  // none if the file is unknown
+  std::uintptr_t offset = 0;
+  std::string path = {};
+};
+
+PlaceInFile place_in_file(const void* address) {
   Dl_info found{};
-  Dl_info own{};
-  dladdr(reinterpret_cast<void*>(&address_in_file), &own);
-  if (dladdr(address, &found) == 0 || found.dli_fbase != own.dli_fbase) return 0;
-  const bool is_relocated = static_cast<const char*>(own.dli_fbase)[16] != 2;  // ELF's ET_EXEC
-  return reinterpret_cast<std::uintptr_t>(address) -
-         (is_relocated ? reinterpret_cast<std::uintptr_t>(own.dli_fbase) : 0);
+  link_map* file = nullptr;
+  if (dladdr1(address, &found, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP) == 0) return {};
+  std::error_code unreadable;
+  return {found.dli_fbase, reinterpret_cast<std::uintptr_t>(address) - file->l_addr,
+          *file->l_name != '\0'
+              ? file->l_name
+              : std::filesystem::read_symlink("/proc/self/exe", unreadable).string()};
 }
 
 }  // namespace
+
+void Sources::add_code_near(const void* address) {
+  users_files_.insert(place_in_file(address).base);
+}
 
 const CodePlace* Sources::place_of_calls(std::vector<const void*> return_addresses) {
   const auto [entry, is_new] = host_places_.try_emplace(std::move(return_addresses));
@@ -41,15 +53,18 @@ const CodePlace* Sources::current_place() {
 
 void Sources::look_up(const std::vector<const CodePlace*>& places) {
   constexpr std::size_t most_in_one_command = 4096;
-  std::vector<const void*> unknown;
+  std::map<const void*, std::vector<const void*>> unknown;  // by their files
   for (const CodePlace* place : places) {
     for (const void* address : place->return_addresses) {
-      if (lines_by_address_.try_emplace(address).second && address_in_file(address) != 0)
-        unknown.push_back(address);
-      if (unknown.size() == most_in_one_command) ask_addr2line(std::exchange(unknown, {}));
+      if (!lines_by_address_.try_emplace(address).second) continue;
+      const void* base = place_in_file(address).base;
+      if (users_files_.count(base) == 0) continue;
+      unknown[base].push_back(address);
+      if (unknown[base].size() == most_in_one_command)
+        ask_addr2line(std::exchange(unknown[base], {}));
     }
   }
-  ask_addr2line(unknown);
+  for (const auto& [base, addresses] : unknown) ask_addr2line(addresses);
   for (const CodePlace* place : places) {
     for (const void* address : place->return_addresses) {
       for (const Line line : lines_by_address_[address]) {
@@ -65,13 +80,12 @@ void Sources::look_up(const std::vector<const CodePlace*>& places) {
 // address, and then PATH:LINE for each inlined call there, innermost first.
 void Sources::ask_addr2line(const std::vector<const void*>& return_addresses) {
   std::array<char, 4096> text{};
-  if (return_addresses.empty() || readlink("/proc/self/exe", text.data(), text.size() - 1) < 0)
-    return;
-  setenv("MYTOY_PROGRAM", text.data(), 1);
+  if (return_addresses.empty()) return;
+  setenv("MYTOY_PROGRAM", place_in_file(return_addresses[0]).path.c_str(), 1);
   std::string command = R"("${ADDR2LINE:-addr2line}" 2>/dev/null -a -i -e "$MYTOY_PROGRAM")";
   for (const void* address : return_addresses) {
     std::snprintf(text.data(), text.size(), " %zx",
-                  static_cast<std::size_t>(address_in_file(address) - 1));
+                  static_cast<std::size_t>(place_in_file(address).offset - 1));
     command += text.data();
   }
   std::FILE* answer = popen(command.c_str(), "r");

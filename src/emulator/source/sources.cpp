@@ -63,12 +63,6 @@ void Sources::add(SourceFile file) {
   if (line_in(file.path, 1).file == nullptr) files_.push_back(std::move(file));
 }
 
-Sources Sources::files_alone() const {
-  Sources copy;
-  copy.files_ = files_;
-  return copy;
-}
-
 Line Sources::line_in(std::string_view path, int number) const {
   const std::string sought = normal_form(path);
   for (const SourceFile& file : files_) {

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -45,7 +46,8 @@ void look_up_lines(const std::vector<const CodePlace*>& places);
 class Sources {
  public:
   void add(SourceFile file);
-  Sources files_alone() const;
+  // The program or the shared library that holds this address has host code of the user's.
+  void add_code_near(const void* address);
   Line line_in(std::string_view path, int number) const;
   // The first line from `start` on that declares this variable of the device. PTX does not say.
   Line declaration_of(std::string_view variable, Line start) const;
@@ -61,6 +63,7 @@ class Sources {
   void ask_addr2line(const std::vector<const void*>& return_addresses);
 
   std::deque<SourceFile> files_;
+  std::set<const void*> users_files_;  // where each such program or library is loaded
   std::map<std::tuple<const SourceFile*, int, int>, CodePlace> device_places_;
   std::map<std::vector<const void*>, CodePlace> host_places_;
   std::map<const void*, std::vector<Line>> lines_by_address_;  // one for each inlined call

@@ -14,13 +14,6 @@
 namespace toy::mylab {
 namespace {
 
-fs::path user_cache() {
-  if (const char* folder = std::getenv("XDG_CACHE_HOME")) return fs::absolute(folder) / "mytoy";
-  if (const char* home = std::getenv("HOME")) return fs::path(home) / ".cache/mytoy";
-  throw InputError(
-      "set HOME or XDG_CACHE_HOME: mylab needs a folder for the programs that it builds");
-}
-
 // A copy of the harness has one for each back end that it holds.
 const char* prebuilt_file(const BuildConfig& config) {
   return config.gpu ? "prebuilt-gpu" : "prebuilt-cpu";
@@ -48,6 +41,8 @@ void read_outcome(const std::string& lines, Variant& built) {
   for (const std::string& line : split(lines, '\n')) {
     built.needs_gpu |= line == "needs a GPU";
     built.lacks_main |= line == "lacks main";
+    if (starts_with(line, "lacks library "))
+      built.missing_library = line.substr(line.rfind(' ') + 1);
     if (starts_with(line, "calls ")) built.calls.push_back(line.substr(line.find(' ') + 1));
   }
 }
@@ -61,6 +56,13 @@ fs::path project_root() {
     if (fs::exists(root / "mk/programs.mk")) return root;
   }
   throw InputError("mylab was moved away from its project. Run it there, or use make install");
+}
+
+fs::path user_cache() {
+  if (const char* folder = std::getenv("XDG_CACHE_HOME")) return fs::absolute(folder) / "mytoy";
+  if (const char* home = std::getenv("HOME")) return fs::path(home) / ".cache/mytoy";
+  throw InputError(
+      "set HOME or XDG_CACHE_HOME: mylab needs a folder for the programs that it builds");
 }
 
 fs::path find_toy(const std::string& name) {
@@ -148,7 +150,11 @@ Variant VariantBuilder::compile(const std::string& goal, const fs::path& folder,
   fs::create_directories(folder);
   write_source(source, folder);
   const fs::path place = fs::relative(folder, root_);
-  const std::string file = (place / "mytoy.cu").string();
+  const std::string ending = switches.count("IS_C") > 0           ? ".c"
+                             : switches.count("IS_HOST_CODE") > 0 ? ".cpp"
+                                                                  : ".cu";
+  fs::rename(folder / "mytoy.cu", folder / ("mytoy" + ending));
+  const std::string file = (place / ("mytoy" + ending)).string();
   Command command;
   command.environment = {"TOY=" + file, "VARIANT_DIR=" + place.string(), "SHOWN_AS=" + source.name,
                          "JOBS=1"};
@@ -167,6 +173,7 @@ Variant VariantBuilder::compile(const std::string& goal, const fs::path& folder,
     built.log.insert(0, "the compiler did not finish in 120 s\n");
   built.was_starved = result.how == Finished::How::starved;
   read_outcome(result.out, built);
+  if (result.ok() && goal == "part") return {folder / "toy.o", built.log};
   fs::remove(folder / "toy.o");
   if (!result.ok()) return built;
   // A contained linker cannot change permissions.
@@ -184,25 +191,9 @@ Variant VariantBuilder::build_in(const fs::path& folder, const Source& source,
   return built;
 }
 
-// Links keep the folders' names out of make and the shell.
-Variant VariantBuilder::build_program(const fs::path& folder, const Source& source,
-                                      const std::vector<std::string>& header_folders,
-                                      Switches switches) const {
-  std::map<std::string, fs::path> links{{"beside", fs::path(source.name).parent_path()}};
-  std::string names;
-  for (std::size_t i = 0; i < header_folders.size(); ++i) {
-    links[format("headers-{}", i)] = header_folders[i];
-    names += format("headers-{} ", i);
-  }
-  for (const auto& [name, target] : links)
-    fs::create_directory_symlink(fs::absolute(target / "."), folder / name);
-  switches["LINKS"] = names;
-  switches["IS_LAB"] = source.text.find("\"gpu/demo.hpp\"") != std::string::npos ? "1" : "";
-  Variant built = compile("program", folder, source, switches);
-  for (const auto& [name, target] : links)
-    built.log = replaced(built.log, (fs::relative(folder, root_) / name / "").string(),
-                         (target / "").string());
-  return built;
+fs::path VariantBuilder::fetched_headers() const {
+  return (prebuilt_ ? user_cache() : root_ / ".deps") / "nvidia-headers" /
+         format("{:08x}", hash_of(config_.nvcc) >> 32);
 }
 
 fs::path VariantBuilder::cache_folder() const {

@@ -24,12 +24,21 @@ struct Source {
 // As mytoy.cu, with its headers.
 void write_source(const Source& source, const fs::path& folder);
 
+// What a program with its own main() is built from. Each source's name is its path.
+struct ProgramFiles {
+  std::vector<Source> sources;
+  std::vector<std::string> header_folders = {};
+  std::vector<std::string> macros = {};     // as in N=4
+  std::vector<std::string> libraries = {};  // as in m, for -lm
+};
+
 struct Variant {
   fs::path program;  // empty if the build failed
   std::string log;
   bool lacks_main = false;
   bool was_starved = false;             // the machine was too busy to finish the build
   bool needs_gpu = false;               // it uses a part of CUDA that the CPU back end lacks
+  std::string missing_library = {};     // of the Toolkit, whose headers a program includes
   std::vector<std::string> calls = {};  // of its own code; known only with the switch ASK_CALLS
 };
 
@@ -38,6 +47,8 @@ struct Variant {
 fs::path project_root();
 // The project's own mytoy.cu stands in where the current folder has none.
 fs::path find_toy(const std::string& name);
+
+fs::path user_cache();
 
 struct BuildConfig {
   bool gpu = false;
@@ -56,6 +67,7 @@ class VariantBuilder {
   // For the CPU back end, whichever the last make chose.
   static VariantBuilder for_profiles();
 
+  const fs::path& root() const { return root_; }
   bool has_gpu_backend() const { return config_.gpu; }
   // Where make keeps this back end's files, from the root.
   const std::string& backend_folder() const { return backend_folder_; }
@@ -67,10 +79,10 @@ class VariantBuilder {
   Variant build(const Source& source, const Switches& switches) const;
   Variant build_in(const fs::path& folder, const Source& source, const Switches& switches) const;
 
-  // For a file with its own main(). `source.name` is its path.
-  Variant build_program(const fs::path& folder, const Source& source,
-                        const std::vector<std::string>& header_folders,
+  // It fetches the headers of a library of the Toolkit, if the program needs them.
+  Variant build_program(const fs::path& folder, const ProgramFiles& files,
                         Switches switches = {}) const;
+  fs::path fetched_headers() const;
   // Where programs can be kept and run.
   ScratchFolder scratch_folder() const;
 
@@ -88,6 +100,8 @@ class VariantBuilder {
   fs::path cache_folder() const;
   Variant compile(const std::string& goal, const fs::path& folder, const Source& source,
                   const Switches& switches) const;
+  Variant compile_part(const std::string& goal, const fs::path& folder, const Source& source,
+                       const ProgramFiles& files, Switches switches) const;
 
   fs::path root_;
   BuildConfig config_;

@@ -1,22 +1,48 @@
 #include "mylab/build/programs.hpp"
 
 #include "common/error.hpp"
+#include "common/strings.hpp"
 #include "mylab/build/cards.hpp"
 #include "mylab/build/outcome.hpp"
 
 namespace toy::mylab {
 
+bool is_source_file(const std::string& name) {
+  return !matched(R"(\.(cu|c|cc|cpp|cxx)$)", name).empty();
+}
+
+void ProgramOptions::take_other_files(std::size_t words_after_dashes) {
+  std::vector<std::string> rest;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& word = arguments[i];
+    const bool is_before_dashes = i + words_after_dashes < arguments.size() && is_source_file(file);
+    if (is_before_dashes && !matched(R"(\.(h|cuh|hpp|o|a|so)$)", word).empty())
+      throw InputError(word +
+                       " is no source file. A header needs only its #include, and mylab with "
+                       "can link objects. An argument for the program comes after --");
+    (is_before_dashes && is_source_file(word) && !starts_with(word, "TOY=") ? other_files : rest)
+        .push_back(word);
+  }
+  arguments = rest;
+}
+
 std::optional<Variant> build_if_program(const VariantBuilder& builder, const ScratchFolder& scratch,
                                         const ProgramOptions& options, const Switches& switches) {
-  const Source source{options.file, read_text(options.file)};
+  ProgramFiles files{{{options.file, read_text(options.file)}},
+                     options.header_folders,
+                     options.macros,
+                     options.libraries};
+  for (const std::string& file : options.other_files)
+    files.sources.push_back({file, read_text(file)});
   target_named(options.arch);  // so that a wrong name costs no build
   for (const std::string& folder : options.header_folders) {
     if (!fs::is_directory(folder)) throw InputError("-I " + folder + ": there is no such folder");
   }
-  Variant built = builder.build_program(scratch.path(), source, options.header_folders, switches);
+  Variant built = builder.build_program(scratch.path(), files, switches);
   if (!built.program.empty()) return built;
   if (built.lacks_main) return std::nullopt;
-  throw InputError(options.file + " does not compile:\n" + built.log);
+  throw InputError((options.other_files.empty() ? options.file : "the program") +
+                   " does not compile:\n" + built.log);
 }
 
 ProgramEnding run_built(const Variant& built, const ScratchFolder& scratch,
@@ -24,7 +50,10 @@ ProgramEnding run_built(const Variant& built, const ScratchFolder& scratch,
   environment.insert(environment.end(),
                      {asking_for_outcomes(scratch.path()), target_named(options.arch).setting(),
                       options.unchecked ? "MYTOY_NO_CHECK=1" : "MYTOY_NO_CHECK"});
-  Command command{{fs::path(options.file).stem().string()}, {}, std::move(environment)};
+  Command command{
+      {is_source_file(options.file) ? fs::path(options.file).stem().string() : options.file},
+      {},
+      std::move(environment)};
   command.words.insert(command.words.end(), options.arguments.begin(), options.arguments.end());
   const int status = run_attached(built.program, command);
   const bool has_fault = has_outcome(scratch.path(), Outcome::fault);

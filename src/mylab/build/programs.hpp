@@ -9,13 +9,21 @@ namespace toy::mylab {
 
 struct ProgramOptions {
   std::string file;
-  std::vector<std::string> header_folders;
+  std::vector<std::string> other_files;
+  std::vector<std::string> header_folders, macros, libraries;
   bool unchecked = false;
   std::string arch;
   std::vector<std::string> arguments;
+
+  // The words after the first file are all arguments at first. This takes the source files from
+  // those that came before the two dashes.
+  void take_other_files(std::size_t words_after_dashes);
 };
 
-// None if the file has no main(). Throws InputError if it does not compile.
+// By its extension: CUDA, C++ or C.
+bool is_source_file(const std::string& name);
+
+// None if no file has a main(). Throws InputError if one does not compile.
 std::optional<Variant> build_if_program(const VariantBuilder& builder, const ScratchFolder& scratch,
                                         const ProgramOptions& options,
                                         const Switches& switches = {});

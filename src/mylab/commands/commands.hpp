@@ -12,4 +12,7 @@ void add_matrix_commands(CommandLine& line, int& status);
 void add_experiment_commands(CommandLine& line, int& status);
 void add_grade_command(CommandLine& line, int& status);
 
+// mylab with. Returns the command's exit status.
+int run_with(const std::vector<std::string>& words);
+
 }  // namespace toy::mylab

@@ -3,6 +3,9 @@
 
 int main(int argc, char** argv) {
   return toy::exit_status_of("mylab", [&] {
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    if (words.size() > 1 && words[0] == "with" && words[1] != "--help" && words[1] != "-h")
+      return toy::mylab::run_with({words.begin() + (words[1] == "--" ? 2 : 1), words.end()});
     toy::CommandLine line("mylab", "Everything around mytoy: matrices, experiments and grading.");
     int status = toy::exit_fine;
     toy::mylab::add_handout_commands(line);

@@ -1,4 +1,4 @@
-// mylab run and mylab profile, for any CUDA program that has a main().
+// mylab run, mylab with and mylab profile, for any CUDA program that has a main().
 #include <cstdio>
 #include <memory>
 
@@ -7,6 +7,7 @@
 #include "mylab/build/cards.hpp"
 #include "mylab/build/code_text.hpp"
 #include "mylab/build/programs.hpp"
+#include "mylab/build/toolkit.hpp"
 #include "mylab/commands/commands.hpp"
 #include "mylab/experiments/plan.hpp"
 #include "mylab/profile_view/profile_run.hpp"
@@ -22,7 +23,9 @@ int run_program(const ProgramOptions& options) {
   if (!built) {
     const std::string exercise = exercise_of(read_text(options.file));
     throw InputError(
-        options.file + " has no main(). A file like " +
+        options.file +
+        (options.other_files.empty() ? " has no main()" : " and the other files have no main()") +
+        ". A file like " +
         (exercise.empty() ? "mytoy.cu is built with make" : "this is built with make " + exercise) +
         " TOY=FILE.cu");
   }
@@ -30,38 +33,63 @@ int run_program(const ProgramOptions& options) {
   return run_built(*built, scratch, options).status;
 }
 
+void add_build_options(CommandLine& command, ProgramOptions& options) {
+  command.repeated("-I", options.header_folders,
+                   "Also look for a program's headers in this folder");
+  command.repeated("-D", options.macros, "Define a macro for a program, as in -D N=1024");
+  command.repeated("-l", options.libraries, "Link a program with this library, as in -l cublas");
+}
+
 void add_run(CommandLine& line, int& status) {
   const auto options = std::make_shared<ProgramOptions>();
   CommandLine command =
       line.command("run", "Build and run a CUDA program; without a GPU, name its faults",
-                   [options, &status] { status = run_program(*options); });
+                   [options, &line, &status] {
+                     options->take_other_files(line.words_after_dashes());
+                     status = run_program(*options);
+                   });
   command.footer(
       "As in: ./mylab run hello.cu -- 1000\nIt exits with 1 after a fault, and otherwise as the "
       "program does.");
   command.text("FILE", options->file, "A .cu file with a main()").required();
-  command.words("ARGUMENTS", options->arguments, "For the program, after --");
-  command.repeated("-I", options->header_folders, "Also look for headers in this folder");
+  command.words("MORE", options->arguments,
+                "Its other .cu, .cpp and .c files. After --, its arguments");
+  add_build_options(command, *options);
   add_arch_option(command, options->arch);
   command.flag("--no-check", options->unchecked, "Faster: leave out the checks of memory");
+}
+
+// run_with() gets the command before CLI11 could take its options for mylab's. This is for the
+// help.
+void add_with(CommandLine& line, int& /*status*/) {
+  line.command("with", "Run a course's own build, so that it builds for the CPU back end",
+               [] { throw InputError("name the command that builds, as in: mylab with make"); })
+      .footer(
+          "As in: mylab with make\n   or: mylab with cmake -B build\n"
+          "What it builds names its faults when you run it, and mylab profile accepts it.");
 }
 
 void add_profile(CommandLine& line, int& status) {
   const auto options = std::make_shared<ProfileOptions>();
   CommandLine command = line.command(
       "profile", "Estimate a program's time and its causes, line by line, without a GPU",
-      [options, &status] {
+      [options, &line, &status] {
+        options->program.take_other_files(line.words_after_dashes());
         options->program.unchecked |=
             options->sampled_blocks > 0;  // Skipped blocks leave memory unset.
         status = run_profile(*options);
       });
   command.footer(
       "As in: ./mylab profile transpose.cu -- 1024\n"
+      "   or: ./mylab profile build/homework\n"
       "   or: ./mylab profile sparsematrices/samplematrix.rua MU3=256");
-  command.text("FILE", options->program.file, "A .cu file with a main(), or an input for mytoy")
+  command
+      .text("FILE", options->program.file,
+            "A .cu file with a main(), a program that mylab with has built, or an input for mytoy")
       .required();
-  command.words(
-      "MORE", options->program.arguments,
-      "After --, the program's arguments. For an input: " + join(setting_names(), "=, ") + "=");
+  command.words("MORE", options->program.arguments,
+                "The program's other files, and after -- its arguments. For an input: " +
+                    join(setting_names(), "=, ") + "=");
   command.text("--json", options->json, "Also write the profile to this file");
   command.text("--out", options->out, "A new folder for the page. Default: one under runs/");
   add_arch_option(command, options->program.arch);
@@ -72,15 +100,21 @@ void add_profile(CommandLine& line, int& status) {
                "Also run it on the GPU, and show the kernels' measured times");
   command.choice("--boundary", options->boundary, names_of(all_steps),
                  "Which step of a student's file to count. Default: complete");
-  command.repeated("-I", options->program.header_folders,
-                   "Also look for a program's headers in this folder");
+  add_build_options(command, options->program);
   command.flag("--no-check", options->program.unchecked, "Faster: leave out the checks of memory");
 }
 
 }  // namespace
 
 void add_program_commands(CommandLine& line, int& status) {
-  for (const auto add : {add_run, add_profile}) add(line, status);
+  for (const auto add : {add_run, add_with, add_profile}) add(line, status);
+}
+
+int run_with(const std::vector<std::string>& words) {
+  Command command{{"env", "--"}, {}, prepare_toolkit(VariantBuilder::for_profiles())};
+  command.words.insert(command.words.end(), words.begin(), words.end());
+  catch_interrupts();
+  return run_attached("/usr/bin/env", command);
 }
 
 }  // namespace toy::mylab

@@ -231,7 +231,7 @@ void Experiment::run_program(const std::string& file, const std::string& role) {
   note_source(file);
   const ScratchFolder scratch(folder_.scratch());
   const ScratchFolder build = builder_.scratch_folder();
-  const Variant built = builder_.build_program(build.path(), sources_.at(file), {}, profiled({}));
+  const Variant built = builder_.build_program(build.path(), {{sources_.at(file)}}, profiled({}));
   if (built.program.empty())
     throw InputError(file + " does not compile:\n" + first_lines(built.log, 30));
   if (record_.probes.empty()) probe({});

@@ -24,7 +24,7 @@ constexpr Deed deeds[] = {
     {"calls the system directly", "<(syscall|sysenter|svc|dlm?open|dlv?sym|mprotect)>"},
     {"uses the harness's own controls",
      "<__real_cuda|<toy::(counter|Counter|(take|collect)_faults)|"
-     "<emulator::(set_profiled|stop_checking|take_faults|leave_outcome|the_device|enter|add_"
+     "<emulator::(set_profiled|stop_checking|take_faults|leave_outcome|the_device|Entry|add_"
      "tool)"}};
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "common/format.hpp"
 #include "common/output_file.hpp"
 #include "mylab/build/code_text.hpp"
+#include "mylab/build/toolkit.hpp"
 #include "mylab/experiments/record_folder.hpp"
 #include "mylab/experiments/runs.hpp"
 #include "mylab/profile_view/changes.hpp"
@@ -20,13 +21,28 @@ struct Profiled {
   bool has_fault = false;  // of a program
 };
 
+Variant program_as_it_is(const ProfileOptions& options) {
+  const ProgramOptions& program = options.program;
+  if (!is_for_cpu_back_end(program.file))
+    throw InputError(program.file +
+                     " was not built for the CPU back end. Remove it and its objects, "
+                     "and put mylab with before its build command, as in: mylab with make");
+  if (options.measures ||
+      program.macros.size() + program.libraries.size() + program.header_folders.size() > 0)
+    throw InputError("-D, -I, -l and --measure are for source files, and " + program.file +
+                     " is built already");
+  return {fs::absolute(program.file), ""};
+}
+
 // None if the file has no main().
 std::optional<Profiled> profile_program(const ProfileOptions& options,
                                         const VariantBuilder& builder,
                                         const ScratchFolder& scratch) {
   const ProgramOptions& program = options.program;
-  const std::optional<Variant> built = build_if_program(builder, scratch, program, profiled({}));
-  if (!built && program.arguments.empty())
+  const std::optional<Variant> built =
+      is_program(program.file) ? program_as_it_is(options)
+                               : build_if_program(builder, scratch, program, profiled({}));
+  if (!built && (program.arguments.empty() || !program.other_files.empty()))
     throw InputError(program.file +
                      " has no main(). For a file like mytoy.cu, add an input, such as "
                      "sparsematrices/samplematrix.rua");
@@ -37,8 +53,10 @@ std::optional<Profiled> profile_program(const ProfileOptions& options,
   std::vector<std::string> environment = asking_for_profile(scratch / "profile");
   environment.push_back(format("MYTOY_SAMPLE={}", options.sampled_blocks));
   const ProgramEnding ending = run_built(*built, scratch, program, environment);
+  std::vector<std::string> words = options.words();
+  for (const std::string& macro : program.macros) words.push_back("-D" + macro);
   return Profiled{program.file,
-                  shell_text(options.words()),
+                  shell_text(words),
                   ending.status,
                   ending.has_fault     ? "the program has a fault"
                   : ending.status != 0 ? format("the program ended with status {}", ending.status)
@@ -51,6 +69,9 @@ Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builde
                      const ScratchFolder& scratch) {
   if (options.sampled_blocks > 0)
     throw InputError("--sample is for a program with a main(). For a large input, use mylab sweep");
+  if (!options.program.macros.empty() || !options.program.libraries.empty())
+    throw InputError(
+        "-D and -l are for a program with a main(). For mytoy, give a setting such as MU3=256");
   const Setup setup = single_setup(parse_axes(options.words()), "profile");
   const Source source{setup.toy, read_text(find_toy(setup.toy))};
   const std::string exercise = exercise_of(source.text);
@@ -90,9 +111,10 @@ Json trace_on_gpu(const ProfileOptions& options, bool is_program) {
   const ScratchFolder scratch = builder.scratch_folder();
   Command command;
   if (is_program) {
-    command = {options.words(), {}, {"MYTOY_TRACE=" + scratch / "trace"}};
-    command.words[0] =
-        build_if_program(builder, scratch, options.program, profiled({})).value().program;
+    command = {options.program.arguments, {}, {"MYTOY_TRACE=" + scratch / "trace"}};
+    command.words.insert(
+        command.words.begin(),
+        build_if_program(builder, scratch, options.program, profiled({})).value().program);
   } else {
     const Setup setup = single_setup(parse_axes(options.words()), "profile");
     const Source source{setup.toy, read_text(find_toy(setup.toy))};
@@ -141,9 +163,10 @@ int run_profile(const ProfileOptions& options) {
   const VariantBuilder builder = VariantBuilder::for_profiles();
   const ScratchFolder scratch = builder.scratch_folder();
   std::optional<Profiled> run;
-  if (fs::path(options.program.file).extension() == ".cu" &&
-      !starts_with(options.program.file, "TOY=") &&
-      (options.program.arguments.empty() || exercise_of(read_text(options.program.file)).empty()))
+  const std::string& file = options.program.file;
+  if (is_program(file) ||
+      (is_source_file(file) && !starts_with(file, "TOY=") &&
+       (options.program.arguments.empty() || exercise_of(read_text(file)).empty())))
     run = profile_program(options, builder, scratch);
   if (!run) run = profile_toy(options, builder, scratch);
   throw_if_interrupted();

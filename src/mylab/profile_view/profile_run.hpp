@@ -18,6 +18,7 @@ struct ProfileOptions {
 
   std::vector<std::string> words() const {
     std::vector<std::string> all{program.file};
+    all.insert(all.end(), program.other_files.begin(), program.other_files.end());
     all.insert(all.end(), program.arguments.begin(), program.arguments.end());
     return all;
   }

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "common/output_file.hpp"
+#include "emulator/runtime/control.hpp"
 #include "emulator/tools/timing/timer.hpp"
 #include "profile/profile.hpp"
 #include "report/trace.hpp"
@@ -10,8 +11,9 @@ namespace {
 
 // The harness itself starts the estimate of its step.
 [[maybe_unused]] const bool is_estimated = [] {
-  if (std::getenv("MYTOY_PROFILE") != nullptr && std::getenv("MYTOY_PROFILE_STEP") == nullptr)
-    emulator::start_estimate();
+  if (std::getenv("MYTOY_PROFILE") == nullptr) return false;
+  emulator::start_profile();
+  if (std::getenv("MYTOY_PROFILE_STEP") == nullptr) emulator::start_estimate();
   return true;
 }();
 
@@ -31,10 +33,10 @@ toy::Profile profile_with_estimates() {
   return profile;
 }
 
-// This runs after the emulator's own end, which finishes the work that nothing waited for.
 __attribute__((destructor)) void write_profile() {
   const char* path = std::getenv("MYTOY_PROFILE");
   if (path == nullptr) return;
+  emulator::finish_and_find_faults();
   toy::exit_status_of("mylab", [&] {
     toy::write_text(path, toy::to_json(profile_with_estimates()).one_line());
     return toy::exit_fine;

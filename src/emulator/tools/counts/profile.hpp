@@ -183,6 +183,8 @@ struct Profile {
   double pageable_us = 0;  // in copies of pageable memory, outside the default stream
 };
 
+// The tool that counts joins the others. A second call does nothing.
+void start_profile();
 // Of all that has run.
 Profile make_profile();
 // The sum over all kernels, which is quicker.

@@ -1,4 +1,4 @@
-// The tool that makes a profile. It joins the other tools in any program that links this folder.
+// The tool that makes a profile.
 #include <cfenv>
 #include <cstdlib>
 #include <utility>
@@ -116,9 +116,9 @@ Profiler& profiler() {
   return *only;
 }
 
-[[maybe_unused]] const bool is_watching = (add_tool(profiler()), true);
-
 }  // namespace
+
+void start_profile() { [[maybe_unused]] static const bool once = (add_tool(profiler()), true); }
 
 Profile make_profile() { return profiler().profile(); }
 Tally tally_so_far() { return profiler().total(); }
