@@ -36,6 +36,7 @@ DEMO := $(CUDA_DIR)/src/gpu/demo.o
 LAB_OBJECTS := $(PROFILER) $(RUNTIME) $(DEMO)
 
 # What any other program links on the CPU back end, in the place of NVIDIA's runtime and libraries.
+STAND_INS := $(CUDA_DIR)/src/emulator/libraries.all.o
 SHARED_RUNTIME := $(if $(CUDA_ARCH),,$(CUDA_DIR)/libmytoy.so)
 
 MYLAB := $(patsubst %/,$(HOST_DIR)/%.all.o,$(filter-out %/commands/,$(sort $(dir $(wildcard src/mylab/*/*.cpp))))) \
@@ -50,6 +51,7 @@ $(call in_emulator,execute/instructions execute tools/races tools/memory tools/c
 $(call in_emulator,tools/locals): private OPTIMISE := -O2
 $(call in_emulator,tools/barriers ptx): private OPTIMISE := -O1
 $(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(BY_RULE) $(DEMO) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
+$(STAND_INS): private OPTIMISE := $(if $(SANITIZERS),-O0,-O1 -DNDEBUG)
 $(NUMERIC) $(EXERCISE_RULES): private OPTIMISE := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize)
 # The CPU back end spends no time in this file's host code.
 $(CUDA_DIR)/src/measure/ceilings.o: private HOST_HALF_ALSO := $(if $(SANITIZED),,-O0 -g0 -fno-sanitize=all)
@@ -62,7 +64,7 @@ $(HOST_DIR)/grader_version.o: $(sort $(wildcard src/mylab/*/*.?pp src/exercises/
 $(HOST_DIR)/mylab: $(CORE) $(MYLAB) $(HOST_DIR)/src/mylab/commands.all.o $(HOST_DIR)/grader_version.o
 	$(call link_host_step,$(MYLAB_LIBRARIES))
 
-$(CUDA_DIR)/libmytoy.so: $(EMULATOR) $(PROFILER) $(filter-out $(NUMERIC) %/command_line.o,$(CORE)) \
+$(CUDA_DIR)/libmytoy.so: $(EMULATOR) $(STAND_INS) $(PROFILER) $(filter-out $(NUMERIC) %/command_line.o,$(CORE)) \
                          $(call in_emulator,shared_library) src/emulator/shared_library/exported.map
 	$(call step,link $(@F),$(CXX) -shared $(SANITIZERS) $(LDFLAGS) $(filter %.o,$^) -lpthread -ldl -o $$draft \
 	  -Xlinker --version-script=$(filter %.map,$^) -Xlinker --gc-sections -Xlinker -Bsymbolic)

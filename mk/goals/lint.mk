@@ -31,8 +31,8 @@ build/lint/bench/our_solver.cu.ok: TIDY_FLAGS += -DENTRY_FILE='"solutions/reduce
 GROUPS := mylab executor emulator harness common tests toys marks labs
 cpp_in = $(filter-out $(REAL_CUDA),$(wildcard $(1:%=%/*.cpp)))
 GROUP_mylab = $(call cpp_in,src/mylab/*)
-GROUP_executor = $(call cpp_in,$(addprefix src/emulator/,ptx source execute execute/instructions driver))
-GROUP_emulator = $(call cpp_in,$(addprefix src/emulator/,report runtime hardware tools/*))
+GROUP_executor = $(call cpp_in,$(addprefix src/emulator/,ptx source execute execute/instructions driver driver/preload))
+GROUP_emulator = $(call cpp_in,$(addprefix src/emulator/,report runtime libraries shared_library hardware tools/*))
 GROUP_harness = $(call cpp_in,src/matrix src/reference src/exercises src/exercises/rules src/harness) \
                 src/harness/exercises/by_rule.cpp
 GROUP_common = $(call cpp_in,src/common src/report src/profile src/profile/writer src/device src/measure src/measure/probe \

@@ -177,6 +177,45 @@ const char* const warp_patterns[] = {
     "pred b32 u32: setp.lt.u32 p, b, 64; bar.red.<and/or>.pred r, 1, p",
     "u32: mov.u32 r, %<laneid/lanemask_eq/lanemask_lt/lanemask_le/lanemask_gt/lanemask_ge/ntid.x/nctaid.x/ntid.z/ctaid.y>",
 };
+
+const char* const half_patterns[] = {
+    "<f16/f16x2> $1 $1: <add/sub/mul></.ftz/.sat>.$1 r, a, b",
+    "<bf16/bf16x2> $1 $1: <add/sub/mul>.$1 r, a, b",
+    "<f16/f16x2> $1 $1 $1: fma.rn</.ftz/.sat/.relu>.$1 r, a, b, c",
+    "<bf16/bf16x2> $1 $1 $1: fma.rn</.relu>.$1 r, a, b, c",
+    "<f16/f16x2/bf16/bf16x2> $1: <neg/abs>.$1 r, a",
+    "<f16/bf16x2> $1 $1: <min/max></.NaN/.xorsign.abs>.$1 r, a, b",
+    "<f16/bf16> $1 $1 $1: mul</.rn>.$1 h, a, b; <add/sub>.$1 r, <h, c/c, h>",
+    "<f16x2/bf16x2> $1 $1 $1: mul.$1 x, a, b; sub.$1 r, c, x",
+    "pred f16 f16: setp.<eq/ne/lt/le/gt/ge/equ/neu/ltu/leu/gtu/geu/num/nan>.f16 r, a, b",
+    "pred <f16x2/bf16x2> $1: setp.lt.$1 <r|p/p|r>, a, b",
+    "<f16/f16x2/bf16/bf16x2> $1 $1: set.<le/nan>.$1.$1 r, a, b",
+    "u32 <f16/f16x2/bf16x2> $1: set.gt.u32.$1 r, a, b",
+    "<f16/bf16> <f32/f64/s16/s32/u32/s64/u64>: cvt.<rn/rz/rm/rp>.$1.$2 r, a",
+    "<f16/bf16> f32: cvt.rn.relu.$1.f32 r, a",
+    "<f16x2/bf16x2> f32 f32: cvt.<rn/rz/rn.relu>.$1.f32 r, a, b",
+    "<f32/f64> <f16/bf16>: cvt.$1.$2 r, a",
+    "<s16/u16/s32/u32/s64/u64> <f16/bf16>: cvt.<rni/rzi>.$1.$2 r, a",
+    "<f16/bf16> $1: cvt.<rni/rzi/rmi/rpi>.$1.$1 r, a",
+    "bf16 f16: cvt.rn.bf16.f16 r, a",
+    "f16 bf16: cvt.rn.f16.bf16 r, a",
+    "b32 f32: cvt.<rna/rn/rz>.tf32.f32 r, a",
+    "<f16/bf16> $1 $1: st.b16 [cell], a; atom.add.noftz.$1 b, [cell], b; ld.b16 r, [cell]",
+    "<f16x2/bf16x2> $1 $1: st.b32 [cell], a; red.add.noftz.$1 [cell], b; ld.b32 r, [cell]",
+};
+
+const char* const matrix_patterns[] = {
+    "f32 <f16/bf16>x2 $1x2 $1x2 f32: .reg .f32 e; mma.sync.aligned.m16n8k16.row.col.f32.$1.$1.f32 <{r, f, g, e}/{f, g, e, r}>, {a, b, c, a}, {c, b}, {d, d, d, d}",
+    "f32 <f16/bf16>x2 $1x2 $1x2 f32: .reg .f32 e; mma.sync.aligned.m16n8k8.row.col.f32.$1.$1.f32 {f, r, g, e}, {a, b}, {c}, {d, d, d, d}",
+    "b32 f16x2 f16x2 f16x2 f16x2: mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 <{r, x}/{x, r}>, {a, b, c, a}, {c, b}, {d, a}",
+    "f32 f32 f32 f32 f32: .reg .f32 e; mov.b32 x, a; mov.b32 y, b; mov.b32 z, c; mma.sync.aligned.<m16n8k8.row.col.f32.tf32.tf32.f32 {f, g, r, e}, {x, y, z, x}, {z, y}/m16n8k4.row.col.f32.tf32.tf32.f32 {f, g, r, e}, {x, y}, {z}>, {d, d, d, d}",
+    "f64 f64 f64 f64: mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 <{r, f64}/{f64, r}>, {a}, {b}, {c, c}",
+    "b32 b32 b32 b32 s32: mma.sync.aligned.m16n8k32.row.col</.satfinite>.s32.<s8/u8>.<s8/u8>.s32 {x, y, r, z}, {a, b, c, a}, {c, b}, {d, d, d, d}",
+    "b32 b32 b32 s32: mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {x, r}, {a}, {b}, {c, c}",
+    "b32 b32: movmatrix.sync.aligned.m8n8.trans.b16 r, a",
+    "b32 b32 b32 b32 b32: st.shared.v4.b32 [tile], {a, b, c, d}; bar.sync 0; ldmatrix.sync.aligned.m8n8</.trans>.shared.<x1.b16 {r}/x2.b16 {x, r}/x4.b16 {x, y, r, z}>, [tile]",
+    "b32 b32 b32 b32 b32: stmatrix.sync.aligned.m8n8.x4</.trans>.shared.b16 [tile], {a, b, c, d}; bar.sync 0; ld.shared.b32 r, [tile+4]",
+};
 // clang-format on
 
 }  // namespace
@@ -190,7 +229,7 @@ std::vector<Form> exact_forms() {
     (add_list(lists), ...);
   };
   add(integer_patterns, bit_patterns, comparison_patterns, real_patterns, fusion_patterns,
-      conversion_patterns, memory_patterns, warp_patterns);
+      conversion_patterns, memory_patterns, warp_patterns, half_patterns, matrix_patterns);
   return forms;
 }
 

@@ -12,7 +12,27 @@ namespace {
 
 using Edges = std::array<std::uint64_t, 32>;
 
-int bits_in(const std::string& type) { return type == "pred" ? 1 : std::stoi(type.substr(1)); }
+bool is_half(const std::string& type) { return type.find("f16") != type.npos; }
+
+int bits_in(const std::string& type) {
+  if (is_half(type)) return type.back() == '2' ? 32 : 16;
+  return type == "pred" ? 1 : std::stoi(type.substr(1));
+}
+
+// The upper half of a pair has another of the edges.
+Edges half_edges(const std::string& type) {
+  const std::uint64_t unit = type[0] == 'b' ? 0x80 : 0x400;  // of the exponent
+  const std::uint64_t one = 0x4000 - unit, infinity = 0x8000 - unit;
+  // clang-format off
+  const std::array<std::uint64_t, 16> sizes{
+      0, 1, unit - 1, unit, one - unit, one - 1, one, one + 1, one + unit / 2, one + unit + unit / 4,
+      one + 8 * unit - 1, one + 15 * unit, one - 11 * unit, infinity - 1, infinity, infinity + 5};
+  // clang-format on
+  Edges edges{};
+  for (std::size_t i = 0; i < edges.size(); ++i)
+    edges[i] = sizes[i % 16] | i / 16 << 15 | (sizes[i * 7 % 16] | i % 2 << 15) << 16;
+  return edges;
+}
 
 Edges integer_edges(int bits) {
   const std::uint64_t top = std::uint64_t{1} << (bits - 1);
@@ -43,6 +63,7 @@ Edges real_edges() {
 }
 
 Edges edges_of(const std::string& type) {
+  if (is_half(type)) return half_edges(type);
   if (type == "f32") return real_edges<float, std::uint32_t>();
   return type == "f64" ? real_edges<double, std::uint64_t>() : integer_edges(bits_in(type));
 }
@@ -50,18 +71,27 @@ Edges edges_of(const std::string& type) {
 // Random bits alone would make nearly all integers huge, and all reals far apart.
 std::uint64_t random_operand(const std::string& type, Random& random) {
   const int bits = bits_in(type);
+  if (is_half(type) && bits == 32) {
+    const std::string single = type.substr(0, type.size() - 2);
+    const std::uint64_t lower = random_operand(single, random);
+    return lower | random_operand(single, random) << 16;
+  }
   const std::uint64_t any = random.bits() >> (64 - bits);
   const std::int64_t way = random.below(4);
   if (way == 0) return any;
-  if (type[0] != 'f') return way == 1 ? any % 70 : any >> random.below(bits);
-  const int fraction_bits = bits == 32 ? 23 : 52;
+  if (type[0] != 'f' && !is_half(type)) return way == 1 ? any % 70 : any >> random.below(bits);
+  const int fraction_bits = type == "bf16" ? 7 : bits == 16 ? 10 : bits == 32 ? 23 : 52;
   const std::uint64_t exponents = (std::uint64_t{1} << (bits - 1 - fraction_bits)) - 1;
-  const std::uint64_t exponent = exponents / 2 - 3 + random.below(way == 1 ? 70 : 6);
+  const std::uint64_t exponent =
+      exponents / 2 - 3 + random.below(way == 1 ? (bits == 16 ? 12 : 70) : 6);
   return (any & ~(exponents << fraction_bits)) | exponent << fraction_bits;
 }
 
 // Registers have at least 16 bits.
-std::string register_type(const std::string& type) { return bits_in(type) == 8 ? "b16" : type; }
+std::string register_type(const std::string& type) {
+  if (is_half(type)) return 'b' + std::to_string(bits_in(type));
+  return bits_in(type) == 8 ? "b16" : type;
+}
 
 }  // namespace
 

@@ -6,6 +6,8 @@
 namespace emulator::driver {
 namespace {
 
+using namespace std::string_literals;
+
 // Only the compiler knows where an ordinary array ends, and only in the call of a copy. The second
 // emulator_room is for GCC 11, which knows only sizes that are constants.
 constexpr const char* sized_copies = R"(
@@ -33,6 +35,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 constexpr const char* redirections = R"(
 void emulator_add_source(const char*, const char*, const char*, unsigned long) __asm__("emulator_add_source");
 void emulator_add_ptx(const void*, const char*, const char*, const char*, int) __asm__("emulator_add_ptx");
+void emulator_sum_up_at_end(void) __asm__("emulator_sum_up_at_end");
 void emulator_use_stream_of_each_thread(void) __asm__("emulator_use_stream_of_each_thread");
 __asm__(".set free, emulator_free; .set __assert_fail, emulator_assert_fail");
 __asm__(".set memcpy, __tsan_memcpy; .set memmove, __tsan_memmove; .set memset, __tsan_memset");
@@ -163,18 +166,22 @@ std::set<std::string> user_headers_in(const std::string& code, const std::string
 // nvcc's own code registers the file's kernels under the address of a fat binary. With -rdc, it
 // calls a function for that, which the device's linker would write.
 std::string with_additions(const std::string& code, const std::vector<UserFile>& files,
-                           const DeviceTexts& texts) {
+                           const DeviceTexts& texts, bool runs_alone) {
+  // The runtime is not told when such a program reads its clock.
+  const bool reads_cycles = holds(code, "\"rdtsc") || holds(code, "= __rdtsc(");
   const std::string binary = "__fatbinwrap";
   const std::size_t use = code.rfind(binary + '_');
   const bool is_relocatable = use != code.npos;
   const std::string module = is_relocatable ? name_at(code, use + binary.size()) : "";
   std::string all = with_start(
       code, files, false,
-      "  emulator_add_ptx(&" + (is_relocatable ? binary + module : "__fatDeviceText") +
-          ", " + literal_of(texts.ptx) + ", " + literal_of(texts.usage) + ", " +
+      (runs_alone || reads_cycles ? "  emulator_sum_up_at_end();\n"s : "") +
+          "  emulator_add_ptx(&" + (is_relocatable ? binary + module : "__fatDeviceText") + ", " +
+          literal_of(texts.ptx) + ", " + literal_of(texts.usage) + ", " +
           literal_of(texts.unoptimised_ptx) + (is_relocatable ? ", 1);\n" : ", 0);\n"));
   if (!is_relocatable) return all;
-  return all + symbols_of_device_code(texts.ptx) + "extern \"C\" void __cudaRegisterLinkedBinary" + module +
+  return all + symbols_of_device_code(texts.ptx) + "extern \"C\" void __cudaRegisterLinkedBinary" +
+         module +
          "(void (*add)(void**), void* binary, void*, void (*)(void*)) {\n"
          "  add(__cudaRegisterFatBinary(binary));\n}\n";
 }

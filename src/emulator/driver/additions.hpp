@@ -23,9 +23,9 @@ struct DeviceTexts {
 };
 
 // The preprocessed code, with code that gives the files and the texts to the runtime, and that
-// sends some calls to the runtime.
+// sends some calls to the runtime. A program `runs_alone` if mylab will not start it.
 std::string with_additions(const std::string& code, const std::vector<UserFile>& files,
-                           const DeviceTexts& texts);
+                           const DeviceTexts& texts, bool runs_alone);
 // The same for a file without device code.
 std::string with_additions(const std::string& code, const std::vector<UserFile>& files, bool is_c);
 

@@ -157,7 +157,8 @@ void compile_cuda(const Compilation& job) {
   const DeviceTexts texts{read_file(steps.work / fs::path(steps.source).stem().string() + ".ptx"),
                           lines_in(ending.messages, true),
                           unoptimised_ptx(steps, nvcc + bridges, files, ending.messages)};
-  steps.require(steps.compile(with_additions(code, files, texts), "c++-cpp-output", bridges));
+  steps.require(steps.compile(with_additions(code, files, texts, !job.hides_name), "c++-cpp-output",
+                              bridges));
   if (!job.rule_file.empty()) write_rule(job, files);
 }
 

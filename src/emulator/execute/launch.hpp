@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "module.hpp"
+#include "textures.hpp"
 
 namespace emulator {
 
@@ -37,6 +38,7 @@ struct Launch {
   double sampled_share = 1;  // of the blocks, which run. The first and the last are among them
   std::size_t stack_bytes = ~std::size_t{0};  // of each thread
   Address grid_workspace = 0;                 // of a cooperative launch, for its barrier
+  const Textures* textures = nullptr;
 };
 
 // One thread of the running block, at one place.
@@ -62,6 +64,10 @@ struct Stop {
     mask_names_absent_lane,
     barrier_never_fills,
     deadlock,
+    part_of_warp_at_tensor_core,
+    misaligned_matrix,
+    no_texture,
+    outside_surface,
   };
   Cause cause;
   ThreadAt who = {};
@@ -88,6 +94,21 @@ class KernelServices {
   virtual Address allocate(std::size_t bytes, const CodePlace* place) = 0;
   // Returns false if no kernel has allocated that address.
   virtual bool release(Address address, const CodePlace* place) = 0;
+
+  // A launch from a kernel takes these two steps. The first returns memory for the arguments, and
+  // the second CUDA's error. Without a runtime, they stop the kernel.
+  virtual Address prepare_launch(const Worker& /*parent*/, ThreadAt /*who*/,
+                                 const Kernel& /*kernel*/, const Configuration& /*shape*/) {
+    throw Stop{Stop::reported};
+  }
+  virtual int launch_prepared(const Worker& /*parent*/, ThreadAt /*who*/, Address /*arguments*/,
+                              u64 /*stream*/) {
+    throw Stop{Stop::reported};
+  }
+  // For a stream or an event that a kernel creates.
+  virtual u64 new_handle() { throw Stop{Stop::reported}; }
+  // The address of the text that cudaGetErrorString gives a kernel.
+  virtual Address text_of_error(int /*error*/) { throw Stop{Stop::reported}; }
 };
 
 }  // namespace emulator

@@ -105,6 +105,11 @@ const Code* Module::function_at(Address address) const {
   return is_function && !codes_[index].ops.empty() ? &codes_[index] : nullptr;
 }
 
+const Kernel* Module::kernel_at(Address address) {
+  const std::size_t index = (address - address_of(codes_.data())) / sizeof(Code);
+  return index < codes_.size() ? kernel_named(codes_[index].function->name) : nullptr;
+}
+
 u32 Module::slot_of_shared(std::size_t index, const ptx::Function& user) {
   const ptx::Variable& variable = program_.variables[index];
   if (variable.is_extern) return dynamic_shared_slot;

@@ -46,8 +46,9 @@ class Module {
   // Gives each variable its initial value again.
   void reset_variables();
 
-  // For the Worker. It returns none if the address is no function of this module.
+  // For the Worker. The first two return none if this module has no such thing at the address.
   const Code* function_at(Address address) const;
+  const Kernel* kernel_at(Address address);
   const Region& shared_variable(u32 slot) const { return shared_variables_[slot]; }
 
   // For the Decoder.

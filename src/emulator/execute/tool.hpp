@@ -12,7 +12,12 @@ struct EventWait {
   bool was_recorded = false;
 };
 
-// A kernel, a copy or a callback, as it was given to a stream.
+// What a routine of cuBLAS or the like would take on a GPU.
+struct LibraryCost {
+  double fixed_us, dram_us, arithmetic_us;
+};
+
+// A kernel, a copy, a library's routine or a callback, as it was given to a stream.
 struct Operation {
   enum Direction : std::uint8_t { within_host, to_device, to_host, within_device };
 
@@ -26,6 +31,7 @@ struct Operation {
   std::size_t bytes_set = 0;          // by a memset
   bool is_in_graph = false;
   EventWait last_wait = {};  // on its stream
+  std::optional<LibraryCost> library_cost = {};
 };
 
 // An access by host code or by a copy.
@@ -86,6 +92,9 @@ class Tool {
   virtual void host_accesses_own(Span /*span*/, AccessKind /*kind*/, const CodePlace* /*place*/) {}
   // Before the bytes are moved.
   virtual void copies(const Copy& /*copy*/) {}
+  // A routine of cuBLAS or the like, just after host_accesses() has told of its read.
+  virtual void library_computes_with(const HostAccess& /*access*/, const std::string& /*routine*/) {
+  }
   virtual void host_reads_clock(const CodePlace* /*place*/) {}
   virtual void program_ends() {}
 
@@ -107,6 +116,8 @@ class Tool {
   virtual void task_queued(TaskId /*id*/, const std::vector<TaskId>& /*after*/,
                            const Operation& /*operation*/) {}
   virtual void task_starts(TaskId /*id*/) {}
+  // The task goes on with a kernel that one of its kernels has launched.
+  virtual void child_starts(const Operation& /*launch*/) {}
   virtual void task_ends() {}
   // A task runs only when the host waits for it, so all that ran is now in the host's past.
   virtual void host_resumes(const CodePlace* /*wait*/, bool /*nothing_is_queued*/) {}

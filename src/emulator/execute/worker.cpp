@@ -128,6 +128,7 @@ std::optional<Stop> Worker::run(const Launch& next_launch) {
                next_launch.parameters.size() == next_launch.kernel->parameter_bytes);
   launch = &next_launch;
   has_failed_assertion = false;
+  last_errors.clear();
   dynamic_shared =
       region_at({shared_window + start_in_slot(dynamic_shared_slot), launch->shape.shared_bytes},
                 margin_bytes, Space::shared, Origin::dynamic_shared);

@@ -125,6 +125,8 @@ struct Worker {
   SpinWatch spin_watch;
   u64 clock = 0;
   u64 calls = 0;
+  std::map<std::pair<s64, int>, int>
+      last_errors;                    // of launches from the kernel, by block and thread
   bool has_failed_assertion = false;  // the kernel stops when the block has ended
 
   // The regions in the windows, and those in global memory that were used last.

@@ -157,6 +157,12 @@ Operand Parser::parse_operand(Function& function, int depth) {
     Operand address{Operand::address};
     address.items.push_back(parse_operand(function, 1));
     address.value = parse_offset();
+    if (scanner_.accept(",")) {
+      const bool has_braces = scanner_.accept("{");
+      do address.items.push_back(parse_operand(function, 1));
+      while (has_braces && scanner_.accept(","));
+      if (has_braces) scanner_.expect("}");
+    }
     scanner_.expect("]");
     return address;
   }

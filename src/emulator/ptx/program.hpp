@@ -41,7 +41,8 @@ struct Operand {
     label,     // `index` counts the function's labels
     special,   // a register of the hardware, such as %tid.x, which has a `name`
     list,      // `items` in braces or parentheses, or two items that a bar separates
-    address,   // one item and an offset in `value`, in square brackets
+    address,   // one item and an offset in `value`, in square brackets. A texture's coordinates are
+               // further items
   };
   Kind kind = sink;
   bool is_negated = false;

@@ -131,6 +131,19 @@ Fault absent_lane(const Stop& stop, const Launch& launch) {
   return fault;
 }
 
+// For a call, that is the function.
+std::string what_is_lacking(const ptx::Instruction& instruction, const Launch& launch) {
+  for (const ptx::Operand& operand : instruction.operands) {
+    if (operand.kind != ptx::Operand::function || instruction.name.rfind("call", 0) != 0) continue;
+    std::string name =
+        plain_name_of(launch.kernel->module->program().functions[operand.index].name).name;
+    const std::string prefix = "__cudaCDP2";
+    return (name.rfind(prefix, 0) == 0 ? name.replace(0, prefix.size(), "cuda") : name) +
+           " in a kernel";
+  }
+  return "the PTX instruction " + instruction.name;
+}
+
 Report describe(const Stop& stop, const Launch& launch, Regions& regions) {
   const auto simple = [&](const char* topic, const char* title, const std::string& deed,
                           const char* cure) {
@@ -172,6 +185,26 @@ Report describe(const Stop& stop, const Launch& launch, Regions& regions) {
                                       std::to_string(stop.who.thread % warp_size))};
     case Stop::mask_names_absent_lane:
       return {"masks", absent_lane(stop, launch)};
+    case Stop::part_of_warp_at_tensor_core:
+      return simple(
+          "tensor-cores", "matrix operation by a part of a warp",
+          "calls it without all 32 lanes of its warp",
+          "The 32 lanes hold a fragment together. Give the block a multiple of 32 threads, and "
+          "let all lanes of a warp take the same side of each test around the call.");
+    case Stop::misaligned_matrix:
+      return simple("tensor-cores", "misaligned matrix",
+                    "gives rows that do not start at multiples of 16 bytes",
+                    "Check the pointer and the leading dimension. That must be a multiple of 8 for "
+                    "halves, and of 4 for floats.");
+    case Stop::no_texture:
+      return simple("textures", "use of something that is no texture or surface",
+                    "reads or writes through it",
+                    "Was cudaCreateTextureObject or cudaCreateSurfaceObject called for this "
+                    "object, and did it succeed?");
+    case Stop::outside_surface:
+      return simple("textures", "out of bounds of a surface", "gives coordinates outside it",
+                    "A surface's x counts bytes: the column times sizeof(texel). Test the "
+                    "coordinates first, or give a boundary mode.");
     case Stop::barrier_never_fills:
       return simple("barriers", "barrier that only some threads reach", "waits here for ever",
                     "The other threads wait at a barrier with another number. Check each barrier's "
@@ -204,7 +237,7 @@ void report_stop(FaultLog& faults, const Stop& stop, const Launch& launch, Regio
     return print_note(line + ": trap" + in_kernel(launch, stop.block) + ", " +
                       thread_name(stop.who.thread, launch.shape.block) + '\n');
   if (stop.cause == Stop::lacking_instruction) {
-    print_note(line + ": the PTX instruction " + stop.op->instruction->name +
+    print_note(line + ": " + what_is_lacking(*stop.op->instruction, launch) +
                " needs a GPU: the CPU back end lacks it\n");
     leave_outcome("needs-gpu");
     faults.end_program();

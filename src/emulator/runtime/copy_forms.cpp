@@ -1,7 +1,7 @@
 // The many forms of cudaMemcpy and cudaMemset.
 #include <cmath>
 
-#include "copies.hpp"
+#include "arrays.hpp"
 
 using namespace emulator;
 using std::size_t;
@@ -34,9 +34,17 @@ Filler byte_of(int value) {
   return {bits};
 }
 
+// With an array, the width and the array's own x count texels.
 cudaError_t copy_box(const cudaMemcpy3DParms& box, Timing timing) {
-  return copy(rows_of(box.dstPtr, box.dstPos), rows_of(box.srcPtr, box.srcPos), box.extent,
-              box.kind, timing);
+  MYTOY_LOCK();
+  const cudaArray* array = box.srcArray != nullptr ? box.srcArray : box.dstArray;
+  const size_t bytes = device.arrays.count(array) > 0 ? array->texel_bytes() : 1;
+  const auto side = [&](const cudaArray* own, const cudaPitchedPtr& rows, cudaPos at) {
+    return own != nullptr ? rows_of_array(own, {at.x * bytes, at.y, at.z}) : rows_of(rows, at);
+  };
+  return copy(side(box.dstArray, box.dstPtr, box.dstPos),
+              side(box.srcArray, box.srcPtr, box.srcPos),
+              {box.extent.width * bytes, box.extent.height, box.extent.depth}, box.kind, timing);
 }
 
 }  // namespace
@@ -121,6 +129,11 @@ cudaError_t cudaMemset2D(void* to, size_t pitch, int byte, size_t width, size_t 
 cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height,
                               cudaStream_t stream) {
   return fill({to, pitch}, byte_of(byte), {width, height, 1}, {stream, true});
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr box, int byte, cudaExtent extent,
+                              cudaStream_t stream) {
+  return fill(rows_of(box), byte_of(byte), extent, {stream, true});
 }
 
 cudaError_t cudaMemset3D(cudaPitchedPtr box, int byte, cudaExtent extent) {

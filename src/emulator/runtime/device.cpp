@@ -46,6 +46,12 @@ void emulator::finish_at_exit() {
   report_unseen_errors(device);
   tell(device.tools, &Tool::program_ends);
   device.faults.print();
+  if (device.sums_up && device.work_queued > 0 && !device.faults.has_faults() &&
+      std::getenv("MYTOY_PROFILE") == nullptr)
+    print_note(std::string("note: this ran on the CPU back end") +
+               (device.checks.empty() ? ", without its checks" : ", which found no fault") +
+               ". A time from the host's clock says nothing of a GPU. For an estimate, use mylab "
+               "profile.\n");
 }
 
 void emulator::end_for_want_of_gpu(Device& device, const std::string& what) {

@@ -17,6 +17,13 @@
 
 namespace emulator {
 
+// What a graph's node tells of its kernel. The arguments point into the launch.
+struct KernelCall {
+  const void* address;
+  Launch launch;
+  std::vector<void*> arguments = {};
+};
+
 struct Task {
   std::vector<TaskId> after;
   std::function<void()> work;  // none for one that only joins others
@@ -24,6 +31,7 @@ struct Task {
   bool is_counted = true;  // not in a graph that is built by nodes, which a GPU's counter misses
   int queries = 0;         // that found it pending
   bool is_callback = false;
+  std::shared_ptr<KernelCall> kernel = {};
 };
 using Tasks = std::map<TaskId, Task>;
 
@@ -129,6 +137,11 @@ struct Device final : KernelServices {
   void assertion_failed(const Worker& worker, ThreadAt who, const std::string& condition) override;
   Address allocate(std::size_t bytes, const CodePlace* place) override;
   bool release(Address address, const CodePlace* place) override;
+  Address prepare_launch(const Worker& parent, ThreadAt who, const Kernel& kernel,
+                         const Configuration& shape) override;
+  int launch_prepared(const Worker& parent, ThreadAt who, Address arguments, u64 stream) override;
+  u64 new_handle() override { return address_of(this); }
+  Address text_of_error(int error) override;
 
   Sources sources;
   FaultLog faults;
@@ -146,6 +159,14 @@ struct Device final : KernelServices {
   std::map<const void*, HostKernel> kernels;
   std::map<const void*, Region*> symbols;  // the device's variables, by their names' addresses
 
+  // From the running kernel. Those that are prepared are known by the addresses of their arguments.
+  std::map<Address, Launch> prepared_launches;
+  std::vector<Launch> child_launches, tail_launches;
+  std::map<int, Address> error_texts;
+
+  std::set<const cudaArray*> arrays;
+  Textures textures;
+
   std::recursive_mutex turn;  // held by the host's thread that uses the Device
   std::deque<HostThread> threads;
   u64 entries = 0;
@@ -156,9 +177,10 @@ struct Device final : KernelServices {
 
   std::size_t machine_bytes = 0;
   std::optional<FailedAllocation> failed_allocation;
-  std::map<cudaLimit, std::size_t> limits{{cudaLimitStackSize, 1024},
-                                          {cudaLimitPrintfFifoSize, 8'650'752},
-                                          {cudaLimitMallocHeapSize, 8 << 20}};
+  std::map<cudaLimit, std::size_t> limits{
+      {cudaLimitStackSize, 1024},           {cudaLimitPrintfFifoSize, 8'650'752},
+      {cudaLimitMallocHeapSize, 8 << 20},   {cudaLimitDevRuntimePendingLaunchCount, 2048},
+      {cudaLimitMaxL2FetchGranularity, 64}, {cudaLimitPersistingL2CacheSize, 0}};
   bool has_used_heap = false;
   std::size_t heap_bytes = 0;              // that kernels have allocated
   std::map<const Kernel*, bool> is_muted;  // for each kernel that has printed
@@ -176,12 +198,14 @@ struct Device final : KernelServices {
   std::chrono::steady_clock::duration time_in_tasks{};
   bool is_running_tasks = false;
   bool is_exiting = false;
+  bool sums_up = false;  // at the end, in a note
 
   CUstream_st default_stream;
   bool has_stream_of_each_thread = false;  // as stream 0, after --default-stream per-thread
   std::set<cudaStream_t> streams;
   std::set<TaskId> ahead_of_default;  // the last tasks of blocking streams, since the default's
   std::set<CUgraph_st*> captures;
+  std::list<CUgraph_st*> graphs;  // the oldest first
   std::set<cudaEvent_t> events;
 };
 
@@ -283,6 +307,14 @@ void report_unseen_errors(Device& device);
 
 // rehearsal.cpp. It returns the races that it has found, which the real run will mostly find too.
 FaultLog rehearse(Device& device, Launch launch);
+
+// launches.cpp. The first is empty if the launch is possible. The second leaves the parameters 0.
+std::string objection_to_launch(const Kernel& kernel, const Configuration& shape);
+Launch launch_of(Device& device, const Kernel& kernel, const Configuration& shape,
+                 const CodePlace* place);
+
+// child_launches.cpp
+void run_with_children(Device& device, const Launch& first);
 
 // kernels.cpp
 void run_kernel(Device& device, Launch launch);

@@ -63,6 +63,10 @@ constexpr ErrorWords all_errors[] = {
     {MYTOY_NAMED(cudaErrorStreamCaptureImplicit),
      "the default stream cannot be used during a capture"},
     {MYTOY_NAMED(cudaErrorCapturedEvent), "the event was recorded in a capture"},
+    {MYTOY_NAMED(cudaErrorGraphExecUpdateFailure), "the graph has another shape"},
+    {MYTOY_NAMED(cudaErrorInvalidChannelDescriptor), "invalid channel descriptor"},
+    {MYTOY_NAMED(cudaErrorInvalidFilterSetting), "the texture cannot be interpolated"},
+    {MYTOY_NAMED(cudaErrorInvalidNormSetting), "the texture cannot be read as normalised floats"},
     {MYTOY_NAMED(cudaErrorUnknown), "unknown error"},
 };
 
@@ -88,6 +92,17 @@ const ErrorWords& words_for_program(cudaError_t error) {
 
 std::string emulator::describe_error(cudaError_t error) {
   return words_for(error).name + std::string(" (") + words_for(error).text + ')';
+}
+
+Address Device::text_of_error(int error) {
+  Address& first = error_texts[error];
+  if (first != 0) return first;
+  const std::string text = words_for(static_cast<cudaError_t>(error)).text;
+  const Region* region =
+      regions.allocate(text.size() + 1, Space::global, Origin::variable, nullptr);
+  if (region == nullptr) throw std::bad_alloc();
+  text.copy(pointer_to(first = region->usable.first), text.size());
+  return first;
 }
 
 const char* cudaGetErrorName(cudaError_t error) { return words_for_program(error).name; }

@@ -1,8 +1,9 @@
 // Graphs that are built node by node. A node is what a stream of its own would have captured.
+#include "graph_nodes.hpp"
+
 #include <utility>
 
 #include "copies.hpp"
-#include "device.hpp"
 
 using namespace emulator;
 
@@ -11,11 +12,6 @@ using namespace emulator;
   cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, std::size_t count
 
 namespace {
-
-// A node's handle is the number of its last task.
-TaskId task_of(cudaGraphNode_t node) { return reinterpret_cast<std::uintptr_t>(node); }
-// NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed
-cudaGraphNode_t node_of(TaskId task) { return reinterpret_cast<cudaGraphNode_t>(task); }
 
 cudaError_t add_node(MYTOY_NEW_NODE, const std::function<cudaError_t(cudaStream_t)>& record) {
   MYTOY_ENTER();
@@ -39,13 +35,6 @@ cudaError_t add_node(MYTOY_NEW_NODE, const std::function<cudaError_t(cudaStream_
   return cudaSuccess;
 }
 
-cudaError_t add_kernel_node(MYTOY_NEW_NODE, const cudaKernelNodeParams& kernel) {
-  return add_node(node, graph, after, count, [&](cudaStream_t stream) {
-    return cudaLaunchKernel(kernel.func, kernel.gridDim, kernel.blockDim, kernel.kernelParams,
-                            kernel.sharedMemBytes, stream);
-  });
-}
-
 }  // namespace
 
 cudaError_t cudaGraphAddEmptyNode(MYTOY_NEW_NODE) {
@@ -53,7 +42,10 @@ cudaError_t cudaGraphAddEmptyNode(MYTOY_NEW_NODE) {
 }
 
 cudaError_t cudaGraphAddKernelNode(MYTOY_NEW_NODE, const cudaKernelNodeParams* kernel) {
-  return add_kernel_node(node, graph, after, count, *kernel);
+  return add_node(node, graph, after, count, [&](cudaStream_t stream) {
+    return cudaLaunchKernel(kernel->func, kernel->gridDim, kernel->blockDim, kernel->kernelParams,
+                            kernel->sharedMemBytes, stream);
+  });
 }
 
 cudaError_t cudaGraphAddMemcpyNode(MYTOY_NEW_NODE, const cudaMemcpy3DParms* box) {
@@ -127,20 +119,6 @@ cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::si
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
   MYTOY_ENTER();
   if (graph == nullptr) return device.fail(cudaErrorInvalidValue);
-  *clone = new CUgraph_st(*graph);
-  return cudaSuccess;
-}
-
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
-                                             const cudaKernelNodeParams* kernel) {
-  MYTOY_ENTER();
-  if (executable == nullptr || executable->tasks.count(task_of(node)) == 0)
-    return device.fail(cudaErrorInvalidValue);
-  CUgraph_st scratch;
-  cudaGraphNode_t fresh = nullptr;
-  if (const auto error = add_kernel_node(&fresh, &scratch, nullptr, 0, *kernel)) return error;
-  Task& task = executable->tasks[task_of(node)];
-  task.work = scratch.tasks[task_of(fresh)].work;
-  task.operation.launch = scratch.tasks[task_of(fresh)].operation.launch;
+  device.graphs.push_back(*clone = new CUgraph_st(*graph));
   return cudaSuccess;
 }

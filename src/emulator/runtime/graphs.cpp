@@ -97,12 +97,12 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
   end_capture(device, capture);
   if (capture->spoilt) return device.fail(cudaErrorStreamCaptureInvalidated);
   if (!joined) return device.fail(cudaErrorStreamCaptureUnjoined);
-  *graph = new CUgraph_st{std::move(capture->tasks)};
+  device.graphs.push_back(*graph = new CUgraph_st{std::move(capture->tasks)});
   return cudaSuccess;
 }
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
-  *graph = new CUgraph_st;
+  Entry().device.graphs.push_back(*graph = new CUgraph_st);
   return cudaSuccess;
 }
 
@@ -142,6 +142,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  Entry().device.graphs.remove(graph);
   delete graph;
   return cudaSuccess;
 }

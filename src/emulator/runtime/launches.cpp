@@ -17,19 +17,22 @@ struct KernelFacts {
   std::size_t most_dynamic_shared = 0;
 };
 
+// `limit` is that of dynamic shared memory, or 0 for the usual one.
+KernelFacts facts_of(const Kernel& kernel, std::size_t limit) {
+  const int bound = kernel.code->function->most_threads;
+  const std::size_t usual = h100().sharedMemPerBlock;
+  return {&kernel, bound > 0 ? std::min(bound, 1024) : 1024,
+          most_warps_with(kernel.usage.registers),
+          limit > 0 ? limit : usual - std::min(usual, kernel.static_shared_bytes)};
+}
+
 // There is no kernel in the result if the address is not that of a kernel.
 KernelFacts facts_about(Device& device, const void* address) {
   const auto found = device.kernels.find(address);
   const Kernel* kernel = found == device.kernels.end()
                              ? nullptr
                              : found->second.module->kernel_named(found->second.name);
-  if (kernel == nullptr) return {};
-  const int bound = kernel->code->function->most_threads;
-  const std::size_t usual = h100().sharedMemPerBlock;
-  const std::size_t limit = found->second.dynamic_shared_limit;
-  return {kernel, bound > 0 ? std::min(bound, 1024) : 1024,
-          most_warps_with(kernel->usage.registers),
-          limit > 0 ? limit : usual - std::min(usual, kernel->static_shared_bytes)};
+  return kernel == nullptr ? KernelFacts() : facts_of(*kernel, found->second.dynamic_shared_limit);
 }
 
 Dim3 axes_of(dim3 size) { return {size.x, size.y, size.z}; }
@@ -106,14 +109,9 @@ cudaError_t launch_kernel(const void* address, const Configuration& shape, void*
     return reject(device, operation, stream, objection_of_registers(facts, volume(shape.block)),
                   cudaErrorLaunchOutOfResources);
 
-  Launch launch{facts.kernel, shape, std::string(facts.kernel->parameter_bytes, '\0'),
-                operation.place, h100().multiProcessorCount};
-  launch.resident_blocks =
-      s64{launch.multiprocessors} *
-      blocks_per_multiprocessor(facts, volume(shape.block), shape.shared_bytes);
-  // The driver enlarges the stack for good, where the assembler can tell that a kernel needs more.
-  std::size_t& stack_bytes = device.limits[cudaLimitStackSize];
-  launch.stack_bytes = stack_bytes = std::max(stack_bytes, facts.kernel->usage.stack_bytes);
+  const auto call = std::make_shared<KernelCall>(
+      KernelCall{address, launch_of(device, *facts.kernel, shape, operation.place)});
+  Launch& launch = call->launch;
   if (shape.is_cooperative && volume(shape.grid) > launch.resident_blocks) {
     tell(device.tools, &Tool::launch_rejected, operation);
     return device.fail(cudaErrorCooperativeLaunchTooLarge,
@@ -121,12 +119,33 @@ cudaError_t launch_kernel(const void* address, const Configuration& shape, void*
   }
   for (const LocalPart& part : facts.kernel->code->parameters) {
     if (arguments == nullptr) return device.fail(cudaErrorInvalidValue);
-    std::memcpy(&launch.parameters[part.offset], *arguments++, part.bytes);
+    call->arguments.push_back(
+        std::memcpy(&launch.parameters[part.offset], *arguments++, part.bytes));
   }
-  return submit(device, stream, {{}, [&device, launch] { run_kernel(device, launch); }, operation});
+  Task task{{}, [&device, launch] { run_with_children(device, launch); }, operation};
+  task.kernel = call;
+  return submit(device, stream, std::move(task));
 }
 
 }  // namespace
+
+std::string emulator::objection_to_launch(const Kernel& kernel, const Configuration& shape) {
+  return objection_to(shape, facts_of(kernel, 0));
+}
+
+Launch emulator::launch_of(Device& device, const Kernel& kernel, const Configuration& shape,
+                           const CodePlace* place) {
+  Launch launch{&kernel, shape, std::string(kernel.parameter_bytes, '\0'), place,
+                h100().multiProcessorCount};
+  launch.resident_blocks =
+      s64{launch.multiprocessors} *
+      std::max(residency_of(kernel.needs_of(shape), default_architecture).blocks, 1);
+  // The driver enlarges the stack for good, where the assembler can tell that a kernel needs more.
+  std::size_t& stack_bytes = device.limits[cudaLimitStackSize];
+  launch.stack_bytes = stack_bytes = std::max(stack_bytes, kernel.usage.stack_bytes);
+  launch.textures = &device.textures;
+  return launch;
+}
 
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                              std::size_t shared_bytes, cudaStream_t stream) {

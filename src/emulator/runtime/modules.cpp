@@ -54,6 +54,7 @@ void emulator_add_ptx(const void* fat_binary, const char* ptx, const char* usage
   the_device().texts[fat_binary] = {ptx, usage, unoptimised_ptx, is_relocatable != 0};
 }
 
+void emulator_sum_up_at_end() { the_device().sums_up = true; }
 void emulator_use_stream_of_each_thread() { the_device().has_stream_of_each_thread = true; }
 
 // The linker has put a call of this in the place of a function that the runtime lacks.

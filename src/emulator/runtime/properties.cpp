@@ -34,6 +34,10 @@ cudaDeviceProp emulator::h100() {
   card.memPitch = 2'147'483'647;
   card.textureAlignment = card.surfaceAlignment = 512;
   card.texturePitchAlignment = 32;
+  card.maxTexture1D = card.maxTexture2D[0] = card.maxTexture2DLinear[0] = 131'072;
+  card.maxTexture2D[1] = 65'536;
+  card.maxTexture2DLinear[1] = 65'000;
+  card.maxTexture3D[0] = card.maxTexture3D[1] = card.maxTexture3D[2] = 16'384;
   card.l2CacheSize = 50 << 20;
   card.memoryBusWidth = 5120;
   card.asyncEngineCount = 3;

@@ -55,8 +55,10 @@ Variant VariantBuilder::compile_part(const std::string& goal, const fs::path& fo
     switches["LINKS"] += format("headers-{} ", i);
   }
   fs::create_directories(folder);
-  for (const auto& [name, target] : links)
-    fs::create_directory_symlink(fs::absolute(target / "."), folder / name);
+  for (const auto& [name, target] : links) {
+    if (!fs::is_symlink(folder / name))
+      fs::create_directory_symlink(fs::absolute(target / "."), folder / name);
+  }
   write_text(folder / "options", options_defining(files.macros));
   if (is_host_code(source)) switches["IS_HOST_CODE"] = "1";
   if (ends_with(source.name, ".c")) switches["IS_C"] = "1";
@@ -86,6 +88,10 @@ Variant VariantBuilder::build_program(const fs::path& folder, const ProgramFiles
     switches["OTHER_PARTS"] += name + ' ';
   }
   Variant built = compile_part("program", folder, files.sources.at(0), files, switches);
+  // A kernel that launches another needs -rdc too.
+  if (holds(built.log, "requires separate compilation") &&
+      switches.emplace("IS_RELOCATABLE", "1").second)
+    built = compile_part("program", folder, files.sources[0], files, switches);
   built.log.insert(0, log);
   // The linker names the driver's copies of the files.
   for (std::size_t i = 0; i < files.sources.size(); ++i) {

@@ -156,6 +156,10 @@ void decode_store(Decoder& decoder, Address window, AccessKind kind, Type type, 
   emit_store(decoder, window, decoder.operand(0), kind, type, values).scope = scope;
 }
 
+ptx::Operand address_zero() {
+  return {ptx::Operand::address, false, 0, 0, {}, {{ptx::Operand::integer}}};
+}
+
 // These say how to cache, which changes no result.
 void take_hints(Decoder& decoder) {
   decoder.take_all({"weak", "nc", "ca", "cs", "lu", "wb", "wt", "L1::evict_normal",
@@ -228,6 +232,20 @@ Op& emit_store(Decoder& decoder, Address window, const ptx::Operand& address, Ac
   Op& op = emit_access(decoder, run, window, address, kind,
                        type.bytes() * static_cast<int>(values.size()));
   for (const Register value : values) op.sources[op.source_count++] = value;
+  return op;
+}
+
+Op& emit_load_at(Decoder& decoder, Address window, Register address, Type type,
+                 const std::vector<Register>& results) {
+  Op& op = emit_load(decoder, window, address_zero(), AccessKind::read, type, results);
+  op.sources[0] = address;
+  return op;
+}
+
+Op& emit_store_at(Decoder& decoder, Address window, Register address, Type type,
+                  const std::vector<Register>& values) {
+  Op& op = emit_store(decoder, window, address_zero(), AccessKind::write, type, values);
+  op.sources[0] = address;
   return op;
 }
 

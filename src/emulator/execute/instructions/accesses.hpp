@@ -17,6 +17,12 @@ Op& emit_load(Decoder& decoder, Address window, const ptx::Operand& address, Acc
 Op& emit_store(Decoder& decoder, Address window, const ptx::Operand& address, AccessKind kind,
                Type type, const std::vector<Register>& values);
 
+// The same two for a plain access, at an address of 8 bytes that the decoder has computed.
+Op& emit_load_at(Decoder& decoder, Address window, Register address, Type type,
+                 const std::vector<Register>& results);
+Op& emit_store_at(Decoder& decoder, Address window, Register address, Type type,
+                  const std::vector<Register>& values);
+
 // The semantics and the scope of an instruction, as in ".release.gpu".
 struct Ordering {
   bool is_given;

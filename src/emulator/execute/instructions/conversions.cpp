@@ -75,7 +75,9 @@ Register integer_to_real(Decoder& decoder, Register value, Type from, Type to) {
       {resized(decoder, value, from, 8)});
 }
 
-Register from_real(Decoder& decoder, Register value, Type from, Type to) {
+}  // namespace
+
+Register converted_real(Decoder& decoder, Register value, Type from, Type to) {
   const int mode = decoder.take_one_of({"rni", "rzi", "rmi", "rpi"});
   if (!to.is_real()) {
     decoder.take("sat");
@@ -91,8 +93,6 @@ Register from_real(Decoder& decoder, Register value, Type from, Type to) {
                                         : vectorised<cast<double, double, float>>(),
                          {value});
 }
-
-}  // namespace
 
 // A register may be wider than the type of the value that it holds.
 Register resized(Decoder& decoder, Register value, Type type, int width) {
@@ -124,7 +124,7 @@ bool decode_conversion(Decoder& decoder) {
   if (flushes && from == f32_type)
     value = flushed(decoder, decoder.compute(lane_by_lane<same_real<float>>(), {value}));
 
-  value = from.is_real() ? from_real(decoder, value, from, to)
+  value = from.is_real() ? converted_real(decoder, value, from, to)
           : to.is_real() ? integer_to_real(decoder, value, from, to)
                          : between_integers(decoder, value, from, to);
   if (to.is_real()) {

@@ -152,10 +152,11 @@ void Decoder::decode_instruction() {
   require(!instruction().guard ||
           (instruction().guard->kind == ptx::Operand::reg &&
            function().registers[instruction().guard->index].kind == Type::predicate));
-  require(decode_move(*this) || decode_access(*this) || decode_real(*this) ||
+  require(decode_half(*this) || decode_move(*this) || decode_access(*this) || decode_real(*this) ||
           decode_integer(*this) || decode_bits(*this) || decode_comparison(*this) ||
           decode_conversion(*this) || decode_control(*this) || decode_atomic(*this) ||
-          decode_warp_function(*this) || decode_async_copy(*this));
+          decode_warp_function(*this) || decode_async_copy(*this) || decode_fragment_move(*this) ||
+          decode_matrix_product(*this) || decode_texture(*this));
   require(modifiers_.empty());
 }
 

@@ -107,6 +107,10 @@ bool decode_integer(Decoder& decoder);
 bool decode_bits(Decoder& decoder);
 bool decode_comparison(Decoder& decoder);
 bool decode_real(Decoder& decoder);
+bool decode_half(Decoder& decoder);
+bool decode_fragment_move(Decoder& decoder);
+bool decode_matrix_product(Decoder& decoder);
+bool decode_texture(Decoder& decoder);
 bool decode_conversion(Decoder& decoder);
 bool decode_move(Decoder& decoder);
 bool decode_access(Decoder& decoder);
@@ -132,6 +136,8 @@ Register negated(Decoder& decoder, Register predicate);
 Register combined(Decoder& decoder, int way, Register a, Register b);
 // conversions.cpp: a value of this type, as an integer with lanes of `width` bytes.
 Register resized(Decoder& decoder, Register value, Type type, int width);
+// The same file: a float or a double, as the rest of a cvt says. An integer comes as 8 bytes.
+Register converted_real(Decoder& decoder, Register value, Type from, Type to);
 // reals.cpp
 Register flushed(Decoder& decoder, Register value);
 Register saturated(Decoder& decoder, Register value);

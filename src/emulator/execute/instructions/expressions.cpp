@@ -9,7 +9,8 @@ constexpr int deepest_expression = 12;
 bool is_pure(const ptx::Instruction& instruction) {
   return instruction.name.rfind("ld.param", 0) == 0 ||
          !is_among(opcode_of(instruction), {"ld", "ldu", "atom", "shfl", "vote", "match", "redux",
-                                            "bar", "barrier", "activemask", "mbarrier"});
+                                            "bar", "barrier", "activemask", "mbarrier", "wmma",
+                                            "mma", "ldmatrix", "movmatrix", "tex", "tld4", "suld"});
 }
 
 }  // namespace

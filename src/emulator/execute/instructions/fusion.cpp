@@ -9,7 +9,7 @@ constexpr int most_copies = 64;  // through which a product is followed
 
 // `ending` is what follows "mul" in the product's name, such as ".ftz.f32".
 bool is_sum_for(const std::string& name, const std::string& ending) {
-  const std::string plain = ending.substr(0, ending.size() - 4);
+  const std::string plain = ending.substr(0, ending.rfind('.'));
   const std::string type = ending.substr(plain.size());
   const std::string rest = name.substr(std::min<std::size_t>(3, name.size()));
   return (name.rfind("add", 0) == 0 || name.rfind("sub", 0) == 0) &&
@@ -22,7 +22,8 @@ Fusion::Fusion(const DataFlow& flow) : flow_(flow) {
   for (std::size_t mul = 0; mul < flow.all.size(); ++mul) {
     const std::string& name = flow.all[mul].name;
     Uses uses;
-    if ((name != "mul.f32" && name != "mul.f64" && name != "mul.ftz.f32") ||
+    if (!is_among(name, {"mul.f32", "mul.f64", "mul.ftz.f32", "mul.f16", "mul.f16x2", "mul.bf16",
+                         "mul.bf16x2"}) ||
         !find_sums(mul, {0, mul, false}, 0, uses))
       continue;
     factors[mul] = {};
@@ -53,7 +54,7 @@ bool Fusion::find_sums(std::size_t writer, Product product, int copies, Uses& us
           user.operands[1].kind == ptx::Operand::reg && user.operands[1].index == held;
       uses.emplace(at, Product{is_first ? 1U : 2U, product.mul, product.is_negated});
     } else if (reads > 0 && (copies == most_copies ||
-                             (!negates && user.name != "mov" + ending.substr(ending.size() - 4)) ||
+                             (!negates && user.name != "mov" + ending.substr(ending.rfind('.'))) ||
                              !find_sums(at, {0, product.mul, product.is_negated != negates},
                                         copies + 1, uses))) {
       return false;

@@ -2,73 +2,10 @@
 // Writer's Guide to Interoperability" gives their parameters.
 #include <cstdio>
 
-#include "accesses.hpp"
+#include "library_call.hpp"
 
 namespace emulator {
 namespace {
-
-// One lane's call.
-class LibraryCall {
- public:
-  LibraryCall(const Op& op, int lane, Worker& worker)
-      : worker(worker),
-        op_(op),
-        lane_(lane),
-        frame_(*worker.path.frame),
-        call_(frame_.code.calls[op.value]) {}
-
-  ThreadAt who() const { return worker.thread_at(op_, lane_); }
-  Stop stop(Stop::Cause cause) const { return worker.stop_at(cause, op_, lane_bits[lane_]); }
-
-  u64 argument(std::size_t number) const {
-    if (number >= call_.arguments.size()) throw stop(Stop::lacking_instruction);
-    u64 value = 0;
-    std::memcpy(&value, bytes_of(call_.arguments[number]),
-                std::min(call_.arguments[number].bytes, 8U));
-    return value;
-  }
-  void give(u64 result) const {
-    for (const LocalPart& part : call_.results)
-      std::memcpy(bytes_of(part), &result, std::min(part.bytes, 8U));
-  }
-
-  u64 read(Address address, int bytes) const {
-    Op load = op_;
-    load.bytes = static_cast<std::uint8_t>(bytes);
-    WarpAccess access;
-    access.op = &load;
-    PerLane<Address> addresses;
-    addresses.fill(address);
-    try {
-      find_region(worker, addresses, lane_bits[lane_], access);
-    } catch (Stop& stop) {
-      stop.op = &op_;
-      throw;
-    }
-    u64 value = 0;
-    std::memcpy(&value, access.bytes_of(lane_), bytes);
-    return value;
-  }
-  std::string text_at(Address address, std::size_t most = std::string::npos) const {
-    std::string text;
-    for (char letter = 0;
-         text.size() < most && (letter = static_cast<char>(read(address++, 1))) != '\0';)
-      text += letter;
-    return text;
-  }
-
-  Worker& worker;
-
- private:
-  char* bytes_of(const LocalPart& part) const {
-    return frame_.locals + lane_ * frame_.code.local_bytes + part.offset;
-  }
-
-  const Op& op_;
-  int lane_;
-  const Frame& frame_;
-  const Call& call_;
-};
 
 template <typename Value>
 std::string formatted(const std::string& format, Value value) {
@@ -150,12 +87,6 @@ void release(const LibraryCall& call) {
     throw call.stop(Stop::wrong_free);
 }
 
-template <void (*function)(const LibraryCall&)>
-void for_each_caller(const Op& op, char* /*registers*/, Lanes lanes, Worker& worker) {
-  worker.spin_watch.note_progress();
-  for (const int lane : EachLane{lanes}) function(LibraryCall(op, lane, worker));
-}
-
 void report_assertion(const LibraryCall& call) {
   call.worker.has_failed_assertion = true;
   call.worker.services.assertion_failed(call.worker, call.who(), call.text_at(call.argument(0)));
@@ -167,7 +98,7 @@ Handler library_function(const std::string& name) {
   if (name == "vprintf") return for_each_caller<print>;
   if (name == "malloc") return for_each_caller<allocate>;
   if (name == "free") return for_each_caller<release>;
-  return name == "__assertfail" ? for_each_caller<report_assertion> : nullptr;
+  return name == "__assertfail" ? for_each_caller<report_assertion> : device_runtime_function(name);
 }
 
 }  // namespace emulator

@@ -22,7 +22,8 @@ bool loads_a_variable(const ptx::Instruction& instruction) {
 
 bool may_order_accesses(const ptx::Instruction& instruction) {
   return is_among(opcode_of(instruction),
-                  {"bar", "barrier", "membar", "fence", "atom", "red", "call", "mbarrier"}) ||
+                  {"bar", "barrier", "membar", "fence", "atom", "red", "call", "mbarrier", "wmma",
+                   "mma", "ldmatrix", "stmatrix"}) ||
          instruction.name.find(".volatile") != std::string::npos ||
          instruction.name.find(".acquire") != std::string::npos ||
          instruction.name.find(".release") != std::string::npos;
@@ -31,7 +32,8 @@ bool may_order_accesses(const ptx::Instruction& instruction) {
 bool only_computes(const ptx::Instruction& instruction) {
   return !instruction.guard && !instruction.operands.empty() &&
          instruction.operands[0].kind == ptx::Operand::reg && !may_order_accesses(instruction) &&
-         !is_among(opcode_of(instruction), {"ld", "brx", "shfl", "vote", "match", "redux"});
+         !is_among(opcode_of(instruction),
+                   {"ld", "brx", "shfl", "vote", "match", "redux", "movmatrix", "suld"});
 }
 
 // An operand may matter only where a predicate is true, or only where it is false.

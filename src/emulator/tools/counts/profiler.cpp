@@ -44,7 +44,7 @@ class Profiler final : public Tool {
   }
   void grid_ends(Worker& worker, bool was_stopped) override {
     if (rounds_to_zero_) std::fesetround(FE_TONEAREST);
-    if (launch_) steps_ = std::exchange(launch_, nullptr)->grid_ends(worker, was_stopped);
+    if (launch_) steps_ += std::exchange(launch_, nullptr)->grid_ends(worker, was_stopped);
   }
   void block_enters(Worker& worker, bool is_new) override {
     if (!launch_) return;

@@ -151,7 +151,7 @@ class LocalCheck final : public Tool {
       }
     }
     Mark result;
-    for (int i = 0; i < op.source_count; ++i) {
+    for (int i = 0; i < std::min(op.source_count, op.own_lane_sources); ++i) {
       const Mark& source = marks.of(op.sources[i].offset);
       if (source.unset != 0) result.add(source, lanes & lanes_that_need(op, i, frame.registers));
     }

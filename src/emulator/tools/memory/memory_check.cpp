@@ -91,6 +91,12 @@ class MemoryCheck final : public Tool {
     if (const auto* target = kind < AccessKind::copy_from ? copies_.target_of(span) : nullptr)
       host_reads_.reads_unset(span, target->shift, target->trail, place, "a value");
   }
+  void library_computes_with(const HostAccess& access, const std::string& routine) override {
+    if (const std::optional<Address> first = first_unset(access.region, access.span))
+      report_unset(faults_, ", in " + routine,
+                   {line_of(access.place), "reads " + element_at(access.region, {*first, 1})},
+                   access.place, trail_from(access.region, *first));
+  }
   void task_starts(TaskId /*id*/) override { host_reads_.settle(); }
   void program_ends() override { host_reads_.settle(); }
 

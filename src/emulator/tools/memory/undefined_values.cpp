@@ -33,7 +33,8 @@ const Undefined* UndefinedValues::in_result(const Op& op, const char* registers,
   if (op.kind == Op::select && source(2) == nullptr) return source(bits(2) != 0 ? 0 : 1);
   if (op.kind == Op::select && source(0) == nullptr && source(1) == nullptr && bits(0) == bits(1))
     return nullptr;
-  for (int i = 0; i < op.source_count && op.kind != Op::memory; ++i) {
+  for (int i = 0; i < std::min(op.source_count, op.own_lane_sources) && op.kind != Op::memory;
+       ++i) {
     if (source(i) != nullptr) return source(i);
   }
   return nullptr;

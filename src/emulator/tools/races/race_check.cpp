@@ -42,6 +42,10 @@ class RaceCheck final : public Tool {
     races_.settle();
     timeline_.task_starts(id);
   }
+  void child_starts(const Operation& launch) override {
+    races_.settle();
+    timeline_.child_starts(launch);
+  }
   void task_ends() override { races_.settle(); }
   void host_resumes(const CodePlace* /*wait*/, bool nothing_is_queued) override {
     timeline_.host_resumes(nothing_is_queued);

@@ -21,9 +21,21 @@ void Timeline::task_starts(TaskId id) {
                            (task_start_ < task.queued ||
                             (follows_all_ != nullptr && tasks_.precedes(*follows_all_, task)));
   follows_all_ = follows_all ? &task : nullptr;
+  begin_task(*(running_ = &task));
+}
+
+void Timeline::child_starts(const Operation& launch) {
+  TaskNode& child = children_.emplace_back(*running_);
+  child.operation.name = launch.name;
+  child.operation.place = launch.place;
+  child.operation.launch = launch.launch;
+  begin_task(child);
+}
+
+void Timeline::begin_task(const TaskNode& task) {
   begin_turn({&task});
   task_start_ = now_;
-  horizon_ = first_stamp_of(follows_all ? now_ : task.queued);
+  horizon_ = first_stamp_of(follows_all_ != nullptr ? now_ : task.queued);
   block_ = nullptr;
   barrier_ = 0;
   if (!fences_.empty()) fences_ = {};
@@ -36,6 +48,7 @@ void Timeline::host_resumes(bool nothing_is_queued) {
   if (!nothing_is_queued) return;
   turns_.clear();
   tasks_ = {};
+  children_.clear();
   follows_all_ = nullptr;
   vain_wait_ = nullptr;
 }
@@ -169,7 +182,7 @@ Distance Timeline::distance_from_earlier_turn(Stamp stamp) {
   if (tick_of(stamp) < task_start_) {
     const TaskNode* other = actor_of(stamp).task;
     if (other == nullptr) return Distance::host;
-    return tasks_.precedes(*other, *actor().task) ? Distance::ordered : Distance::stream;
+    return tasks_.precedes(*other, *running_) ? Distance::ordered : Distance::stream;
   }
   return block_->has_paused && actor_of(stamp).block == block_->number ? distance_in_block(stamp)
                                                                        : Distance::grid;

@@ -56,6 +56,7 @@ class Timeline {
  public:
   void task_queued(TaskId id, const std::vector<TaskId>& after, const Operation& operation);
   void task_starts(TaskId id);
+  void child_starts(const Operation& launch);
   void host_resumes(bool nothing_is_queued);
   void block_enters(int slot, std::int64_t number, bool is_new);
   // What follows is done or asked by this thread of the running block.
@@ -140,6 +141,7 @@ class Timeline {
   }
   Distance distance_from_earlier_turn(Stamp stamp);
   void begin_turn(Actor actor);
+  void begin_task(const TaskNode& task);
   FenceOrder::Past own(Knowledge which, int thread) const {
     return block_->own[thread][which] != 0 ? block_->own[thread][which] : block_->common[which];
   }
@@ -160,6 +162,8 @@ class Timeline {
   std::vector<Turn> turns_;              // since nothing was queued
   mutable std::size_t recent_turn_ = 0;  // that was asked for
   TaskOrder tasks_;
+  const TaskNode* running_ = nullptr;
+  std::deque<TaskNode> children_;  // each has the place of its task in the order, and its own name
   FenceOrder fences_;
   std::deque<BlockOrder> blocks_;  // by slot
   BlockOrder* block_ = nullptr;

@@ -13,8 +13,12 @@ constexpr Cost one_float{1, 0, 0, 4};
 // An SM has half as many units for integers as for floats. Its multipliers can take some additions.
 constexpr Cost one_integer{1.4, 0, 0, 4.5};
 constexpr Cost one_product{2, 0, 0, 4.5};
+constexpr Cost one_half{1, 0, 0, 6};
 constexpr Cost one_special{1, 0, 1, 18};
 constexpr Cost one_branch{2, 0, 0, 14};
+// For each of Op::tensor_tiles.
+constexpr double tensor_slots = 0.8;
+constexpr double tensor_cycles = 33;
 
 Cost operator*(double count, Cost cost) {
   return {count * cost.slots, count * cost.doubles, count * cost.specials, count * cost.cycles};
@@ -49,6 +53,10 @@ class Costing {
       step.cost = conversion();
     } else if (is({"mov", "cvta"}) || has(".pred")) {
       if (instruction.operands.back().kind == ptx::Operand::special) step.cost = {1, 0, 0, 20};
+    } else if (has("f16")) {
+      step.cost = is({"neg", "abs"}) || fusion_.is_fused(at_) ? nothing
+                  : is({"ex2", "tanh"})                       ? 2.0 * one_special
+                                                              : one_half;
     } else if (has(".f32") || has(".f64")) {
       describe_real(step);
     } else {
@@ -96,6 +104,7 @@ class Costing {
   }
 
   Cost conversion() const {
+    if (has("f16") && has(".f32")) return one_integer;
     if (!has(".f")) return patterns_.is_absorbed(at_) ? nothing : 0.5 * one_integer;
     const std::string& name = instruction_->name;
     const bool is_from_int = name.find(".f32.") != std::string::npos && !has("64") &&
@@ -164,6 +173,24 @@ class Costing {
   const ptx::Instruction* instruction_ = nullptr;
 };
 
+// The instructions for tensor cores and for textures become many accesses and products. Each of
+// those bears its own share.
+bool has_parts(const ptx::Instruction& instruction) {
+  return is_among(opcode_of(instruction),
+                  {"wmma", "mma", "ldmatrix", "stmatrix", "tex", "tld4", "suld", "sust"});
+}
+
+Step step_for_part(const Op& op) {
+  Step step;
+  if (op.kind == Op::memory) {
+    const bool is_texel = is_among(opcode_of(*op.instruction), {"tex", "tld4"});
+    step = {{is_texel ? 0.1 : 0.25}, Step::access};
+    step.is_read_only = is_texel;
+  }
+  if (op.tensor_tiles > 0) step.cost = {tensor_slots * op.tensor_tiles, 0, 0, tensor_cycles};
+  return step;
+}
+
 // How often such a loop goes round here says nothing of a GPU. So it costs one access for each
 // address.
 void discount_waiting(const Code& code, std::vector<Step>& steps) {
@@ -196,7 +223,9 @@ std::vector<Step> steps_of(const Code& code, const Card& card) {
   std::vector<Step> steps(code.ops.size());
   for (std::size_t first = 0; first < steps.size(); ++first) {
     const Op& op = code.ops[first];
-    if (!op.starts_instruction) continue;
+    const bool is_part = op.instruction != nullptr && has_parts(*op.instruction);
+    if (is_part) steps[first] = step_for_part(op);
+    if (is_part || !op.starts_instruction) continue;
     std::size_t bearer = first;
     while (code.ops[bearer].kind < Op::memory &&
            code.ops[bearer + 1].instruction == op.instruction &&

@@ -56,7 +56,8 @@ void Patterns::find_varying() {
   for (std::size_t at = 0; at < flow_.all.size(); ++at) {
     const ptx::Instruction& one = flow_.all[at];
     if (std::any_of(one.operands.begin(), one.operands.end(), is_lanes_own) ||
-        is_among(opcode_of(one), {"atom", "shfl"}) || one.name.rfind("ld.local", 0) == 0 ||
+        is_among(opcode_of(one), {"atom", "shfl", "wmma", "mma", "ldmatrix"}) ||
+        one.name.rfind("ld.local", 0) == 0 ||
         (!function_.is_kernel && one.name.rfind("ld.param", 0) == 0))
       open.push_back(at);
   }

@@ -46,9 +46,9 @@ void RunModel::task_queued(TaskId id, const std::vector<TaskId>& after,
   // The host issues only the first task of each of a graph's branches.
   const double share = operation.is_in_graph
                            ? (is_work && !follows_work ? share_of_graph_branch : 0)
-                       : operation.launch ? 1
-                       : is_work          ? share_of_copy
-                                          : share_of_event;
+                       : operation.launch || operation.library_cost ? 1
+                       : is_work                                    ? share_of_copy
+                                                                    : share_of_event;
   host_[Limit::launches] +=
       share * card_.launch_us * (streams_ > most_cheap_streams ? factor_of_many_streams : 1);
   queued_[id] = {host_, after, operation, operation.is_in_graph && (is_work || follows_work)};
@@ -92,6 +92,18 @@ RunModel::Moment RunModel::run_kernel(const LaunchEstimate& launch, TimedWork& w
   return moment;
 }
 
+// A library's routine fills the GPU.
+RunModel::Moment RunModel::run_routine(const LibraryCost& cost, TimedWork& work) {
+  const double busy_us = std::hypot(cost.dram_us, cost.arithmetic_us);
+  Moment moment = ready_;
+  moment[Limit::launches] += cost.fixed_us;
+  const double start_us = multiprocessors_.book(moment.sum(), busy_us);
+  work = {"kernel", operation_.name, operation_.stream, start_us, busy_us};
+  wait_until(moment, start_us + busy_us,
+             cost.dram_us > cost.arithmetic_us ? Limit::dram : Limit::issue);
+  return moment;
+}
+
 // Each direction has an engine. The two slow each other a little.
 RunModel::Moment RunModel::run_copy(TimedWork& work) {
   const bool is_in = operation_.direction == Operation::to_device;
@@ -128,6 +140,8 @@ RunModel::Moment RunModel::run_copy(TimedWork& work) {
 std::optional<TimedWork> RunModel::task_ends(const LaunchEstimate& launch) {
   std::optional<TimedWork> work;
   const Moment end = operation_.launch ? run_kernel(launch, work.emplace())
+                     : operation_.library_cost
+                         ? run_routine(*operation_.library_cost, work.emplace())
                      : operation_.bytes_copied + operation_.bytes_set > 0 ? run_copy(work.emplace())
                                                                           : ready_;
   keep_later(latest_end_, ends_[running_] = end);

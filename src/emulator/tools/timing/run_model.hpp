@@ -45,6 +45,7 @@ class RunModel {
 
   double copy_us(const Operation& operation) const;
   Moment run_kernel(const LaunchEstimate& launch, TimedWork& work);
+  Moment run_routine(const LibraryCost& cost, TimedWork& work);
   Moment run_copy(TimedWork& work);
 
   const Card& card_;

@@ -34,6 +34,15 @@ class Timer final : public Tool {
     run_.task_starts(id);
     last_launch_ = {};
   }
+  // A GPU may run a kernel's children side by side. Here their times add up.
+  void child_starts(const Operation& /*launch*/) override {
+    last_launch_.alone_us[Limit::latency] += kernel_start_us;
+    if ((is_on_ || has_timed_events) && !std::exchange(has_told_of_children_, true))
+      std::fputs(
+          "note: the estimate adds up the kernels that kernels launch. It is not validated for "
+          "such a program.\n",
+          stderr);
+  }
   void task_ends() override {
     const std::optional<TimedWork> work = run_.task_ends(last_launch_);
     if (work && is_on_) estimate_->work.push_back(*work);
@@ -75,11 +84,14 @@ class Timer final : public Tool {
   }
   void grid_ends(Worker& worker, bool /*was_stopped*/) override {
     if (running_ == nullptr) return;
-    last_launch_ = running_->grid_ends();
+    const LaunchEstimate own = running_->grid_ends();
+    last_launch_.alone_us += own.alone_us;
+    last_launch_.whole_gpu_us += own.whole_gpu_us;
+    last_launch_.fills_gpu |= own.fills_gpu;
     if (is_on_) {
       const auto [place, is_new] = places_.try_emplace(worker.launch->kernel, places_.size());
       if (is_new) estimate_->kernels.emplace_back();
-      running_->add_to(estimate_->kernels[place->second], last_launch_);
+      running_->add_to(estimate_->kernels[place->second], own);
     }
     running_ = nullptr;
   }
@@ -109,6 +121,7 @@ class Timer final : public Tool {
   LaunchEstimate last_launch_;
 
   bool is_on_ = false;
+  bool has_told_of_children_ = false;
   std::optional<RunEstimate> estimate_;
   std::map<const Kernel*, std::size_t> places_;  // among its kernels
   PerLimit started_;
