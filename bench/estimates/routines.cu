@@ -45,7 +45,7 @@ void report(const std::string& name, const std::function<void()>& work) {
     cudaEventElapsedTime(&ms, start, stop);
   }
   std::sort(all_ms.begin(), all_ms.end());
-  std::printf("%s,%.2f\n", name.c_str(),
+  std::printf("%s,alone,%.2f\n", name.c_str(),
               cudaGetLastError() == cudaSuccess ? 1e3 * all_ms[rounds / 2] : 0);
 }
 

@@ -186,7 +186,7 @@ const char* const half_patterns[] = {
     "<f16/f16x2/bf16/bf16x2> $1: <neg/abs>.$1 r, a",
     "<f16/bf16x2> $1 $1: <min/max></.NaN/.xorsign.abs>.$1 r, a, b",
     "<f16/bf16> $1 $1 $1: mul</.rn>.$1 h, a, b; <add/sub>.$1 r, <h, c/c, h>",
-    "<f16x2/bf16x2> $1 $1 $1: mul.$1 x, a, b; sub.$1 r, c, x",
+    "<f16x2/bf16x2> $1 $1 $1: mul.$1 z, a, b; sub.$1 r, c, z",
     "pred f16 f16: setp.<eq/ne/lt/le/gt/ge/equ/neu/ltu/leu/gtu/geu/num/nan>.f16 r, a, b",
     "pred <f16x2/bf16x2> $1: setp.lt.$1 <r|p/p|r>, a, b",
     "<f16/f16x2/bf16/bf16x2> $1 $1: set.<le/nan>.$1.$1 r, a, b",

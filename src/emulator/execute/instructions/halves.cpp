@@ -23,7 +23,10 @@ struct HalfRecipe {
   u32 bits_of(double value, int mode = 0) const {
     if (saturates) value = value > 1 ? 1 : value > 0 ? value : 0;
     if (is_relu && value <= 0) value = 0;
-    const u32 bits = flush(format().rounded(value, mode));
+    // As with floats, a result is flushed if it is tiny before it loses bits as a subnormal number.
+    const u32 twice = flushes ? format().rounded(2 * value, mode) : 0;
+    if (flushes && (twice & 0x7FFF) < 2U << format().fraction_bits) return twice & 0x8000;
+    const u32 bits = format().rounded(value, mode);
     return is_finite && (bits & 0x7FFF) == format().infinity() ? bits - 1 : bits;
   }
 };
@@ -50,9 +53,8 @@ double sum_to_round(double a, double b) {
   return bit_cast<double>(bit_cast<u64>(sum) + ((error > 0) == (sum > 0) ? 1 : -1));
 }
 
-double half_extreme(HalfRecipe recipe, double a, double b) {
+double half_extreme(HalfRecipe recipe, double a, double b, bool is_negative) {
   if (recipe.keeps_nan && std::isunordered(a, b)) return a + b;
-  const bool is_negative = std::signbit(a) != std::signbit(b);
   if (recipe.multiplies_signs) a = std::fabs(a), b = std::fabs(b);
   const bool is_first_less = a < b || (a == b && std::signbit(a));
   const double chosen =
@@ -81,7 +83,7 @@ u32 half_result(HalfRecipe recipe, u32 x, u32 y, u32 z) {
     case half_tanh:
       return recipe.bits_of(std::tanh(a));
     default:
-      return recipe.bits_of(half_extreme(recipe, a, b));
+      return recipe.bits_of(half_extreme(recipe, a, b, ((x ^ y) & 0x8000) != 0));
   }
 }
 
@@ -98,7 +100,6 @@ u32 for_each_half(u32 a, u32 b, u32 c, u32 bits) {
          (recipe.is_pair ? function(recipe, a >> 16, b >> 16, c >> 16) << 16 : 0);
 }
 
-// The address counts for nothing. `is_shared` is the third operand of every atomic on floats.
 template <typename Bits, bool is_bfloat>
 Bits add_halves(Bits old, Bits b, Bits /*c*/) {
   HalfRecipe recipe{};
@@ -116,7 +117,15 @@ MYTOY_INLINE u32 nearest_bfloat(u32 bits) {
 template <typename Real>
 u32 narrowed(Real value, u32 bits) {
   const auto recipe = bit_cast<HalfRecipe>(bits);
-  return recipe.bits_of(value, recipe.operation);
+  if (sizeof(Real) == 4 || !std::isnan(value)) return recipe.bits_of(value, recipe.operation);
+  // The NaN of a double keeps its sign and its first bits.
+  const auto nan = bit_cast<u64>(quieted(value));
+  return (nan >> 63 << 15) | recipe.format().infinity() | nan << 12 >> (64 - recipe.format().fraction_bits);
+}
+
+double half_as_double(u32 bits) {
+  if ((bits & 0x7FFF) <= half_format.infinity()) return from_half(bits);
+  return quieted(bit_cast<double>(u64{bits} >> 15 << 63 | u64{0x7FF} << 52 | u64{bits & 0x3FF} << 42));
 }
 
 u32 from_whole(u64 value, bool is_signed, u32 bits) {
@@ -231,6 +240,8 @@ class HalfInstruction {
     const HalfRecipe target = recipe_;
     if (is_from_half) take_format();
     require(!is_from_half || !recipe_.is_pair);
+    if (!is_to_half && !recipe_.is_bfloat && decoder_.take("f64"))
+      return decoder_.deliver(decoder_.compute(lane_by_lane<half_as_double>(), {operand(1)}));
     const Type from = is_from_half ? f32_type : decoder_.take_type();
     Register value = is_from_half ? decoder_.compute(recipe_.is_bfloat ? vectorised<from_bfloat>()
                                                                        : vectorised<from_half>(),

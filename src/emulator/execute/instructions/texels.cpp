@@ -31,6 +31,14 @@ s64 face_of_cube(std::array<double, 3>& place) {
   return 2 * axis + (sign < 0 ? 1 : 0);
 }
 
+// A GPU rounds the products of the fractions to 8 bits too, so that the weights add up to 1.
+float weight_of(int corner, const std::array<double, 3>& fractions) {
+  const auto part = [](double whole, double fraction) { return std::floor(256 * whole * fraction + 0.5) / 256; };
+  const double layer = corner >= 4 ? fractions[2] : 1 - fractions[2];
+  const double right = part(layer, fractions[0]), below = part(layer, fractions[1]), both = part(right, fractions[1]);
+  return static_cast<float>(std::array{layer - right - below + both, right - both, below - both, both}[corner % 4]);
+}
+
 }  // namespace
 
 Texel texel_at(const Texture& texture, Fetch fetch, const u32* words) {
@@ -46,7 +54,7 @@ Texel texel_at(const Texture& texture, Fetch fetch, const u32* words) {
                                                 : bit_cast<float>(words[axis]);
   if (fetch.is_cube) index[2] += face_of_cube(place);
 
-  double weight = 1;
+  std::array<double, 3> fractions{};
   for (int axis = 0; axis < fetch.axes; ++axis) {
     const bool is_normalised =
         fetch.is_cube || (texture.has_normalised_coordinates && !fetch.has_integer_coordinates);
@@ -54,15 +62,14 @@ Texel texel_at(const Texture& texture, Fetch fetch, const u32* words) {
     texels = std::isnan(texels) ? 0 : std::clamp(texels, -0x1p40, 0x1p40);
     // The weights have 8 bits of fraction.
     if (takes_corners) texels = std::floor((texels - 0.5) * 256 + 0.5) / 256;
-    const double fraction = texels - std::floor(texels);
+    fractions[axis] = texels - std::floor(texels);
     const int step = fetch.corner >> axis & 1;
-    if (takes_corners && !fetch.gathers) weight *= step == 1 ? fraction : 1 - fraction;
     index[axis] = index_within(static_cast<s64>(std::floor(texels)) + step, texture.size[axis],
                                fetch.is_cube ? Texture::clamp : texture.edges[axis]);
   }
   const bool is_border = *std::min_element(index.begin(), index.end()) < 0;
   return {is_border ? 0 : texture.row_at(index[1], index[2]) + index[0] * texture.texel_bytes(),
-          static_cast<float>(weight)};
+          takes_corners && !fetch.gathers ? weight_of(fetch.corner, fractions) : 1};
 }
 
 u32 channel_of(const Texture& texture, const char* bytes, int channel) {

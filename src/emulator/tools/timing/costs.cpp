@@ -13,12 +13,14 @@ constexpr Cost one_float{1, 0, 0, 4};
 // An SM has half as many units for integers as for floats. Its multipliers can take some additions.
 constexpr Cost one_integer{1.4, 0, 0, 4.5};
 constexpr Cost one_product{2, 0, 0, 4.5};
-constexpr Cost one_half{1, 0, 0, 6};
+constexpr Cost one_half{1.25, 0, 0, 8};
 constexpr Cost one_special{1, 0, 1, 18};
 constexpr Cost one_branch{2, 0, 0, 14};
 // For each of Op::tensor_tiles.
-constexpr double tensor_slots = 0.8;
-constexpr double tensor_cycles = 33;
+constexpr double tensor_slots = 1;
+constexpr double tensor_cycles = 45;
+// An SM filters 4 texels in a cycle.
+constexpr double fetch_slots = 36;
 
 Cost operator*(double count, Cost cost) {
   return {count * cost.slots, count * cost.doubles, count * cost.specials, count * cost.cycles};
@@ -181,9 +183,12 @@ bool has_parts(const ptx::Instruction& instruction) {
 }
 
 Step step_for_part(const Op& op) {
+  const bool is_texel = is_among(opcode_of(*op.instruction), {"tex", "tld4"});
   Step step;
+  if (op.starts_instruction && is_texel) step.cost.slots = fetch_slots;
+  // The assembler leaves the loads of the next fragments behind a wmma.
+  if (op.starts_instruction && op.instruction->name.rfind("wmma.mma", 0) == 0) step.kind = Step::turn;
   if (op.kind == Op::memory) {
-    const bool is_texel = is_among(opcode_of(*op.instruction), {"tex", "tld4"});
     step = {{is_texel ? 0.1 : 0.25}, Step::access};
     step.is_read_only = is_texel;
   }
