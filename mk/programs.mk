@@ -14,7 +14,7 @@ CORE := $(NUMERIC) $(addprefix $(HOST_DIR)/src/common/libraries/,command_line.o 
 
 # What every CUDA program here links: on a GPU, NVIDIA's runtime is wrapped; on a CPU, replaced.
 EXECUTOR := $(call in_emulator,execute/instructions execute ptx source)
-CHECK_FOLDERS := $(addprefix tools/,races memory locals barriers clocks timing)
+CHECK_FOLDERS := $(addprefix tools/,races memory locals barriers clocks timing follow) shortcuts
 EMULATOR := $(if $(CUDA_ARCH),,$(call in_emulator,$(CHECK_FOLDERS)) $(EXECUTOR) \
                                $(CUDA_DIR)/src/emulator/runtime.all.o $(call in_emulator,report))
 MEASURE := $(CUDA_DIR)/src/device.all.o $(CUDA_DIR)/src/measure.all.o $(CUDA_DIR)/src/measure/ceilings.o
@@ -48,7 +48,7 @@ MYLAB_LIBRARIES := -larchive -lyaml-cpp -Wl,--gc-sections
 # The executor's loops over a warp's lanes become vector instructions only with these options.
 $(call in_emulator,execute/instructions execute tools/races tools/memory tools/counts tools/timing hardware): private OPTIMISE := \
   $(if $(SANITIZERS),-O1 -DMYTOY_SANITIZE,-O3 -fno-math-errno -fno-trapping-math)
-$(call in_emulator,tools/locals): private OPTIMISE := -O2
+$(call in_emulator,tools/locals shortcuts): private OPTIMISE := -O2
 $(call in_emulator,tools/barriers ptx): private OPTIMISE := -O1
 $(filter %/runtime.all.o,$(EMULATOR)) $(ELEMENTWISE) $(BY_RULE) $(DEMO) $(if $(CUDA_ARCH),$(MEASURE)): private OPTIMISE := -O1
 $(STAND_INS): private OPTIMISE := $(if $(SANITIZERS),-O0,-O1 -DNDEBUG)

@@ -187,7 +187,8 @@ int main() {
   // A GPU multiplies zeros faster than other numbers.
   curandGenerator_t generator = nullptr;
   curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
-  for (float* values : {a, b}) curandGenerateUniform(generator, values, buffer_bytes / sizeof(float));
+  for (float* values : {a, b})
+    curandGenerateUniform(generator, values, buffer_bytes / sizeof(float));
   time_kernels(a, b, c);
   time_blas(a, b, c);
   time_sparse(a, b, c);

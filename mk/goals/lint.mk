@@ -32,7 +32,7 @@ GROUPS := mylab executor emulator harness common tests toys marks labs
 cpp_in = $(filter-out $(REAL_CUDA),$(wildcard $(1:%=%/*.cpp)))
 GROUP_mylab = $(call cpp_in,src/mylab/*)
 GROUP_executor = $(call cpp_in,$(addprefix src/emulator/,ptx source execute execute/instructions driver driver/preload))
-GROUP_emulator = $(call cpp_in,$(addprefix src/emulator/,report runtime libraries shared_library hardware tools/*))
+GROUP_emulator = $(call cpp_in,$(addprefix src/emulator/,report runtime shortcuts libraries shared_library hardware tools/*))
 GROUP_harness = $(call cpp_in,src/matrix src/reference src/exercises src/exercises/rules src/harness) \
                 src/harness/exercises/by_rule.cpp
 GROUP_common = $(call cpp_in,src/common src/report src/profile src/profile/writer src/device src/measure src/measure/probe \

@@ -76,8 +76,22 @@ bool is_in_toolkit(const fs::path& path) {
   return false;
 }
 
-// The texts are known before any object at file scope can launch a kernel. With a default stream
-// for each thread, CUDA's headers add a suffix to the names of most functions.
+// With a default stream for each thread, CUDA's headers add a suffix to the names of most
+// functions.
+std::string without_suffixes(const std::string& code) {
+  std::set<std::string> names;
+  for (std::size_t at = 0; (at = code.find("_pt", at + 1)) != code.npos;) {
+    if (!is_among(name_at(code, at), {"_ptds", "_ptsz"})) continue;
+    const std::string name = name_at(code, code.find_last_of(" (*&\n", at) + 1);
+    if (starts_with(name, "cuda") || starts_with(name, "__cuda")) names.insert(name);
+  }
+  std::string lines;
+  for (const std::string& name : names)
+    lines += "__asm__(\".set " + name + ", " + name.substr(0, name.rfind('_')) + "\");\n";
+  return lines;
+}
+
+// The texts are known before any object at file scope can launch a kernel.
 std::string with_start(const std::string& code, const std::vector<UserFile>& files, bool is_c,
                        std::string statements) {
   const bool has_stream_of_each_thread = holds(code, "cudaMemcpy_ptds");
@@ -85,9 +99,9 @@ std::string with_start(const std::string& code, const std::vector<UserFile>& fil
   for (const UserFile& file : files)
     statements += "  emulator_add_source(" + literal_of(fs::absolute(file.path)) + ", " +
                   literal_of(file.name) + ", " + text_and_size(file.path) + ");\n";
-  return (has_stream_of_each_thread ? replaced(replaced(code, "_ptds", ""), "_ptsz", "") : code) +
-         "\n# 1 \"<CPU back end>\" 3\n" +
+  return code + "\n# 1 \"<CPU back end>\" 3\n" +
          (!is_c && holds(code, "/cuda_runtime_api.h\"") ? sized_copies : "") + redirections +
+         (has_stream_of_each_thread ? without_suffixes(code) : "") +
          "__attribute__((constructor(101))) static void mytoy_add_texts(void) {\n" + statements +
          "}\n";
 }

@@ -78,7 +78,7 @@ void act_as_host_compiler(const Toolkit& toolkit, const std::string& name, const
   const Words compiler = toolkit.compiler_named(name);
   HostCommand command = take_apart(arguments);
   if (!command.has_inputs) become(compiler + arguments);
-  if (!command.makes_objects) become(compiler + arguments + toolkit.last_headers());
+  if (!command.makes_objects) become(compiler + arguments + toolkit.toolkit_headers());
 
   const WorkFolder work;
   bool has_sources_left = false;
@@ -89,7 +89,7 @@ void act_as_host_compiler(const Toolkit& toolkit, const std::string& name, const
                                                          : fs::path(source).stem().string() + ".o";
     const Words plain = compiler + command.options;
     Compilation job{source, object, source,
-                    plain + toolkit.last_headers() + rule_options_for(command, object),
+                    plain + toolkit.toolkit_headers() + rule_options_for(command, object),
                     plain + toolkit.checks_for(compiler, command.options)};
     job.accepts_older_cuda = true;
     const bool is_c = fs::path(source).extension() == ".c" && !holds(name, "++");
@@ -103,7 +103,7 @@ void act_as_host_compiler(const Toolkit& toolkit, const std::string& name, const
   for (const std::string& word : command.all) {
     if (!word.empty()) rest.push_back(word);
   }
-  if (has_sources_left) rest += toolkit.last_headers();
+  if (has_sources_left) rest += toolkit.toolkit_headers();
   if (command.links) return toolkit.link(rest);
   if (has_sources_left || command.sources.empty()) execute_openly(rest);
 }

@@ -146,7 +146,7 @@ class Nvcc {
   }
 
   void compile_host_file(Compilation job, bool is_c) const {
-    Words options = request_.for_preprocessor + toolkit_.last_headers() + Words{"-D__NVCC__"};
+    Words options = request_.for_preprocessor + toolkit_.toolkit_headers() + Words{"-D__NVCC__"};
     if (!job.rule_file.empty())
       options +=
           {"-MD", "-MF", job.rule_file, "-MT", job.rule_start.substr(0, job.rule_start.find(": "))};

@@ -46,8 +46,8 @@ inline cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNo
 }  // namespace
 
 std::optional<Bridge> bridge_for(const std::string& errors, const WorkFolder& work) {
-  if (holds(errors, "requires at least C++17"))
-    return Bridge{{"-std=c++17"}, "is built as C++17, because Thrust and CUB need that"};
+  if (holds(replaced(errors, "C++ 17", "C++17"), "requires at least C++17"))
+    return Bridge{{"-std=c++17"}, "is built as C++17, because the headers of this CUDA need that"};
   for (const std::string name :
        {"cudaThreadSynchronize", "cudaThreadExit", "cudaThreadSetLimit", "cudaThreadSetCacheConfig",
         "memoryClockRate", "clockRate", "deviceOverlap", "kernelExecTimeoutEnabled", "computeMode",

@@ -77,12 +77,13 @@ Words Toolkit::checks_for(const Words& compiler, const Words& user_options) cons
 }
 
 // CUDA 12 had Thrust and NVTX among its other headers.
+Words Toolkit::toolkit_headers() const {
+  return Words{"-isystem" + folder + "/include", "-isystem" + folder + "/include/cccl"} +
+         last_headers();
+}
+
 Words Toolkit::last_headers() const {
-  Words options;
-  for (const std::string& headers :
-       {folder + "/include", folder + "/include/cccl", folder + "/include/nvtx3", fetched_headers_})
-    options.push_back("-idirafter" + headers);
-  return options;
+  return {"-idirafter" + folder + "/include/nvtx3", "-idirafter" + fetched_headers_};
 }
 
 void Toolkit::with_headers(const std::function<void()>& step) const {

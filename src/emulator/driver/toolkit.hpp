@@ -20,7 +20,8 @@ class Toolkit {
   Words compiler_named(const std::string& name) const;
   // The options that put the checks into host code. They come after the user's own.
   Words checks_for(const Words& compiler, const Words& user_options) const;
-  // Options with which a compiler finds CUDA's headers, after all others.
+  // Options with which the host's compiler finds CUDA's headers, and those of them that nvcc lacks.
+  Words toolkit_headers() const;
   Words last_headers() const;
   // Runs the step again after fetching the headers of a library that it has missed.
   void with_headers(const std::function<void()>& step) const;

@@ -158,6 +158,7 @@ struct Code {
   std::vector<LocalPart> parameters, results;  // a kernel's parameters are in its Launch
   std::size_t local_bytes = 0;
   std::vector<u32> shared_slots;      // of the shared variables that it names
+  bool is_self_contained = true;      // see Kernel
   bool reads_grid_workspace = false;  // as the barrier for a whole grid does
 };
 

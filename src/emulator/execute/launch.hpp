@@ -39,6 +39,7 @@ struct Launch {
   std::size_t stack_bytes = ~std::size_t{0};  // of each thread
   Address grid_workspace = 0;                 // of a cooperative launch, for its barrier
   const Textures* textures = nullptr;
+  s64 first_turn = 0, turns = INT64_MAX / 2;  // a core runs only some of the blocks
 };
 
 // One thread of the running block, at one place.

@@ -176,8 +176,10 @@ const Kernel* Module::kernel_named(const std::string& name) {
     return op.window != shared_window &&
            (op.access >= AccessKind::atomic_update || op.purpose.is_awaited);
   };
-  for (const Code* user : reached)
+  for (const Code* user : reached) {
     kernel.blocks_may_cooperate |= std::any_of(user->ops.begin(), user->ops.end(), cooperates);
+    kernel.is_self_contained &= user->is_self_contained;
+  }
   for (const LocalPart& part : code->parameters) kernel.parameter_bytes = part.offset + part.bytes;
   kernel.shared_offsets.assign(shared_variables_.size(), -1);
   const auto place_next = [&](u32 slot, std::size_t bytes) {

@@ -1,9 +1,14 @@
 // The executor and the runtime know no check and no count. They tell each Tool what happens.
 #pragma once
 
+#include <functional>
+#include <memory>
+
 #include "launch.hpp"
 
 namespace emulator {
+
+class FaultLog;
 
 using TaskId = u64;
 
@@ -121,6 +126,17 @@ class Tool {
   virtual void task_ends() {}
   // A task runs only when the host waits for it, so all that ran is now in the host's past.
   virtual void host_resumes(const CodePlace* /*wait*/, bool /*nothing_is_queued*/) {}
+
+  // ../shortcuts skips a launch, or spreads it over the cores, unless a tool must watch it.
+  virtual bool must_watch() const { return false; }
+  // What counts the last launch once more, without a run. It is empty if the tool cannot do that.
+  virtual std::function<void()> replay_of_launch() { return {}; }
+  // A check for the blocks that one core runs, if this tool is one. It notes in `doubts` whatever
+  // this tool would report. If no core has doubts, the tool then learns what its twins have learnt.
+  virtual std::unique_ptr<Tool> new_twin(FaultLog& /*doubts*/, const Launch& /*launch*/) const {
+    return nullptr;
+  }
+  virtual void learn_from(Tool& /*twin*/) {}
 
   // The Worker says which launch, block and warp is running.
   virtual void grid_starts(Worker& /*worker*/) {}

@@ -88,10 +88,10 @@ void run_blocks(Worker& worker) {
   std::deque<Block*> paused;
   std::vector<Block*> spare;
   std::size_t slots_used = 0;
-  for (s64 started = 0; started < volume(launch.shape.grid) || !paused.empty();) {
+  const s64 end = std::min(volume(launch.shape.grid), launch.first_turn + launch.turns);
+  for (s64 started = launch.first_turn; started < end || !paused.empty();) {
     for (; is_skipped(launch, started); ++started) worker.tell_tools(&Tool::block_is_skipped);
-    const bool is_new = started < volume(launch.shape.grid) &&
-                        static_cast<s64>(paused.size()) < launch.resident_blocks;
+    const bool is_new = started < end && static_cast<s64>(paused.size()) < launch.resident_blocks;
     if (is_new && spare.empty()) {
       if (slots_used == worker.blocks.size())
         worker.blocks.emplace_back().slot = static_cast<int>(slots_used);

@@ -126,7 +126,9 @@ struct Worker {
   u64 clock = 0;
   u64 calls = 0;
   std::map<std::pair<s64, int>, int>
-      last_errors;                    // of launches from the kernel, by block and thread
+      last_errors;  // of launches from the kernel, by block and thread
+  bool reads_unchanging_memory =
+      false;                          // in the access that the tools are told of. That cannot race
   bool has_failed_assertion = false;  // the kernel stops when the block has ended
 
   // The regions in the windows, and those in global memory that were used last.

@@ -95,6 +95,16 @@ struct KernelEstimate {
   std::map<std::pair<std::string, int>, PerLimit> lines;
 
   Limit limit() const { return alone_us.largest(); }
+  KernelEstimate& operator+=(const KernelEstimate& other) {
+    microseconds += other.microseconds;
+    alone_us += other.alone_us;
+    float_flops += other.float_flops;
+    double_flops += other.double_flops;
+    for (const auto& [name, count] : named_cache_counts) caches.*count += other.caches.*count;
+    local_us += other.local_us;
+    for (const auto& [line, own] : other.lines) lines[line] += own;
+    return *this;
+  }
 };
 
 // A kernel or a copy on the estimated timeline.

@@ -49,7 +49,8 @@ Rates rates_of(const Work& work, const Card& card) {
 LibraryCost cost_of(const Work& work) {
   const Card& card = estimated_card();
   const Rates rates = rates_of(work, card);
-  return {rates.fixed_us, work.bytes / (rates.share_of_dram * card.dram_gbs * 1e3), work.flops / rates.flops_in_a_us};
+  return {rates.fixed_us, work.bytes / (rates.share_of_dram * card.dram_gbs * 1e3),
+          work.flops / rates.flops_in_a_us};
 }
 
 }  // namespace emulator

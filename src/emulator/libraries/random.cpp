@@ -34,7 +34,9 @@ struct Draw {
 
   bool makes_pairs() const { return law >= Law::normal; }
   // A number takes an H100 as long as so many operations on floats would.
-  double flops_of_each() const { return (makes_pairs() ? 1000 : 230) * (type == CUDA_R_64F ? 2.4 : 1); }
+  double flops_of_each() const {
+    return (makes_pairs() ? 1000 : 230) * (type == CUDA_R_64F ? 2.4 : 1);
+  }
 
   // It is above 0, and at most 1.
   double uniform(Xorwow& stream) const {
@@ -88,7 +90,8 @@ int generate(const char* name, Generator* generator, void* first, std::size_t si
       return true;
     }
     const Operand whole{"the output", first, draw.type, count, 1, count};
-    const Work work{Work::random_numbers, whole.bytes(), draw.flops_of_each() * static_cast<double>(count)};
+    const Work work{Work::random_numbers, whole.bytes(),
+                    draw.flops_of_each() * static_cast<double>(count)};
     return call.submit(
         generator->stream, work, [=, sequence = generator->sequence](const Routine& routine) {
           if (count > 0) routine.region_for(whole, AccessKind::copy_to);

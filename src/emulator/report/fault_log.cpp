@@ -58,6 +58,8 @@ std::string FaultLog::Entry::text(bool with_count) const {
 
 // Counts one more if it is known.
 bool FaultLog::is_new(const FaultKey& key) {
+  has_doubts_ = true;
+  if (is_only_for_doubts_) return false;
   const auto found = known_.find(key);
   if (found != known_.end()) ++found->second->count;
   return found == known_.end() && known_.size() < most_known;

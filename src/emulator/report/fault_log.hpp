@@ -41,6 +41,16 @@ struct FaultKey {
 
 class FaultLog {
  public:
+  // Such a log only remembers that something was noted.
+  static FaultLog only_for_doubts() {
+    FaultLog log;
+    log.is_only_for_doubts_ = true;
+    return log;
+  }
+  bool has_doubts() const { return has_doubts_; }
+  // For what is no fault yet, but what a later check must know of.
+  void doubt() { has_doubts_ = true; }
+
   // `describe` returns the Fault. It is slow, and is called only for the first of those alike.
   template <typename Describe>
   void note(const FaultKey& key, const Describe& describe) {
@@ -93,6 +103,8 @@ class FaultLog {
   std::map<FaultKey, Entry*> known_;
   bool is_holding_ = false;
   bool has_faults_ = false;
+  bool is_only_for_doubts_ = false;
+  bool has_doubts_ = false;
   std::string held_;
   std::size_t held_shown_ = 0;  // so many of its bytes
 };

@@ -1,8 +1,27 @@
 // Launches from kernels. CUDA does not promise that a child runs beside its parent. Here it runs
 // after its parent's whole grid, as a part of the same task.
+#include <cfenv>
+
 #include "device.hpp"
 
 namespace emulator {
+namespace {
+
+// The host's own code may round otherwise, or flush tiny numbers, as -ffast-math makes it do.
+class UsualArithmetic {
+ public:
+  UsualArithmetic() {
+    std::fegetenv(&of_host_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  UsualArithmetic(const UsualArithmetic&) = delete;
+  ~UsualArithmetic() { std::fesetenv(&of_host_); }
+
+ private:
+  std::fenv_t of_host_{};
+};
+
+}  // namespace
 
 // The kernel stores the arguments at the address that this returns.
 Address Device::prepare_launch(const Worker& /*parent*/, ThreadAt who, const Kernel& kernel,
@@ -41,6 +60,7 @@ int Device::launch_prepared(const Worker& parent, ThreadAt who, Address argument
 
 // A grid's children, and all of theirs, come before its tail launches.
 void run_with_children(Device& device, const Launch& first) {
+  const UsualArithmetic arithmetic;
   run_kernel(device, first);
   for (std::vector<Launch> waiting;;) {
     for (std::vector<Launch>* launches : {&device.tail_launches, &device.child_launches}) {

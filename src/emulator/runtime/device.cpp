@@ -8,18 +8,19 @@
 
 using namespace emulator;
 
-// mylab sets the variables, for its options --no-check and --sample and for grading.
-Device::Device() : machine_bytes(memory_of_machine()) {
+// mylab sets the variables, for its options --no-check, --sample and --follow, and for grading.
+Device::Device() : progress(new_progress_notes(*this)), machine_bytes(memory_of_machine()) {
   if (std::getenv("MYTOY_NO_CHECK") == nullptr)
     checks = {new_race_check(faults), new_memory_check(faults, regions)};
   if (const char* blocks = std::getenv("MYTOY_SAMPLE"))
     sampled_blocks = std::strtol(blocks, nullptr, 10);
   samples_any_kernel = std::getenv("MYTOY_SAMPLE_ANY_KERNEL") != nullptr;
   tools = checks;
-  tools.insert(tools.end(), {new_barrier_check(faults), new_clock_check(faults),
-                             new_progress_notes(*this), &the_timer()});
+  tools.insert(tools.end(), {new_barrier_check(faults), new_clock_check(faults), progress, &repeats,
+                             &the_timer()});
   if (const char* most = std::getenv("MYTOY_MOST_INSTRUCTIONS"))
     tools.push_back(new_instruction_limit(faults, std::strtoll(most, nullptr, 10)));
+  if (const char* choice = std::getenv("MYTOY_FOLLOW")) tools.push_back(new_follower(choice));
   faults.before_first_fault = [this] { report_unseen_errors(*this); };
   device_of_process = device_of_this_thread = this;
   catch_crashes();
@@ -84,6 +85,7 @@ cudaError_t cudaDeviceReset() {
   while (!device.streams.empty()) cudaStreamDestroy(*device.streams.begin());
   while (!device.events.empty()) cudaEventDestroy(*device.events.begin());
   reset_memory(device);
+  device.repeats.forget_all();
   return cudaSuccess;
 }
 

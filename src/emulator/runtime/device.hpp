@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "emulator/report/words.hpp"
+#include "emulator/shortcuts/all_cores.hpp"
 
 namespace emulator {
 
@@ -149,6 +150,10 @@ struct Device final : KernelServices {
   std::vector<Tool*> tools;
   std::vector<Tool*> checks;  // those tools that stop_checking() takes away
   Worker worker{regions, *this, tools};
+  Tool* progress;
+  Repeats repeats;
+  AllCores all_cores{worker, *progress};
+  s64 services_given = 0;  // to kernels, such as a printf
   HostWatch host_watch;
 
   std::map<const void*, DeviceTexts> texts;  // by the object's fat binary

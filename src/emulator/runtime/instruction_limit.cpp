@@ -9,6 +9,7 @@ class InstructionLimit final : public Tool {
  public:
   InstructionLimit(FaultLog& faults, s64 most) : faults_(faults), left_(most) {}
 
+  bool must_watch() const override { return true; }
   void block_enters(Worker& worker, bool /*is_new*/) override {
     for (Warp& warp : worker.block->warps) warp.add_follower(*this);
   }

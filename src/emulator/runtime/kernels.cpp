@@ -21,9 +21,55 @@ double share_to_run(Device& device, const Launch& launch) {
   return 1.0 * wanted / blocks;
 }
 
+std::vector<Tool*> watchers_of(const Device& device) {
+  std::vector<Tool*> watchers;
+  std::copy_if(device.tools.begin(), device.tools.end(), std::back_inserter(watchers),
+               std::mem_fn(&Tool::must_watch));
+  return watchers;
+}
+
+// The launch is known to be sound. It runs again only for a tool that has not watched it before.
+void repeat(Device& device, const Launch& launch, Repeats::Done& done) {
+  std::vector<Tool*> tools{device.progress};
+  for (Tool* watcher : watchers_of(device)) {
+    const std::function<void()>& replay = done.replays[watcher];
+    replay ? replay() : tools.push_back(watcher);
+  }
+  if (tools.size() == 1) return;
+  Worker(device.regions, device, tools).run(launch);
+  for (Tool* tool : tools) done.replays[tool] = tool->replay_of_launch();
+}
+
+std::optional<Stop> run_afresh(Device& device, const Launch& launch, std::string key) {
+  const std::vector<Tool*> watchers = watchers_of(device);
+  const s64 services_before = device.services_given;
+  const auto started = std::chrono::steady_clock::now();
+  std::optional<Touched> touched;
+  if (watchers.empty() && device.all_cores.may_help(launch))
+    touched = device.all_cores.attempt(launch);
+  std::optional<Stop> stop;
+  if (!touched) {
+    stop = device.worker.run(launch);
+    touched = device.repeats.take_touched();
+  }
+  device.all_cores.note_duration(launch, std::chrono::steady_clock::now() - started);
+  // Each repeat would have to do such things again.
+  touched->must_run_again |= stop || device.services_given != services_before ||
+                             !launch.kernel->is_self_contained || launch.shape.is_cooperative;
+  if (Repeats::Done* done = device.repeats.note(std::move(key), std::move(*touched))) {
+    for (Tool* watcher : watchers) done->replays[watcher] = watcher->replay_of_launch();
+  }
+  return stop;
+}
+
 }  // namespace
 
 void run_kernel(Device& device, Launch launch) {
+  launch.swaps_starts = device.swaps_starts;
+  launch.sampled_share = share_to_run(device, launch);
+  std::string key = key_of(launch);
+  if (Repeats::Done* done = device.repeats.find(key)) return repeat(device, launch, *done);
+
   // The Toolkit's cooperative_groups/details/driver_abi.h has two words there, which start as 0.
   Region* workspace =
       launch.shape.is_cooperative
@@ -31,9 +77,7 @@ void run_kernel(Device& device, Launch launch) {
           : nullptr;
   if (workspace != nullptr) launch.grid_workspace = workspace->usable.first;
   const FaultLog rehearsed = rehearse(device, launch);
-  launch.swaps_starts = device.swaps_starts;
-  launch.sampled_share = share_to_run(device, launch);
-  const std::optional<Stop> stop = device.worker.run(launch);
+  const std::optional<Stop> stop = run_afresh(device, launch, std::move(key));
   if (workspace != nullptr) free_region(device, *workspace, launch.place);
   device.faults.adopt(rehearsed);
   if (!stop) return;
@@ -49,6 +93,7 @@ void run_kernel(Device& device, Launch launch) {
 }
 
 void Device::print(const Launch& launch, const std::string& text) {
+  ++services_given;
   if (is_exiting) {
     print_note_once(*this,
                     "the program ended without waiting for kernel " + launch.kernel->name.name +
@@ -65,6 +110,7 @@ void Device::assertion_failed(const Worker& running, ThreadAt who, const std::st
 }
 
 Address Device::allocate(std::size_t bytes, const CodePlace* place) {
+  ++services_given;
   has_used_heap = true;
   const std::size_t limit = limits[cudaLimitMallocHeapSize];
   const Region* region =
@@ -80,6 +126,7 @@ Address Device::allocate(std::size_t bytes, const CodePlace* place) {
 }
 
 bool Device::release(Address address, const CodePlace* place) {
+  ++services_given;
   Region* region = regions.around(address);
   if (region == nullptr || region->origin != Origin::kernel_heap ||
       region->usable.first != address || region->is_freed())

@@ -2,6 +2,7 @@
 // the faults so far are printed. Notes, and Ctrl-C, say where the kernel is.
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <thread>
 #include <utility>
@@ -34,6 +35,7 @@ class ProgressNotes final : public Tool {
 
   void grid_starts(Worker& worker) override {
     busy_worker = &worker;
+    started_ = Clock::now();
     if (std::exchange(has_started_, true)) return;
     std::thread([this] { count_seconds(); }).detach();
     for (const int signal : {SIGINT, SIGTERM}) {
@@ -44,6 +46,8 @@ class ProgressNotes final : public Tool {
   }
   void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) override {
     busy_worker = nullptr;
+    in_earlier_kernels_ += Clock::now() - started_;
+    ++earlier_kernels_;
     if (caught_signal != 0) end_by(caught_signal);
   }
 
@@ -62,7 +66,8 @@ class ProgressNotes final : public Tool {
         (signal != 0 ? "note: interrupted" : "note: after " + std::to_string(seconds) + " s") +
         " on the CPU back end, kernel " + launch.kernel->name.name + " is at block " +
         with_commas(worker.block->number + 1) + " of " + with_commas(volume(launch.shape.grid)) +
-        ", in " + line_of(place_of(op, *worker.path.frame)).name() + '\n');
+        ", in " + line_of(place_of(op, *worker.path.frame)).name() + '\n' +
+        (signal != 0 ? "" : forecast(worker)));
     if (device_.sampled_blocks == 0 && !launch.kernel->blocks_may_cooperate &&
         volume(launch.shape.grid) >= 1024)
       print_note_once(device_, "with --sample 256, a profile runs only 256 blocks of each launch.");
@@ -70,6 +75,35 @@ class ProgressNotes final : public Tool {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
+
+  static std::string in_words(Seconds time) {
+    const double seconds = std::ceil(time.count());
+    return seconds < 120 ? with_commas(std::llround(seconds)) + " s"
+                         : counted(std::llround(seconds / 60), "minute");
+  }
+
+  // The blocks that are left are taken to be like those so far, and so are the queued launches.
+  std::string forecast(const Worker& worker) const {
+    const s64 done = worker.block->number;
+    const auto is_launch = [](const auto& task) {
+      return task.second.operation.launch.has_value();
+    };
+    const s64 queued = std::count_if(device_.pending.begin(), device_.pending.end(), is_launch);
+    if (done == 0) return "";
+    const Seconds so_far = Clock::now() - started_;
+    const Seconds whole =
+        so_far * static_cast<double>(volume(worker.launch->shape.grid)) / static_cast<double>(done);
+    const Seconds each = (in_earlier_kernels_ + whole) / static_cast<double>(earlier_kernels_ + 1);
+    return "      This kernel should need about " + in_words(whole - so_far) + " more." +
+           (queued == 0 ? ""
+                        : " The " + with_commas(queued) + " queued after it should need about " +
+                              in_words(each * static_cast<double>(queued)) +
+                              ", unless they repeat it in vain.") +
+           '\n';
+  }
+
   void count_seconds() {
     for (;;) {
       std::this_thread::sleep_for(std::chrono::seconds(1));
@@ -84,6 +118,9 @@ class ProgressNotes final : public Tool {
   bool has_started_ = false;
   std::atomic<int> seconds_{0};
   int next_note_ = 5;
+  Clock::time_point started_;
+  Seconds in_earlier_kernels_{};
+  s64 earlier_kernels_ = 0;
 };
 
 }  // namespace

@@ -111,6 +111,8 @@ FaultLog rehearse(Device& device, Launch launch) {
   if (launch.kernel == nullptr) return {};
   // The last block is the one that runs over the end of the input.
   launch.starts_with_last_block = true;
+  launch.swaps_starts = false;
+  launch.sampled_share = 1;
 
   const s64 share = steps_left / 2;
   const s64 extra = steps_left == steps_for_a_kernel ? steps_for_two_blocks : 0;

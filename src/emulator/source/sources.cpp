@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <mutex>
 
 #include "tokens.hpp"
 
@@ -53,6 +54,8 @@ Line line_of(const CodePlace* place) {
 }
 
 void look_up_lines(const std::vector<const CodePlace*>& places) {
+  static std::mutex turn;  // The checks of several cores may ask at once.
+  const std::lock_guard guard(turn);
   for (const CodePlace* place : places) {
     if (place->looks_up != nullptr) return place->looks_up->look_up(places);
   }

@@ -18,4 +18,7 @@ Tool* new_clock_check(FaultLog& faults);
 // Threads that wait at different barriers, or go around a barrier or a warp function.
 Tool* new_barrier_check(FaultLog& faults);
 
+// `choice` names a block and a thread, as in "3,17" or "(1,2),(0,5)".
+Tool* new_follower(const std::string& choice);
+
 }  // namespace emulator

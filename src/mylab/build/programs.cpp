@@ -47,9 +47,11 @@ std::optional<Variant> build_if_program(const VariantBuilder& builder, const Scr
 
 ProgramEnding run_built(const Variant& built, const ScratchFolder& scratch,
                         const ProgramOptions& options, std::vector<std::string> environment) {
-  environment.insert(environment.end(),
-                     {asking_for_outcomes(scratch.path()), target_named(options.arch).setting(),
-                      options.unchecked ? "MYTOY_NO_CHECK=1" : "MYTOY_NO_CHECK"});
+  environment.insert(
+      environment.end(),
+      {asking_for_outcomes(scratch.path()), target_named(options.arch).setting(),
+       options.unchecked ? "MYTOY_NO_CHECK=1" : "MYTOY_NO_CHECK",
+       options.followed.empty() ? "MYTOY_FOLLOW" : "MYTOY_FOLLOW=" + options.followed});
   Command command{
       {is_source_file(options.file) ? fs::path(options.file).stem().string() : options.file},
       {},

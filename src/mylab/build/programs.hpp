@@ -13,6 +13,7 @@ struct ProgramOptions {
   std::vector<std::string> header_folders, macros, libraries;
   bool unchecked = false;
   std::string arch;
+  std::string followed;  // a block and a thread
   std::vector<std::string> arguments;
 
   // The words after the first file are all arguments at first. This takes the source files from

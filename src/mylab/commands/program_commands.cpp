@@ -16,7 +16,14 @@ namespace toy::mylab {
 namespace {
 
 int run_program(const ProgramOptions& options) {
-  const VariantBuilder builder;
+  const std::string index = R"(([0-9]{1,10}|\([0-9]{1,10}(, ?[0-9]{1,10}){1,2}\)))";
+  if (!options.followed.empty() &&
+      matched(('^' + index + ", ?" + index + '$').c_str(), options.followed).empty())
+    throw InputError("--follow " + excerpt(options.followed) +
+                     " is not a block and a thread, as in --follow 3,17 or --follow '(1,2),(0,5)'");
+  // A GPU cannot be followed.
+  const VariantBuilder builder =
+      options.followed.empty() ? VariantBuilder() : VariantBuilder::for_profiles();
   catch_interrupts();
   const ScratchFolder scratch = builder.scratch_folder();
   const std::optional<Variant> built = build_if_program(builder, scratch, options);
@@ -56,6 +63,8 @@ void add_run(CommandLine& line, int& status) {
                 "Its other .cu, .cpp and .c files. After --, its arguments");
   add_build_options(command, *options);
   add_arch_option(command, options->arch);
+  command.text("--follow", options->followed,
+               "BLOCK,THREAD: print the lines that this thread runs, and what it loads and stores");
   command.flag("--no-check", options->unchecked, "Faster: leave out the checks of memory");
 }
 

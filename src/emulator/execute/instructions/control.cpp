@@ -60,6 +60,7 @@ void decode_call(Decoder& decoder) {
     require(!call.callee->function->is_kernel);
     decoder.emit(Op::call, nullptr);
   } else {
+    decoder.code.is_self_contained &= call.callee->function->name.rfind("__cuda", 0) != 0;
     require(decoder.emit(Op::compute, library_function(call.callee->function->name)).run !=
             nullptr);
   }

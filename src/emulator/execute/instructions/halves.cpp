@@ -120,12 +120,14 @@ u32 narrowed(Real value, u32 bits) {
   if (sizeof(Real) == 4 || !std::isnan(value)) return recipe.bits_of(value, recipe.operation);
   // The NaN of a double keeps its sign and its first bits.
   const auto nan = bit_cast<u64>(quieted(value));
-  return (nan >> 63 << 15) | recipe.format().infinity() | nan << 12 >> (64 - recipe.format().fraction_bits);
+  return (nan >> 63 << 15) | recipe.format().infinity() |
+         nan << 12 >> (64 - recipe.format().fraction_bits);
 }
 
 double half_as_double(u32 bits) {
   if ((bits & 0x7FFF) <= half_format.infinity()) return from_half(bits);
-  return quieted(bit_cast<double>(u64{bits} >> 15 << 63 | u64{0x7FF} << 52 | u64{bits & 0x3FF} << 42));
+  return quieted(
+      bit_cast<double>(u64{bits} >> 15 << 63 | u64{0x7FF} << 52 | u64{bits & 0x3FF} << 42));
 }
 
 u32 from_whole(u64 value, bool is_signed, u32 bits) {

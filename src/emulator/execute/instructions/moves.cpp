@@ -170,6 +170,7 @@ Register special_register(Decoder& decoder, const std::string& name) {
   if (name == "%nwarpid") return decoder.constant(64);
   if (const std::optional<Register> table = of_lane_number(decoder, name)) return *table;
   require(name == "%clock" || name == "%clock64" || name == "%globaltimer");
+  decoder.code.is_self_contained = false;
   return decoder.emit(Op::compute, read_clock, {decoder.temporary(8)}).results[0];
 }
 

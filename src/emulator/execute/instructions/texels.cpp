@@ -33,10 +33,14 @@ s64 face_of_cube(std::array<double, 3>& place) {
 
 // A GPU rounds the products of the fractions to 8 bits too, so that the weights add up to 1.
 float weight_of(int corner, const std::array<double, 3>& fractions) {
-  const auto part = [](double whole, double fraction) { return std::floor(256 * whole * fraction + 0.5) / 256; };
+  const auto part = [](double whole, double fraction) {
+    return std::floor(256 * whole * fraction + 0.5) / 256;
+  };
   const double layer = corner >= 4 ? fractions[2] : 1 - fractions[2];
-  const double right = part(layer, fractions[0]), below = part(layer, fractions[1]), both = part(right, fractions[1]);
-  return static_cast<float>(std::array{layer - right - below + both, right - both, below - both, both}[corner % 4]);
+  const double right = part(layer, fractions[0]), below = part(layer, fractions[1]),
+               both = part(right, fractions[1]);
+  return static_cast<float>(
+      std::array{layer - right - below + both, right - both, below - both, both}[corner % 4]);
 }
 
 }  // namespace

@@ -28,6 +28,10 @@ class BarrierCheck final : public Tool {
  public:
   explicit BarrierCheck(FaultLog& faults) : faults_(faults) {}
 
+  std::unique_ptr<Tool> new_twin(FaultLog& doubts, const Launch& /*launch*/) const override {
+    return std::make_unique<BarrierCheck>(doubts);
+  }
+
   void block_enters(Worker& worker, bool is_new) override {
     if (blocks_.size() <= static_cast<std::size_t>(worker.block->slot))
       blocks_.resize(worker.block->slot + 1);

@@ -67,12 +67,38 @@ Count KernelCounts::launch_ended(const Launch& launch, bool was_stopped) {
 
   const auto shared_bytes =
       static_cast<Count>(launch.kernel->static_shared_bytes + launch.shape.shared_bytes);
-  auto shape = std::find_if(sums_.shapes.begin(), sums_.shapes.end(), [&](const LaunchShape& one) {
-    return one.block_size == block_size && one.shared_bytes == shared_bytes;
-  });
-  if (shape == sums_.shapes.end()) shape = sums_.shapes.insert(shape, {block_size, shared_bytes});
-  shape->blocks += blocks;
+  sums_.shapes.push_back({block_size, shared_bytes, blocks});
   return std::exchange(steps_, {}).all;
+}
+
+void KernelCounts::add(const KernelCounts& other) {
+  const KernelProfile& more = other.sums_;
+  sums_.was_stopped |= more.was_stopped;
+  for (const auto count : {&KernelProfile::skipped_blocks, &KernelProfile::launches,
+                           &KernelProfile::blocks, &KernelProfile::warps, &KernelProfile::threads,
+                           &KernelProfile::idle_warps, &KernelProfile::idle_blocks})
+    sums_.*count += more.*count;
+  for (const auto balance : {&KernelProfile::warp_balance, &KernelProfile::block_balance}) {
+    (sums_.*balance).busiest_steps += (more.*balance).busiest_steps;
+    (sums_.*balance).mean_steps += (more.*balance).mean_steps;
+  }
+  for (const LaunchShape& added : more.shapes) {
+    const auto shape =
+        std::find_if(sums_.shapes.begin(), sums_.shapes.end(), [&](const LaunchShape& one) {
+          return one.block_size == added.block_size && one.shared_bytes == added.shared_bytes;
+        });
+    shape == sums_.shapes.end() ? sums_.shapes.push_back(added)
+                                : void(shape->blocks += added.blocks);
+  }
+  for (const auto& [place, counts] : other.places_) {
+    PlaceCounts& own = at(place);
+    own.tally += counts.tally;
+    for (std::size_t act = 0; act < act_names.size(); ++act) {
+      if (counts.waste_of_example[act] <= own.waste_of_example[act]) continue;
+      own.examples[act] = counts.examples[act];
+      own.waste_of_example[act] = counts.waste_of_example[act];
+    }
+  }
 }
 
 Tally KernelCounts::total() const {

@@ -25,12 +25,16 @@ class KernelCounts {
     return *counts;
   }
 
-  // For each warp of a block, then for the block, and after all blocks for the launch.
+  // For each warp of a block, then for the block, and after all blocks for the launch. That is
+  // for the counts of one launch.
   void warp_ended(Count steps, bool touched_memory);
   void block_ended(bool touched_global_memory);
   void block_was_skipped() { ++steps_.skipped_blocks; }
   // Returns its steps.
   Count launch_ended(const Launch& launch, bool was_stopped);
+
+  // The counts of later launches of the same kernel.
+  void add(const KernelCounts& other);
 
   Tally total() const;
   KernelProfile by_line(std::map<std::string, std::string>& sources) const;

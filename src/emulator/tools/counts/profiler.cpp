@@ -34,17 +34,22 @@ class Profiler final : public Tool {
     order_.host_resumed(wait);
   }
 
+  bool must_watch() const override { return is_on_; }
+  std::function<void()> replay_of_launch() override {
+    return [this, launch = last_] { count(*launch); };
+  }
+
   void grid_starts(Worker& worker) override {
     if (!is_on_) return;
     if (rounds_to_zero_) std::fesetround(FE_TOWARDZERO);
-    const auto [counts, is_new] =
-        counts_.try_emplace(worker.launch->kernel, *worker.launch->kernel);
-    if (is_new) kernels_.push_back(&counts->second);
-    launch_ = std::make_unique<LaunchCounts>(counts->second, crowds);
+    last_ = std::make_shared<Counted>(*worker.launch->kernel);
+    launch_ = std::make_unique<LaunchCounts>(last_->counts, last_->crowds);
   }
   void grid_ends(Worker& worker, bool was_stopped) override {
     if (rounds_to_zero_) std::fesetround(FE_TONEAREST);
-    if (launch_) steps_ += std::exchange(launch_, nullptr)->grid_ends(worker, was_stopped);
+    if (!launch_) return;
+    last_->steps = std::exchange(launch_, nullptr)->grid_ends(worker, was_stopped);
+    count(*last_);
   }
   void block_enters(Worker& worker, bool is_new) override {
     if (!launch_) return;
@@ -91,6 +96,24 @@ class Profiler final : public Tool {
   Crowds crowds;
 
  private:
+  // One launch.
+  struct Counted {
+    explicit Counted(const Kernel& kernel) : kernel(kernel), counts(kernel) {}
+    const Kernel& kernel;
+    KernelCounts counts;
+    Crowds crowds;
+    Count steps = 0;
+  };
+
+  void count(const Counted& launch) {
+    const auto [counts, is_new] = counts_.try_emplace(&launch.kernel, launch.kernel);
+    if (is_new) kernels_.push_back(&counts->second);
+    counts->second.add(launch.counts);
+    crowds = {std::max(crowds.global, launch.crowds.global),
+              std::max(crowds.shared, launch.crowds.shared)};
+    steps_ += launch.steps;
+  }
+
   static bool is_of_host(const Region* region) {
     return region == nullptr || region->space == Space::pinned;
   }
@@ -103,6 +126,7 @@ class Profiler final : public Tool {
   Count managed_bytes_before_ = 0;  // when counting was last switched
   // With kernels that round otherwise than the host, a result shows which of them computed it.
   bool rounds_to_zero_ = std::getenv("MYTOY_KERNELS_ROUND_TO_ZERO") != nullptr;
+  std::shared_ptr<Counted> last_;
   std::unique_ptr<LaunchCounts> launch_;
   WorkOrder order_;
   TaskId task_ = 0;

@@ -11,7 +11,22 @@ namespace {
 class MemoryCheck final : public Tool {
  public:
   MemoryCheck(FaultLog& faults, Regions& regions)
-      : faults_(faults), copies_(regions), host_reads_(faults, regions, copies_) {}
+      : faults_(faults),
+        regions_(regions),
+        copies_(regions),
+        host_reads_(faults, regions, copies_) {}
+
+  std::unique_ptr<Tool> new_twin(FaultLog& doubts, const Launch& /*launch*/) const override {
+    auto twin = std::make_unique<MemoryCheck>(doubts, regions_);
+    twin->unset_ = unset_;
+    twin->copies_.take_regions_of(copies_);
+    return twin;
+  }
+  void learn_from(Tool& twin) override {
+    auto& other = static_cast<MemoryCheck&>(twin);
+    for (const BlockState& block : other.blocks_) other.unset_.forget(block.shared);
+    unset_.learn_from(other.unset_);
+  }
 
   void region_changed(const Region& region) override {
     unset_.forget(region);
@@ -28,7 +43,7 @@ class MemoryCheck final : public Tool {
     const Span shared{address_of(block.shared_memory.data()),
                       block.shared_memory.size() * sizeof(u64)};
     fill_as_unset(pointer_to(shared.first), shared.bytes);
-    unset_.forget(shared);
+    unset_.forget(blocks_[block.slot].shared = shared);
   }
 
   // A GPU would not notice such an access either, so the kernel goes on.
@@ -196,6 +211,7 @@ class MemoryCheck final : public Tool {
         report(worker, value, who);
         continue;
       }
+      if (access.region->space != Space::shared) faults_.doubt();
       if (copied == 0)
         copies_.note(*access.region, copies_.trail_of(*value.region, value.span.first), who.place);
       copied |= lane_bits[lane];
@@ -230,9 +246,11 @@ class MemoryCheck final : public Tool {
   struct BlockState {
     Warps warps;
     PendingCopies pending;
+    Span shared;
   };
 
   FaultLog& faults_;
+  Regions& regions_;
   UnsetBytes unset_;
   UnsetCopies copies_;
   HostReads host_reads_;

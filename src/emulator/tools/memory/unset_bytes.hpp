@@ -33,6 +33,8 @@ class UnsetBytes {
   void note_atomic(const WarpAccess& access);
   void note_copy_into(const Region& region) { copied_into_.insert(&region); }
 
+  void learn_from(UnsetBytes& other) { stored_.merge(other.stored_); }
+
   // This is quick, and errs only towards yes.
   static bool may_be_unset(const WarpAccess& access);
   // `first` is where the host holds the start of the region, and `span` is in the host's memory

@@ -23,6 +23,7 @@ class UnsetCopies {
   Trail trail_of(const Region& region, Address address) const;
   void forget(const Region& region) { in_regions_.erase(&region); }
   void note(const Region& target, Trail trail, const CodePlace* copy);
+  void take_regions_of(const UnsetCopies& other) { in_regions_ = other.in_regions_; }
   bool is_target(const Region& region) const {
     return !in_regions_.empty() && in_regions_.count(&region) > 0;
   }

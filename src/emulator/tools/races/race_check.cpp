@@ -16,7 +16,7 @@ constexpr int thorough_accesses = 1 << 16;
 bool orders_some_threads(const Op& op) {
   if (op.instruction == nullptr) return false;
   const std::string& name = op.instruction->name;
-  if (op.kind == Op::warp_function && static_cast<WarpFunction>(op.value) == WarpFunction::sync)
+  if (op.kind == Op::warp_function && name.rfind("bar", 0) == 0)
     return static_cast<Lanes>(op.instruction->operands[0].value) != all_lanes;
   return name.rfind("membar", 0) == 0 || name.rfind("fence", 0) == 0 ||
          name.find(".release") != std::string::npos;
@@ -29,6 +29,22 @@ Scope scope_of(const WarpAccess& access) {
 class RaceCheck final : public Tool {
  public:
   explicit RaceCheck(FaultLog& faults) : races_(timeline_, sites_, waits_, faults) {}
+
+  // A launch that can race with no other task, and not with the host, need leave no stamps.
+  bool must_watch() const override { return !timeline_.is_task_alone(); }
+  std::unique_ptr<Tool> new_twin(FaultLog& doubts, const Launch& launch) const override {
+    auto twin = std::make_unique<RaceCheck>(doubts);
+    twin->thorough_left_ = thorough_left_;
+    twin->task_queued(1, {}, {launch.kernel->name.name, launch.place, nullptr, launch.shape});
+    twin->task_starts(1);
+    return twin;
+  }
+  void learn_from(Tool& twin) override {
+    for (const auto& [code, left] : static_cast<RaceCheck&>(twin).thorough_left_) {
+      int& own = thorough_left_.try_emplace(code, left).first->second;
+      own = std::min(own, left);
+    }
+  }
 
   void region_changed(const Region& region) override {
     races_.settle();
@@ -99,7 +115,7 @@ class RaceCheck final : public Tool {
   }
 
   void accesses(Worker& worker, const WarpAccess& access) override {
-    if (!access.op->is_speculative) check(worker, access);
+    if (!access.op->is_speculative && !worker.reads_unchanging_memory) check(worker, access);
   }
   void uses_loaded(Worker& worker, const WarpAccess& access) override { check(worker, access); }
 

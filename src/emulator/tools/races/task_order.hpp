@@ -32,6 +32,7 @@ class TaskOrder {
  public:
   void add(TaskId id, const std::vector<TaskId>& after, const Operation& operation, Tick now);
   const TaskNode& operator[](TaskId id) const { return nodes_.at(id); }
+  bool is_one_chain() const { return chains_.size() == 1; }
   // `later` must be the task that is running.
   bool precedes(const TaskNode& earlier, const TaskNode& later);
 

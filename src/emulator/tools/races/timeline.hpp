@@ -74,6 +74,8 @@ class Timeline {
   void host_accessed() { last_host_access_ = now_; }
 
   bool is_in_task() const { return actor().task != nullptr; }
+  // Every other task, and all that the host has done, is ordered before or after the running task.
+  bool is_task_alone() const { return follows_all_ != nullptr && tasks_.is_one_chain(); }
   bool is_in_kernel() const { return block_ != nullptr; }
   bool has_fences() const { return !fences_.empty(); }
   const CodePlace* vain_wait_of_host() const { return vain_wait_; }

@@ -187,7 +187,8 @@ Step step_for_part(const Op& op) {
   Step step;
   if (op.starts_instruction && is_texel) step.cost.slots = fetch_slots;
   // The assembler leaves the loads of the next fragments behind a wmma.
-  if (op.starts_instruction && op.instruction->name.rfind("wmma.mma", 0) == 0) step.kind = Step::turn;
+  if (op.starts_instruction && op.instruction->name.rfind("wmma.mma", 0) == 0)
+    step.kind = Step::turn;
   if (op.kind == Op::memory) {
     step = {{is_texel ? 0.1 : 0.25}, Step::access};
     step.is_read_only = is_texel;

@@ -37,7 +37,7 @@ class Timer final : public Tool {
   // A GPU may run a kernel's children side by side. Here their times add up.
   void child_starts(const Operation& /*launch*/) override {
     last_launch_.alone_us[Limit::latency] += kernel_start_us;
-    if ((is_on_ || has_timed_events) && !std::exchange(has_told_of_children_, true))
+    if (must_watch() && !std::exchange(has_told_of_children_, true))
       std::fputs(
           "note: the estimate adds up the kernels that kernels launch. It is not validated for "
           "such a program.\n",
@@ -51,8 +51,14 @@ class Timer final : public Tool {
     run_.host_resumes(nothing_is_queued);
   }
 
+  bool must_watch() const override { return is_on_ || has_timed_events; }
+  // The caches are cold for each launch, so a repeat takes just as long.
+  std::function<void()> replay_of_launch() override {
+    return [this, launch = last_] { count(launch); };
+  }
+
   void grid_starts(Worker& worker) override {
-    if (!is_on_ && !has_timed_events) return;
+    if (!must_watch()) return;
     if (!model_) model_.emplace(estimated_card());
     running_ = &*model_;
     running_->grid_starts(*worker.launch);
@@ -84,15 +90,9 @@ class Timer final : public Tool {
   }
   void grid_ends(Worker& worker, bool /*was_stopped*/) override {
     if (running_ == nullptr) return;
-    const LaunchEstimate own = running_->grid_ends();
-    last_launch_.alone_us += own.alone_us;
-    last_launch_.whole_gpu_us += own.whole_gpu_us;
-    last_launch_.fills_gpu |= own.fills_gpu;
-    if (is_on_) {
-      const auto [place, is_new] = places_.try_emplace(worker.launch->kernel, places_.size());
-      if (is_new) estimate_->kernels.emplace_back();
-      running_->add_to(estimate_->kernels[place->second], own);
-    }
+    last_ = {worker.launch->kernel, running_->grid_ends(), {}};
+    running_->add_to(last_.parts, last_.launch);
+    count(last_);
     running_ = nullptr;
   }
 
@@ -115,6 +115,23 @@ class Timer final : public Tool {
   bool has_seen_managed_memory = false;
 
  private:
+  struct Estimated {
+    const Kernel* kernel = nullptr;
+    LaunchEstimate launch;
+    KernelEstimate parts;
+  };
+
+  void count(const Estimated& one) {
+    last_launch_.alone_us += one.launch.alone_us;
+    last_launch_.whole_gpu_us += one.launch.whole_gpu_us;
+    last_launch_.fills_gpu |= one.launch.fills_gpu;
+    if (!is_on_) return;
+    const auto [place, is_new] = places_.try_emplace(one.kernel, places_.size());
+    if (is_new) estimate_->kernels.emplace_back();
+    estimate_->kernels[place->second] += one.parts;
+  }
+
+  Estimated last_;
   RunModel run_{estimated_card()};
   std::optional<LaunchModel> model_;
   LaunchModel* running_ = nullptr;
