@@ -20,7 +20,7 @@ PREPROCESSING := -w $(OPENMP) @"$$VARIANT_DIR"/options -iquote"$$VARIANT_DIR"/be
 part program: HOST_HALF_ALSO := -w $(OPENMP)
 compile_part = $(if $(IS_HOST_CODE),$(call compile_host_part,"$$TOY","$$VARIANT_DIR"/toy.o,$(PREPROCESSING)),$\
                  $(call compile_cu,"$$TOY","$$VARIANT_DIR"/toy.o,--extended-lambda $(if $(IS_RELOCATABLE),-rdc=true) \
-                   $(if $(CUDA_ARCH),,--older-cuda) $(PREPROCESSING:%=-Xcompiler %)))
+                   $(OLDER_CUDA) $(PREPROCESSING:%=-Xcompiler %)))
 
 PARTS := $(foreach folder,. $(OTHER_PARTS),"$$VARIANT_DIR"/$(folder)/toy.o)
 # A lab includes gpu/demo.hpp. On a GPU, a program that is built for a profile leaves a trace.

@@ -73,8 +73,9 @@ else
   # The host's half keeps each device function, and calls none.
   HOST_HALF := $(CXX) $(HOST_FLAGS) -Wno-psabi -Wno-unused-function \
                $(if $(SANITIZED),-O0 $(SANITIZERS),-O1 $(if $(IS_CLANG),$(CLANG_CHECKS),$(GCC_CHECKS)))
+  OLDER_CUDA := --older-cuda src/emulator/driver/cuda_12.h
   compile_cu = $(DRIVER) cu $(1) $(2) $(CU_COMPILER) $(filter-out -MMD -MP,$(3)) -- $(HOST_HALF) $(HOST_HALF_ALSO)
-  compile_host_part = $(DRIVER) host $(1) $(2) $(CXX) $(if $(IS_C),,-std=c++17) $(TOOLKIT_INCLUDES) $(3) --older-cuda -- \
+  compile_host_part = $(DRIVER) host $(1) $(2) $(CXX) $(if $(IS_C),,-std=c++17) $(TOOLKIT_INCLUDES) $(3) $(OLDER_CUDA) -- \
                         $(filter-out $(if $(IS_C),-std=c++17),$(HOST_HALF)) $(HOST_HALF_ALSO)
   link_plain_cuda = { errors=$$($(link_host) 2>&1) || printf '%s\n' "$$errors" | sh mk/link_failed.sh $(1); }
   link_cuda = $(link_plain_cuda)

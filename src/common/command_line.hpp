@@ -52,23 +52,26 @@ class CommandLine {
     return add_whole_number(name, store, least, most, help);
   }
 
+  // What follows "--" is for another program, and is not parsed.
+  void keep_words_after_dashes();
+
   void footer(const std::string& text);
 
   // False when the user asked for help, which has then been printed. Throws InputError, which
   // ends with `advice`.
   bool parse(int argc, char** argv, const std::string& advice);
   bool names_a_command() const;
-  // For an action: so many of the words came after "--".
-  std::size_t words_after_dashes() const { return words_after_dashes_; }
+  // For the action of a command that keeps them.
+  const Words& words_after_dashes() const { return words_after_dashes_; }
   std::string help() const;
 
  private:
-  explicit CommandLine(std::shared_ptr<CLI::App> app) : app_(std::move(app)) {}
   Argument add_whole_number(const std::string& name, std::function<void(std::int64_t)> store,
                             std::int64_t least, std::int64_t most, const std::string& help);
 
   std::shared_ptr<CLI::App> app_;
-  std::size_t words_after_dashes_ = 0;
+  std::shared_ptr<Words> commands_that_keep_ = std::make_shared<Words>();
+  Words words_after_dashes_;
 };
 
 }  // namespace toy

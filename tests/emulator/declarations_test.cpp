@@ -1,6 +1,5 @@
 // What the driver reads from a file's text.
-// NOLINTNEXTLINE(bugprone-suspicious-include): the driver is a program, and is in no library
-#include "emulator/driver/declarations.cpp"
+#include "emulator/driver/declarations.hpp"
 
 #include <gtest/gtest.h>
 

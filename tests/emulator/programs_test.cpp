@@ -17,12 +17,13 @@ std::vector<std::string> cases_in(const std::string& program) {
 
 class Programs : public OnBothBackends {
  protected:
-  std::string build_named(const std::string& name) const {
-    return build_program(path_of_program(name), scratch, builder());
+  std::string build_named(const std::string& name,
+                          const std::vector<std::string>& libraries = {}) const {
+    return build_program(path_of_program(name), scratch, builder(), libraries);
   }
 
-  void expect_right(const std::string& file) const {
-    const std::string program = build_named(file);
+  void expect_right(const std::string& file, const std::vector<std::string>& libraries = {}) const {
+    const std::string program = build_named(file, libraries);
     for (const std::string& name : cases_in(program)) {
       // They leave their memory to the end of the process, as small programs do.
       const Finished result =
@@ -39,6 +40,11 @@ TEST_P(Programs, FlagsLocksAndBoundsRaiseNoAlarm) { expect_right("right_sharing"
 TEST_P(Programs, UnsetValuesEarlyClocksAndSeenErrorsRaiseNoAlarm) { expect_right("right_values"); }
 TEST_P(Programs, EachKindOfMemoryAndOfWaitWorks) { expect_right("right_runtime"); }
 TEST_P(Programs, ThrustCubAndLibcuxxWorkUnchanged) { expect_right("right_libraries"); }
+TEST_P(Programs, TensorCoresTexturesChildrenAndHostThreadsWork) { expect_right("right_features"); }
+TEST_P(Programs, TheRoutinesOfTheLibrariesWork) {
+  if (!has_headers_of_libraries()) GTEST_SKIP() << "this nvcc lacks the libraries' headers";
+  expect_right("right_routines", {"cublas", "cusparse", "curand"});
+}
 
 TEST_P(Programs, TheRuntimeAnswersAsItDoesOnAnH100) {
   if (sanitized && !on_gpu())
@@ -100,6 +106,10 @@ TEST(Faults, OfMemoryAreNamedWithTheirLines) { expect_named("wrong_memory"); }
 TEST(Faults, OfVolatileScopesAndFencesAreNamedWithTheirCures) { expect_named("wrong_sharing"); }
 TEST(Faults, OfUnsetValuesLimitsAndIgnoredErrorsAreNamedWithTheirCauses) {
   expect_named("wrong_values");
+}
+TEST(Faults, OfTensorCoresTexturesChildrenAndRoutinesAreNamed) {
+  if (!has_headers_of_libraries()) GTEST_SKIP() << "this nvcc lacks the libraries' headers";
+  expect_named("wrong_features");
 }
 TEST(Warnings, NameTheirLinesAndLeaveTheStatusAlone) { expect_named("warned", true); }
 

@@ -30,7 +30,7 @@ const Version unedited = version_with({});
 
 TEST(CpuBackend, SaysWhichFunctionOrLibraryNeedsAGpu) {
   for (const auto& [code, name] :
-       {std::pair{"} void f() { cudaDestroyTextureObject(0);", "cudaDestroyTextureObject"},
+       {std::pair{"} void f() { cudaIpcCloseMemHandle(0);", "cudaIpcCloseMemHandle"},
         {"\n#include <curand_absent.h>\n", "curand"}}) {
     const mylab::Variant variant = cpu_builder().build(kernel_with(code), {});
     EXPECT_TRUE(variant.program.empty() && variant.needs_gpu);
@@ -53,8 +53,8 @@ const Version with_a_thread =
     version_with({{"using namespace", "#include <thread>\nusing namespace"},
                   {"const Index half",
                    "std::thread([] { cudaDeviceSynchronize(); }).join();\nconst Index half"}});
-TEST(CpuBackend, SaysThatASecondHostThreadNeedsAGpu) {
-  EXPECT_TRUE(contains(run_small(with_a_thread.program()).err, "several host threads needs a GPU"));
+TEST(CpuBackend, LetsASecondHostThreadCallCuda) {
+  EXPECT_TRUE(contains(run_small(with_a_thread.program()).out, "PASS"));
 }
 
 TEST(CpuBackend, ShowsTheErrorsAndWarningsOfNvcc) {

@@ -33,6 +33,34 @@ TEST_F(RunCommand, PassesOnArgumentsOutputAndStatusAndFindsHeaders) {
   EXPECT_FALSE(fs::exists(scratch / "made") || fs::exists("made"));
 }
 
+TEST_F(RunCommand, TakesSeveralFilesMacrosAndLibrariesAndFollowsAThread) {
+  fs::create_directory(scratch / "more");
+  save(scratch / "more/twice.cu", "__device__ float twice(float x) { return FACTOR * x; }");
+  save(scratch / "more/name.c",
+       "#include \"near.h\"\nconst char* name(void) { char* new = NAME; return crc32(0, 0, 0) == 0 "
+       "? new : 0; }");
+  const std::string text =
+      "#include <cstdio>\nextern \"C\" const char* name();\n__device__ float twice(float x);\n"
+      "__global__ void k(float* v) { v[threadIdx.y] = twice(v[threadIdx.y]); }\n"
+      "int main(int, char** argv) { float* v;\ncudaMallocManaged(&v, 8); v[0] = 1; v[1] = 1.5;\n"
+      "k<<<1, dim3(1, 2)>>>(v); cudaDeviceSynchronize(); printf(\"%g %s %s\", v[1], name(), "
+      "argv[1]); }";
+  save(scratch / "more/near.h", "unsigned long crc32(unsigned long, const void*, unsigned);");
+  const Finished result = run_text(text, {"more/twice.cu", "-DFACTOR=2", "more/name.c", "-D",
+                                          "NAME=\"a, \\\"$(touch made)\\\"\"", "-l", "z",
+                                          "--follow", "0,(0, 1)", "--", "other.cu"});
+  EXPECT_EQ(result.out, "3 a, \"$(touch made)\" other.cu") << result.err;
+  EXPECT_TRUE(contains(result.err, "follow: kernel k, block 0, thread (0, 1)\n"));
+  for (const char* step :
+       {"reads v[1] = 1", "more/twice.cu:1:  __device__ float twice", "writes v[1] = "})
+    EXPECT_TRUE(contains(result.err, step));
+  EXPECT_FALSE(contains(result.err, "v[0]") || fs::exists(scratch / "made") || fs::exists("made"));
+
+  EXPECT_TRUE(contains(run_text("", {"more/near.h"}).err, "more/near.h is no source file"));
+  EXPECT_TRUE(contains(run_text("", {"-l", "z; touch made"}).err, "is not the name of a library"));
+  EXPECT_TRUE(contains(run_text("", {"--follow", "3"}).err, "is not a block and a thread"));
+}
+
 TEST_F(RunCommand, RunsAFileThatNotepadSavedAsUtf16) {
   const Finished result =
       run_text(as_utf16("#include <cstdio>\r\nint main() { printf(\"ñ\"); }"), {"--no-check"});

@@ -2,10 +2,12 @@
 // several host threads.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_pipeline.h>
 #include <mma.h>
 
 #include <atomic>
 #include <cmath>
+#include <cuda/barrier>
 #include <thread>
 
 #include "cases.cuh"
@@ -108,6 +110,37 @@ RIGHT(wmma_on_a_tile_whose_edge_is_unset) {
   float* out = allocate<float>(15);
   multiply_part_of_tile<<<1, 32>>>(out);
   EXPECT(holds(out, 15, [](int) { return 32; }));
+}
+
+// The input ends in the middle of a thread's 16 bytes.
+__global__ void copy_with_zeros(const char* in, int bytes, int* out) {
+  __shared__ alignas(16) char tile[32 * 16];
+  const int first = 16 * threadIdx.x;
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(tile + first))),
+               "l"(in + first), "r"(min(max(bytes - first, 0), 16))
+               : "memory");
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncthreads();
+  out[threadIdx.x] = tile[threadIdx.x + 8];
+}
+__global__ void copy_with_barrier(const int* in, int* out) {
+  __shared__ int tile[64];
+#pragma nv_diag_suppress static_var_with_dynamic_init
+  __shared__ cuda::barrier<cuda::thread_scope_block> copied;
+  if (threadIdx.x == 0) init(&copied, 64);
+  __syncthreads();
+  cuda::memcpy_async(tile + threadIdx.x, in + threadIdx.x, cuda::aligned_size_t<4>(4), copied);
+  copied.arrive_and_wait();
+  out[threadIdx.x] = tile[63 - threadIdx.x];
+}
+RIGHT(asynchronous_copies) {
+  int* out = allocate(64);
+  copy_with_zeros<<<1, 32>>>(counting<char>(21), 21, out);
+  EXPECT(holds(out, 32, [](int i) { return i + 8 < 21 ? i + 8 : 0; }));
+  copy_with_barrier<<<1, 64>>>(counting(64), out);
+  EXPECT(holds(out, 64, [](int i) { return 63 - i; }));
 }
 
 // The texel (x, y, z) holds x + 10 * y + 100 * z.

@@ -25,6 +25,12 @@ bool can_contain() {
   return syscall(landlock_create_ruleset, nullptr, 0, ask_for_version) > 0;
 }
 
+bool has_headers_of_libraries() {
+  return run_process(
+             {{mylab::last_build_config(".").nvcc, "-M", "tests/programs/right_routines.cu"}})
+      .ok();
+}
+
 const mylab::VariantBuilder& cpu_builder(bool sanitize) {
   static std::map<bool, mylab::VariantBuilder> builders;
   if (builders.count(sanitize) == 0) builders.emplace(sanitize, builder_for(false, "", sanitize));
@@ -37,8 +43,10 @@ const mylab::VariantBuilder& gpu_builder() {
 }
 
 std::string build_program(const std::string& path, const ScratchFolder& folder,
-                          const mylab::VariantBuilder& builder) {
-  const mylab::Variant variant = builder.build_program(folder.path(), {{source_of(path)}});
+                          const mylab::VariantBuilder& builder,
+                          const std::vector<std::string>& libraries) {
+  const mylab::Variant variant =
+      builder.build_program(folder.path(), {{source_of(path)}, {}, {}, libraries});
   if (variant.program.empty()) throw InputError(variant.log);
   return variant.program;
 }

@@ -20,6 +20,8 @@ inline const std::string sample_matrix = "sparsematrices/samplematrix.rua";
 bool has_gpu();
 bool mylab_uses_gpu();
 bool can_contain();
+// Tests never download them.
+bool has_headers_of_libraries();
 const mylab::VariantBuilder& cpu_builder(bool sanitize = false);
 // Where no GPU is visible, it builds for sm_90.
 const mylab::VariantBuilder& gpu_builder();
@@ -28,7 +30,8 @@ inline mylab::Source source_of(const std::string& path) { return {path, read_tex
 
 // A file with its own main(). Returns the program, which is in `folder`.
 std::string build_program(const std::string& path, const ScratchFolder& folder,
-                          const mylab::VariantBuilder& builder = cpu_builder());
+                          const mylab::VariantBuilder& builder = cpu_builder(),
+                          const std::vector<std::string>& libraries = {});
 
 // The file with each first text replaced by the second.
 using Edits = std::vector<std::pair<std::string, std::string>>;

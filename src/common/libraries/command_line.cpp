@@ -16,7 +16,9 @@ CommandLine CommandLine::command(const std::string& name, const std::string& pur
   app_->require_subcommand(0, 1);
   CLI::App* command = app_->add_subcommand(name, purpose)->callback(std::move(action));
   if (purpose.empty()) command->group("");
-  return CommandLine(std::shared_ptr<CLI::App>(app_, command));
+  CommandLine part = *this;
+  part.app_ = std::shared_ptr<CLI::App>(app_, command);
+  return part;
 }
 
 CommandLine::Argument CommandLine::text(const std::string& name, std::string& value,
@@ -68,12 +70,17 @@ CommandLine::Argument CommandLine::add_whole_number(const std::string& name,
   return Argument(app_->add_option(name, CLI::callback_t(convert), help)->type_name("INT"));
 }
 
+void CommandLine::keep_words_after_dashes() { commands_that_keep_->push_back(app_->get_name()); }
+
 void CommandLine::footer(const std::string& text) { app_->footer(text); }
 
 bool CommandLine::parse(int argc, char** argv, const std::string& advice) {
-  words_after_dashes_ =
-      std::max<std::ptrdiff_t>(argv + argc - std::find(argv, argv + argc, std::string("--")), 1) -
-      1;
+  char** const dashes = std::find(argv, argv + argc, std::string("--"));
+  if (dashes != argv + argc &&
+      std::count(commands_that_keep_->begin(), commands_that_keep_->end(), argv[1]) > 0) {
+    words_after_dashes_.assign(dashes + 1, argv + argc);
+    argc = static_cast<int>(dashes - argv);
+  }
   try {
     app_->parse(argc, argv);
     return true;

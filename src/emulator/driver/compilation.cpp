@@ -71,8 +71,8 @@ class Steps {
     std::string notes;
     for (Ending ending = attempt(more);; ending = attempt(more)) {
       if (ending.has_succeeded) return {true, notes + ending.messages};
-      const std::optional<Bridge> bridge = bridge_for(ending.messages, work);
-      if (!job_.accepts_older_cuda || !bridge || is_among(bridge->options.back(), more))
+      const std::optional<Bridge> bridge = bridge_for(ending.messages, job_.cuda_12_header);
+      if (job_.cuda_12_header.empty() || !bridge || is_among(bridge->options.back(), more))
         return ending;
       more += bridge->options;
       notes += "note: " + job_.name + ' ' + bridge->note + ".\n";

@@ -24,7 +24,7 @@ struct Compilation {
   // nvcc hands its arguments to a shell. With this, it gets a copy of the input under a fixed name.
   bool hides_name = false;
   bool shows_usage = false;         // what ptxas -v prints
-  bool accepts_older_cuda = false;  // see older_cuda.hpp
+  std::string cuda_12_header = {};  // Without it, the code must be right for this CUDA.
 };
 
 // By its extension: C or C++.

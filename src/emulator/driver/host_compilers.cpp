@@ -91,7 +91,7 @@ void act_as_host_compiler(const Toolkit& toolkit, const std::string& name, const
     Compilation job{source, object, source,
                     plain + toolkit.toolkit_headers() + rule_options_for(command, object),
                     plain + toolkit.checks_for(compiler, command.options)};
-    job.accepts_older_cuda = true;
+    job.cuda_12_header = toolkit.cuda_12_header();
     const bool is_c = fs::path(source).extension() == ".c" && !holds(name, "++");
     toolkit.with_headers([&] {
       if (compile_host_code(job, is_c, true)) command.all[place] = command.links ? object : "";

@@ -5,9 +5,9 @@
 //   driver link RUNTIME.so [FOLDER OF CUDA'S HEADERS]... -- COMPILER [OPTION]...
 //
 // SHOWN_AS, in the environment, is the name that messages give INPUT. Among the first options,
-// "-MT TARGET -MF FILE" asks for a make rule with the user's headers, and --older-cuda accepts what
-// older_cuda.hpp describes. If INPUT includes a library of the Toolkit that is not installed, the
-// exit status is 3, and the library's name is printed.
+// "-MT TARGET -MF FILE" asks for a make rule with the user's headers, and "--older-cuda HEADER"
+// accepts what older_cuda.hpp describes. If INPUT includes a library of the Toolkit that is not
+// installed, the exit status is 3, and the library's name is printed.
 //
 // Under the name nvcc, g++ or the like, it stands in for that program: see toolkit.hpp.
 #include <algorithm>
@@ -20,13 +20,13 @@
 namespace emulator::driver {
 namespace {
 
-// Takes the option and so many values out of the words. Returns the last word that it has taken.
-std::string take_out(Words& words, const std::string& option, int values) {
+// Takes the option and its value out of the words, and returns the value.
+std::string take_out(Words& words, const std::string& option) {
   const auto found = std::find(words.begin(), words.end(), option);
-  if (words.end() - found <= values) return "";
-  std::string last = found[values];
-  words.erase(found, found + values + 1);
-  return last;
+  if (words.end() - found < 2) return "";
+  std::string value = found[1];
+  words.erase(found, found + 2);
+  return value;
 }
 
 void serve_makefile(const Words& words) {
@@ -39,10 +39,10 @@ void serve_makefile(const Words& words) {
   const char* name = std::getenv("SHOWN_AS");
   Compilation job{
       words[1], words[2], name != nullptr ? name : words[1], {words.begin() + 3, dashes}, compiler};
-  job.rule_start = take_out(job.front_end, "-MT", 1) + ':';
-  job.rule_file = take_out(job.front_end, "-MF", 1);
+  job.rule_start = take_out(job.front_end, "-MT") + ':';
+  job.rule_file = take_out(job.front_end, "-MF");
   job.hides_name = true;
-  job.accepts_older_cuda = !take_out(job.front_end, "--older-cuda", 0).empty();
+  job.cuda_12_header = take_out(job.front_end, "--older-cuda");
   if (words[0] == "cu") return compile_cuda(job);
   compile_host_code(job, fs::path(job.input).extension() == ".c", false);
 }

@@ -126,7 +126,7 @@ class Nvcc {
                           : fs::path(object).replace_extension("d").string();
     job.rule_start = target + ": " + as_make_reads(input);
     job.shows_usage = request_.shows_usage;
-    job.accepts_older_cuda = true;
+    job.cuda_12_header = toolkit_.cuda_12_header();
     toolkit_.with_headers(
         [&] { is_cuda(input) ? compile_device_file(job) : compile_host_file(job, is_c); });
   }

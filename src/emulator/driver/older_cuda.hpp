@@ -12,7 +12,7 @@ struct Bridge {
   std::string note;  // for the user, after the file's name
 };
 
-// What may answer these errors of a compiler. A header that it needs is put into `work`.
-std::optional<Bridge> bridge_for(const std::string& errors, const WorkFolder& work);
+// What may answer these errors of a compiler. `header` is the path of cuda_12.h.
+std::optional<Bridge> bridge_for(const std::string& errors, const std::string& header);
 
 }  // namespace emulator::driver

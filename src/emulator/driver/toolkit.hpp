@@ -23,6 +23,7 @@ class Toolkit {
   // Options with which the host's compiler finds CUDA's headers, and those of them that nvcc lacks.
   Words toolkit_headers() const;
   Words last_headers() const;
+  std::string cuda_12_header() const { return lab_ + "/src/emulator/driver/cuda_12.h"; }
   // Runs the step again after fetching the headers of a library that it has missed.
   void with_headers(const std::function<void()>& step) const;
   void link(const Words& command) const;

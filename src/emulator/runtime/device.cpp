@@ -50,7 +50,7 @@ void emulator::finish_at_exit() {
   if (device.sums_up && device.work_queued > 0 && !device.faults.has_faults() &&
       std::getenv("MYTOY_PROFILE") == nullptr)
     print_note(std::string("note: this ran on the CPU back end") +
-               (device.checks.empty() ? ", without its checks" : ", which found no fault") +
+               (device.checks.empty() ? ", without its checks" : ", whose checks found no fault") +
                ". A time from the host's clock says nothing of a GPU. For an estimate, use mylab "
                "profile.\n");
 }

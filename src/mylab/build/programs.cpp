@@ -11,19 +11,19 @@ bool is_source_file(const std::string& name) {
   return !matched(R"(\.(cu|c|cc|cpp|cxx)$)", name).empty();
 }
 
-void ProgramOptions::take_other_files(std::size_t words_after_dashes) {
+void ProgramOptions::take_other_files(const std::vector<std::string>& words_after_dashes) {
   std::vector<std::string> rest;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const std::string& word = arguments[i];
-    const bool is_before_dashes = i + words_after_dashes < arguments.size() && is_source_file(file);
-    if (is_before_dashes && !matched(R"(\.(h|cuh|hpp|o|a|so)$)", word).empty())
+  const bool is_program = is_source_file(file);
+  for (const std::string& word : arguments) {
+    if (is_program && !matched(R"(\.(h|cuh|hpp|o|a|so)$)", word).empty())
       throw InputError(word +
                        " is no source file. A header needs only its #include, and mylab with "
                        "can link objects. An argument for the program comes after --");
-    (is_before_dashes && is_source_file(word) && !starts_with(word, "TOY=") ? other_files : rest)
+    (is_program && is_source_file(word) && !starts_with(word, "TOY=") ? other_files : rest)
         .push_back(word);
   }
   arguments = rest;
+  arguments.insert(arguments.end(), words_after_dashes.begin(), words_after_dashes.end());
 }
 
 std::optional<Variant> build_if_program(const VariantBuilder& builder, const ScratchFolder& scratch,

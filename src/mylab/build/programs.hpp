@@ -17,8 +17,8 @@ struct ProgramOptions {
   std::vector<std::string> arguments;
 
   // The words after the first file are all arguments at first. This takes the source files from
-  // those that came before the two dashes.
-  void take_other_files(std::size_t words_after_dashes);
+  // them, and adds what came after "--".
+  void take_other_files(const std::vector<std::string>& words_after_dashes);
 };
 
 // By its extension: CUDA, C++ or C.

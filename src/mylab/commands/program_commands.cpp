@@ -41,6 +41,7 @@ int run_program(const ProgramOptions& options) {
 }
 
 void add_build_options(CommandLine& command, ProgramOptions& options) {
+  command.keep_words_after_dashes();
   command.repeated("-I", options.header_folders,
                    "Also look for a program's headers in this folder");
   command.repeated("-D", options.macros, "Define a macro for a program, as in -D N=1024");

@@ -96,6 +96,51 @@ void copy_piece(Decoder& decoder, u64 bytes, Register done) {
   move_by_done();
 }
 
+MYTOY_INLINE bool is_in_part(u32 byte, u32 given, u32 bytes) {
+  return byte < given && given < bytes;
+}
+MYTOY_INLINE u32 with_byte(u32 word, u32 byte, u32 shift) { return word | byte << shift; }
+
+// The fourth operand gives the bytes to read, or says to read none. The rest is filled with zeros.
+void copy_with_zeros(Decoder& decoder, u32 bytes) {
+  require(!decoder.instruction().guard && (bytes == 4 || bytes == 8 || bytes == 16));
+  const Register all = decoder.constant(bytes), none = decoder.constant(0);
+  Register given = decoder.source(3, u32_type);
+  if (given.width == 0) given = chosen(decoder, none, all, given);
+  std::vector<Register> words(bytes / 4);
+  for (Register& word : words) word = copy_of(decoder, none);
+  const Register is_part = decoder.compute(lane_by_lane<is_below>(), {given, all});
+  Op& whole = emit_load(decoder, 0, decoder.operand(1), AccessKind::read, u32_type, words);
+  whole.guard = is_part.offset;
+  whole.guard_flip = all_lanes;
+  for (u32 at = 0; at < bytes; ++at) {
+    const Register byte = copy_of(decoder, none);
+    const Register is_read =
+        decoder.compute(vectorised<is_in_part>(), {decoder.constant(at), given, all});
+    Op& load = emit_load(decoder, 0, decoder.operand(1), AccessKind::read,
+                         {Type::unsigned_integer, 8}, {byte});
+    load.value += at;
+    load.guard = is_read.offset;
+    decoder.compute(vectorised<with_byte>(),
+                    {words[at / 4], byte, decoder.constant(u64{at} % 4 * 8)});
+    decoder.last_op().results[0] = words[at / 4];
+    decoder.last_op().guard = is_read.offset;
+  }
+  emit_store(decoder, shared_window, decoder.operand(0), AccessKind::write, u32_type, words);
+}
+
+// The barrier hears of the thread's copies when they are done. Without .noinc it expects one
+// arrival more for that, so nothing changes.
+void decode_arrival_of_copies(Decoder& decoder) {
+  require(decoder.take("arrive") && decoder.take("b64"));
+  const Address window = take_window(decoder);
+  decoder.emit(Op::compute, commit_copies);
+  decoder.emit(Op::compute, wait_for_copies);
+  if (decoder.take("noinc"))
+    arrive(decoder, window, decoder.operand(0), decoder.constant(1, u64_type),
+           decoder.constant(0, u64_type));
+}
+
 // It becomes a loop of Ops.
 void decode_bulk_copy(Decoder& decoder) {
   require(!decoder.instruction().guard && decoder.take("mbarrier::complete_tx::bytes"));
@@ -127,6 +172,10 @@ bool decode_async_copy(Decoder& decoder) {
           kind == 1 ? static_cast<s64>(decoder.operand(0).value) : 0;
     return true;
   }
+  if (decoder.take("mbarrier")) {
+    decode_arrival_of_copies(decoder);
+    return true;
+  }
   if (decoder.take("prefetch")) {  // which is only a hint
     decoder.take_all({"bulk", "L2", "global"});
     return true;
@@ -137,12 +186,12 @@ bool decode_async_copy(Decoder& decoder) {
   if (decoder.take("bulk")) {
     decode_bulk_copy(decoder);
   } else {
-    // A fourth operand gives the bytes to read, and the rest would be filled with zeros.
-    const ptx::Operand& last = decoder.instruction().operands.empty()
-                                   ? decoder.operand(0)
-                                   : decoder.instruction().operands.back();
-    require(last.kind == ptx::Operand::integer && last.value == decoder.operand(2).value);
-    copy_piece(decoder, last.value, decoder.constant(0));
+    const ptx::Operand& bytes = decoder.operand(2);
+    const ptx::Operand& last = decoder.instruction().operands.back();
+    require(bytes.kind == ptx::Operand::integer);
+    last.kind == ptx::Operand::integer&& last.value == bytes.value
+        ? copy_piece(decoder, bytes.value, decoder.constant(0))
+        : copy_with_zeros(decoder, static_cast<u32>(bytes.value));
     decoder.last_op().is_async = true;
   }
   return true;

@@ -1,0 +1,52 @@
+// Skipping a repeat, and running blocks on several cores, must change nothing but the time.
+#include "profile/profile.hpp"
+#include "support/programs.hpp"
+
+namespace toy::test {
+namespace {
+
+TEST(Shortcuts, AreTakenOnlyWhereResultsFaultsAndProfilesStayTheSame) {
+  const ScratchFolder scratch;
+  const std::string program = build_program("tests/programs/shortcuts.cu", scratch);
+  // The launches that run on one core, if there is one and if there are four.
+  const std::map<std::string, std::pair<int, int>> expected{
+      {"repeats_are_skipped", {2, 0}},
+      {"any_change_makes_a_repeat_run", {10, 10}},
+      {"printing_is_repeated", {3, 3}},
+      {"an_array_is_changed_in_place", {1, 0}},
+      {"stores_that_look_unset_are_remembered", {2, 1}},
+      {"timed_repeats", {1, 0}}};
+  for (const std::string& name : split(run_process({{program}}).out, '\n')) {
+    if (contains(name, "on one core")) continue;
+    const Finished one = run_process({{program, name}, {}, {"MYTOY_CORES=1"}});
+    const Finished four = run_process({{program, name}, {}, {"MYTOY_CORES=4"}});
+    EXPECT_EQ(one.ok(), !starts_with(name, "wrong")) << name << one.out << one.err;
+    EXPECT_EQ(one.status, four.status) << name;
+    EXPECT_EQ(one.err, four.err) << name;
+    const auto before_count = [](const std::string& out) {
+      return out.substr(0, out.find_last_not_of("0123456789", out.rfind(" on one") - 1) + 1);
+    };
+    EXPECT_EQ(before_count(one.out), before_count(four.out)) << name;
+    if (expected.count(name) == 0) continue;
+    EXPECT_EQ(one.out,
+              before_count(one.out) + std::to_string(expected.at(name).first) + " on one core\n")
+        << name;
+    EXPECT_EQ(four.out,
+              before_count(one.out) + std::to_string(expected.at(name).second) + " on one core\n")
+        << name;
+  }
+  EXPECT_TRUE(starts_with(run_process({{program, "printing_is_repeated"}}).out, "0,0,0,"));
+
+  // The limit of instructions must watch every launch, so with it none is skipped.
+  const auto profile_with = [&](const std::string& setting) {
+    std::vector<std::string> environment = asking_for_profile(scratch / "profile");
+    environment.push_back(setting);
+    EXPECT_TRUE(run_process({{program, "repeats_are_skipped"}, {}, environment}).ok());
+    return read_text(scratch / "profile");
+  };
+  EXPECT_EQ(profile_with("MYTOY_CORES=4"), profile_with("MYTOY_MOST_INSTRUCTIONS=1000000000"));
+  EXPECT_EQ(Json::read(scratch / "profile")["kernels"].items().at(0)["launches"].number(), 10);
+}
+
+}  // namespace
+}  // namespace toy::test
