@@ -50,14 +50,14 @@ double cpu_ms_of(const Command& command) {
 
 // The programs take turns, so that a busy machine slows them alike.
 void print_cpu_times(const std::vector<std::string>& programs, const Command& profile) {
-  print("\nCPU time{}\n", programs.size() > 1 ? ": this version, then the other" : "");
+  print("\nCPU time on one core{}\n", programs.size() > 1 ? ": this version, then the other" : "");
   for (const auto& [kind, size] :
        {std::pair{"add", "8388608"}, {"sum", "8388608"}, {"product", "512"}, {"heat", "1024"}}) {
     for (const bool is_checked : {true, false}) {
       std::vector<std::vector<double>> samples(programs.size());
       for (std::size_t i = 0; i < 5 * programs.size(); ++i) {
-        Command command{{programs[i % programs.size()], kind, size}};
-        if (!is_checked) command.environment = {"MYTOY_NO_CHECK=1"};
+        Command command{{programs[i % programs.size()], kind, size}, {}, {"MYTOY_CORES=1"}};
+        if (!is_checked) command.environment.emplace_back("MYTOY_NO_CHECK=1");
         samples[i % programs.size()].push_back(cpu_ms_of(command));
       }
       print("{:<8}{:>8}  {:<10}", kind, size, is_checked ? "checked" : "unchecked");
@@ -69,6 +69,20 @@ void print_cpu_times(const std::vector<std::string>& programs, const Command& pr
     std::vector<double> samples(5);
     for (double& sample : samples) sample = cpu_ms_of(command);
     print("{:<8}{:>8}  {:<10}{:>12}\n", kind, size, "profiled", format_ms(median(samples)));
+  }
+}
+
+void print_gain_of_second_core(const std::string& program) {
+  print("\nWall time on one core and on two, in turns\n");
+  for (const auto& [kind, size] :
+       {std::pair{"add", "33554432"}, {"sum", "33554432"}, {"product", "768"}, {"heat", "2048"}}) {
+    std::vector<double> one, two;
+    for (int i = 0; i < 10; ++i) {
+      const Command command{{program, kind, size}, {}, {format("MYTOY_CORES={}", i % 2 + 1)}};
+      (i % 2 == 0 ? one : two).push_back(time_ms([&] { run_or_throw(command); }));
+    }
+    print("{:<8}{:>8}{:>12}{:>12}{:>8.2f} times\n", kind, size, format_ms(median(one)),
+          format_ms(median(two)), median(one) / median(two));
   }
 }
 
@@ -125,6 +139,7 @@ int run(const std::string& compiler, const std::string& nvcc, const char* other_
                   {{built(builder.build_program(second.path(), {{source}}, mylab::profiled({})))},
                    {},
                    asking_for_profile(scratch / "profile")});
+  print_gain_of_second_core(kernels);
   return exit_fine;
 }
 

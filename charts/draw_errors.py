@@ -16,7 +16,7 @@ ENDS_US = (1, 3000)
 
 def draw(table: str, chart: str) -> None:
     with open(table, encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file) if row["set"] != "runs"]
+        rows = [row for row in csv.DictReader(file) if row["set"] not in ("runs", "routines")]
     cards = list(dict.fromkeys(row["card"] for row in rows))
     figure = Figure(figsize=(5 * len(cards), 5.2), dpi=100, layout="constrained")
     for axes, card in zip(figure.subplots(1, len(cards), squeeze=False)[0], cards, strict=True):

@@ -6,14 +6,14 @@
 # usage: measure.sh [SET...]
 set -euo pipefail
 cd "$(dirname "$0")"
-[ $# -gt 0 ] || set -- parts classics second unseen runs
+[ $# -gt 0 ] || set -- parts classics second unseen runs routines
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 echo set,job,way,measured_us
 for set in "$@"; do
-  nvcc -arch=native -std=c++17 -lineinfo "$set.cu" -o "$work/set"
-  if [ "$set" = runs ]; then
+  nvcc -arch=native -std=c++17 -lineinfo "$set.cu" -o "$work/set" -lcublas -lcusparse -lcurand
+  if [ "$set" = runs ] || [ "$set" = routines ]; then
     "$work/set"
   else
     for round in 1 2 3; do

@@ -7,7 +7,7 @@ FOR_GRADING := grading/rubric.json grading/starter.cu $(wildcard $(EXERCISES:%=g
 # A list of what students get, so that nothing new reaches them by accident.
 HANDED_OUT := README.md CHANGELOG.md Makefile mytoy.cu environment.yml ruff.toml .clang-format .clang-tidy .gitignore \
               mk src charts/draw.py $(FOR_GRADING) $(wildcard labs/*.cu) $(STARTERS) sparsematrices handouts \
-              notebooks cluster docs web tests
+              notebooks .devcontainer cluster docs web tests
 # The emulator's test programs have sums, scans and pipelines that come close to answers.
 HELD_BACK := tests/instructor tests/released tests/emulator tests/programs/*.cu* tests/mylab/page_in_browser.py \
              mk/goals/bench.mk

@@ -17,11 +17,10 @@ $(REAL_CUDA:%=build/lint/%.ok): TIDY_BACKEND := -DMYTOY_CUDA_ROOT='"."'
 # newer toolkit may lack, and takes cudaFree for an overloaded function.
 STUBS := build/lint/stubs
 TIDY_CUDA = -xcuda --cuda-host-only --cuda-path=$(CUDA_ROOT) -nocudalib -Wno-unknown-cuda-version -isystem $(STUBS) \
-            -isystem $(CUDA_ROOT)/include/cccl -Xclang -fcuda-allow-variadic-functions -D__noinline__= -include $(STUBS)/lacking.h \
-            -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -D__CUDA_DEVICE_RUNTIME_API_H__ -DUNROLL=4
+            -isystem $(CUDA_ROOT)/include/cccl -Xclang -fcuda-allow-variadic-functions -D__noinline__= -include tests/programs/what_clang_lacks.h \
+            -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -D__CUDA_DEVICE_RUNTIME_API_H__ -D'__nv_tex_surf_handler(...)=' -DUNROLL=4
 $(STUBS):
 	@mkdir -p $@ && touch $@/texture_fetch_functions.h $@/curand_mtgp32_kernel.h
-	@printf 'template <typename T> __device__ T %s(const T*);\n' __ldcs __ldcg >$@/lacking.h
 build/lint/tests/fuzz/%: TIDY_FLAGS += -DPARSER=any_file
 build/lint/bench/toy_entry.cu.ok: TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"mytoy.cu"'
 build/lint/bench/our_solver.cu.ok: TIDY_FLAGS += -DENTRY_FILE='"solutions/reduce.cu"'

@@ -134,6 +134,15 @@ target_link_libraries(homework kernels CUDA::cudart)
   EXPECT_TRUE(contains(result.err, "fill.cu:6: kernel kernel never ran"));
 }
 
+TEST_F(WithCommand, BuildsWhatWasWrittenForAnOlderThrust) {
+  save(scratch / "old.cu", R"(#include <thrust/device_vector.h>
+struct Twice : thrust::unary_function<int, int> { int operator()(int x) const { return 2 * x; } };
+int main() { thrust::host_vector<int> values(1, 21); return Twice()(values[0]); })");
+  const Finished built = with({"nvcc", "-std=c++11", "old.cu"});
+  ASSERT_TRUE(built.ok()) << built.err;
+  EXPECT_EQ(run({"./a.out"}).status, 42);
+}
+
 TEST_F(WithCommand, GivesEachThreadItsOwnDefaultStreamIfAsked) {
   save(scratch / "streams.cu", R"(__global__ void set(int* value, int to) { *value = to; }
 int main() {

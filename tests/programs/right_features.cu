@@ -36,7 +36,7 @@ constexpr int leading = 48;
 template <int m, int n, int k, typename Element, typename In, typename Out, typename LayoutA,
           typename LayoutB>
 __global__ void multiply_fragments(const In* a, const In* b, Out* c, wmma::layout_t layout) {
-  __shared__ alignas(32) In shared_b[leading * leading];
+  __shared__ __align__(32) In shared_b[leading * leading];
   for (int i = threadIdx.x; i < leading * leading; i += 32) shared_b[i] = b[i];
   __syncthreads();
   wmma::fragment<wmma::matrix_a, m, n, k, Element, LayoutA> of_a;
@@ -91,8 +91,8 @@ RIGHT(wmma_of_each_type_shape_and_layout) {
 
 // Only 5 rows of A and 3 columns of B are set, and only their results are used.
 __global__ void multiply_part_of_tile(float* out) {
-  __shared__ alignas(32) __half a[256], b[256];
-  __shared__ alignas(32) float c[256];
+  __shared__ __align__(32) __half a[256], b[256];
+  __shared__ __align__(32) float c[256];
   for (int i = threadIdx.x; i < 5 * 16; i += 32) a[i] = 1;
   for (int i = threadIdx.x; i < 3 * 16; i += 32) b[i] = 2;
   __syncwarp();
@@ -114,7 +114,7 @@ RIGHT(wmma_on_a_tile_whose_edge_is_unset) {
 
 // The input ends in the middle of a thread's 16 bytes.
 __global__ void copy_with_zeros(const char* in, int bytes, int* out) {
-  __shared__ alignas(16) char tile[32 * 16];
+  __shared__ __align__(16) unsigned char tile[32 * 16];
   const int first = 16 * threadIdx.x;
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
                    static_cast<unsigned>(__cvta_generic_to_shared(tile + first))),
@@ -127,8 +127,8 @@ __global__ void copy_with_zeros(const char* in, int bytes, int* out) {
 }
 __global__ void copy_with_barrier(const int* in, int* out) {
   __shared__ int tile[64];
-#pragma nv_diag_suppress static_var_with_dynamic_init
-  __shared__ cuda::barrier<cuda::thread_scope_block> copied;
+  __shared__ std::uint64_t word;
+  auto& copied = reinterpret_cast<cuda::barrier<cuda::thread_scope_block>&>(word);
   if (threadIdx.x == 0) init(&copied, 64);
   __syncthreads();
   cuda::memcpy_async(tile + threadIdx.x, in + threadIdx.x, cuda::aligned_size_t<4>(4), copied);
@@ -137,7 +137,7 @@ __global__ void copy_with_barrier(const int* in, int* out) {
 }
 RIGHT(asynchronous_copies) {
   int* out = allocate(64);
-  copy_with_zeros<<<1, 32>>>(counting<char>(21), 21, out);
+  copy_with_zeros<<<1, 32>>>(counting<char>(32), 21, out);
   EXPECT(holds(out, 32, [](int i) { return i + 8 < 21 ? i + 8 : 0; }));
   copy_with_barrier<<<1, 64>>>(counting(64), out);
   EXPECT(holds(out, 64, [](int i) { return 63 - i; }));
@@ -150,9 +150,10 @@ cudaArray_t new_array(cudaExtent extent, unsigned flags = 0) {
   OK(cudaMalloc3DArray(&box.dstArray, &format, extent, flags));
   box.extent = {extent.width, extent.height, extent.depth > 0 ? extent.depth : 1};
   std::vector<float> values;
-  for (size_t i = 0; i < extent.width * extent.height * box.extent.depth; ++i)
-    values.push_back(i % extent.width + 10 * (i / extent.width % extent.height) +
-                     100 * (i / extent.width / extent.height));
+  for (size_t i = 0; i < extent.width * extent.height * box.extent.depth; ++i) {
+    const size_t row = i / extent.width, layer = row / extent.height;
+    values.push_back(i % extent.width + 10 * (row % extent.height) + 100 * layer);
+  }
   box.srcPtr = {values.data(), extent.width * sizeof(float), extent.width, extent.height};
   box.kind = cudaMemcpyHostToDevice;
   OK(cudaMemcpy3D(&box));

@@ -123,7 +123,7 @@ std::string symbols_of_device_code(const std::string& ptx) {
       name = name_at(word, 0).empty() ? name : name_at(word, 0);
     if (words[0] != ".extern") {
       offered +=
-          (words[0] == ".weak" ? ".weak " : ".globl ") + name + ".device; " + name + ".device:; ";
+          replaced(words[0] == ".weak" ? ".weak @; @:; " : ".globl @; @:; ", "@", name + ".device");
     } else if (!starts_with(name, "cuda") && !starts_with(name, "__") &&
                !is_among(name, {"vprintf", "malloc", "free"})) {
       needed += ".quad " + name + ".device; ";

@@ -57,7 +57,7 @@ std::string code_for_lacking(const std::set<std::string>& names, const Words& he
     if (std::any_of(prefixes.begin(), prefixes.end(), starts_name) &&
         (holds(headers, plain + '(') || holds(headers, plain + " (") ||
          holds(headers, plain + "_v")))
-      code += "void " + name + "(void) { emulator_lacks(\"" + plain + "\"); }\n";
+      code += "void " + name + replaced("(void) { emulator_lacks(\"@\"); }\n", "@", plain);
   }
   return code.empty() ? "" : "void emulator_lacks(const char*);\n" + code;
 }

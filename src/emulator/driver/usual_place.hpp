@@ -10,8 +10,8 @@ constexpr const char* usual_place = "/usr/local/cuda";
 
 // How much of the path is /usr/local/cuda, or a folder such as /usr/local/cuda-11.8. Otherwise 0.
 inline std::size_t length_of_usual_place(const char* path) {
+  if (std::strstr(path, usual_place) != path) return 0;
   std::size_t length = std::strlen(usual_place);
-  if (std::strncmp(path, usual_place, length) != 0) return 0;
   if (path[length] == '-') length += 1 + std::strspn(path + length + 1, "0123456789.");
   return path[length] == '/' || path[length] == '\0' ? length : 0;
 }

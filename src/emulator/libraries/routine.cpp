@@ -175,7 +175,9 @@ template void Routine::write(const Operand&, const Complex*) const;
 
 void* remember(std::shared_ptr<void> object) {
   const Entry entry;
-  return (library_objects()[object.get()] = object).get();
+  void* const handle = object.get();
+  library_objects()[handle] = std::move(object);
+  return handle;
 }
 
 bool is_remembered(const void* object) { return library_objects().count(object) > 0; }

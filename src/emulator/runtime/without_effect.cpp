@@ -1,6 +1,8 @@
 // Functions that change only a GPU's speed, or what a profiler records.
 #include <cuda_runtime_api.h>
 
+#include <cstddef>
+
 // NOLINTBEGIN(readability-named-parameter)
 extern "C" {
 

@@ -1,6 +1,8 @@
 // The shares in this file are fitted to bench/estimates/runs.cu.
 #include "run_model.hpp"
 
+#include <utility>
+
 namespace emulator {
 namespace {
 
