@@ -275,7 +275,8 @@ Json to_json(const Profile& profile) {
                         : path_json(profile.path_us)
                               .with({{"summed_microseconds", profile.summed_us},
                                      {"busy_microseconds", profile.busy_us},
-                                     {"pageable_microseconds", profile.pageable_us}})},
+                                     {"pageable_microseconds", profile.pageable_us},
+                                     {"routines_microseconds", profile.routines_us}})},
        {"bytes_to_host", profile.bytes_to_host},
        {"kernels", Json::array(kernels)},
        {"overlap", counts_json(profile.overlap).with({{"drawn", Json::array(drawn)}})},
@@ -292,6 +293,8 @@ Profile profile_from(const Json& json) {
     profile.summed_us = json["estimate"]["summed_microseconds"].number();
     profile.busy_us = json["estimate"]["busy_microseconds"].number();
     profile.pageable_us = json["estimate"]["pageable_microseconds"].number();
+    if (json["estimate"].has("routines_microseconds"))
+      profile.routines_us = json["estimate"]["routines_microseconds"].number();
   }
   return profile;
 }

@@ -23,6 +23,18 @@ class ProfileCommand : public testing::Test {
   std::string sample = fs::absolute(sample_matrix);
 };
 
+TEST_F(ProfileCommand, EstimatesTheCallsOfALibrary) {
+  if (!has_headers_of_libraries()) GTEST_SKIP() << "this nvcc lacks the libraries' headers";
+  save(scratch / "numbers.cu",
+       "#include <curand.h>\nint main() { float* p; cudaMalloc(&p, 1 << 24); curandGenerator_t g;\n"
+       "curandCreateGenerator(&g, CURAND_RNG_PSEUDO_DEFAULT);\n"
+       "curandGenerateUniform(g, p, 1 << 22); cudaDeviceSynchronize(); }");
+  EXPECT_TRUE(contains(profile({"numbers.cu"}).out, "NVIDIA's libraries are estimated at about"));
+  // To write 16 MiB at an H100's 3,000 GB/s takes 5.6 microseconds.
+  EXPECT_GT(counts()["estimate"]["routines_microseconds"].number(), 5.6);
+  EXPECT_LT(counts()["estimate"]["routines_microseconds"].number(), 30);
+}
+
 TEST_F(ProfileCommand, NamesTheLineAndTheCauseAndIsSilentAboutGoodCode) {
   const std::string name = "<b>my $(touch made) caf\xE9.cu";
   save(scratch / name,

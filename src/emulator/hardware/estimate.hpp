@@ -116,6 +116,7 @@ struct TimedWork {
   double duration_us = 0;
   std::int64_t blocks = 0, block_size = 0, bytes = 0;
   bool is_pageable = false;
+  double routine_us = 0;  // for a routine of cuBLAS or the like, with its fixed cost
 };
 
 struct RunEstimate {

@@ -73,15 +73,21 @@ RooflinePlace roofline_place(const KernelEstimate& estimate, const Card& card) {
           ratio_of(least_us, estimate.microseconds)};
 }
 
+std::string routines_text(const ProfileReport& report) {
+  if (!report.is_estimated() || report.profile.routines_us == 0) return "";
+  return format("\nThe calls of NVIDIA's libraries are estimated at {} in all, on {}.",
+                about(report.profile.routines_us), shown_name(report.target.card));
+}
+
 std::string estimate_text(const ProfileReport& report) {
   const Profile& profile = report.profile;
   double kernels_us = 0;
   for (const KernelProfile& kernel : profile.kernels) kernels_us += kernel.estimate.microseconds;
   std::string text = format(
       "{} on {} for the kernels below, each by itself.\nThe whole run has launches, copies and "
-      "overlap too. It takes {}, {}.\n{}.",
+      "overlap too. It takes {}, {}.{}\n{}.",
       about(kernels_us), shown_name(report.target.card), about(profile.path_us.sum()),
-      cause_of(profile.path_us, report.launches), estimate_notice);
+      cause_of(profile.path_us, report.launches), routines_text(report), estimate_notice);
   if (kernels_us < short_kernels_us) text += format("\n{}.", short_kernels_notice);
   if (const KernelProfile sum = sum_of(profile.kernels); sum.skipped_blocks > 0) {
     text += format(

@@ -32,6 +32,8 @@ RooflinePlace roofline_place(const KernelEstimate& estimate, const Card& card);
 
 // The kernels' time, the whole run's, and the notice that they are estimates.
 std::string estimate_text(const ProfileReport& report);
+// A sentence on the calls of cuBLAS, cuSPARSE and cuRAND, after a line break. Empty without them.
+std::string routines_text(const ProfileReport& report);
 // Each has a row for each kernel.
 Table estimates_table(const ProfileReport& report);
 Table work_table(const ProfileReport& report);

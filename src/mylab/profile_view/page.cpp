@@ -219,7 +219,8 @@ std::string body_of(const ProfileReport& report) {
   for (const std::string& warning : report.warnings)
     html += format("<p><mark>▲ Warning: {}.</mark></p>\n", html_text(warning));
   const Profile& profile = report.profile;
-  if (profile.kernels.empty()) return html + "<p>No kernel ran.</p>\n";
+  if (profile.kernels.empty())
+    return html + format("<p>No kernel ran.{}</p>\n", html_text(routines_text(report)));
   if (report.is_estimated()) html += estimates_html(report);
   html += "<h2>Findings</h2>\n" + (report.findings.empty()
                                        ? "<p>Nothing in these counts stands out.</p>\n"

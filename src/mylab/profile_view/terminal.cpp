@@ -77,7 +77,7 @@ std::string listed_text(const Profile& profile, const ListedLine& listed) {
 
 std::string profile_text(const ProfileReport& report) {
   std::string text = format("\nprofile   {}\n", printable(report.subject));
-  if (report.profile.kernels.empty()) return text + "No kernel ran.\n";
+  if (report.profile.kernels.empty()) return text + "No kernel ran." + routines_text(report) + '\n';
   if (report.is_estimated()) text += estimates_text(report);
   text += format(
       "\n{}\nglobal, shared: requests. lanes: active, of 32. busiest: that warp's steps over the "

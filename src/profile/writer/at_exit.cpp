@@ -28,8 +28,10 @@ toy::Profile profile_with_estimates() {
   profile.path_us = estimate->path_us;
   profile.summed_us = overlap.summed_us;
   profile.busy_us = overlap.busy_us;
-  for (const emulator::TimedWork& work : estimate->work)
+  for (const emulator::TimedWork& work : estimate->work) {
     profile.pageable_us += work.is_pageable && work.stream != nullptr ? work.duration_us : 0;
+    profile.routines_us += work.routine_us;
+  }
   return profile;
 }
 

@@ -181,6 +181,7 @@ struct Profile {
   double summed_us = 0;
   double busy_us = 0;
   double pageable_us = 0;  // in copies of pageable memory, outside the default stream
+  double routines_us = 0;  // in cuBLAS, cuSPARSE and cuRAND
 };
 
 // The tool that counts joins the others. A second call does nothing.

@@ -101,6 +101,7 @@ RunModel::Moment RunModel::run_routine(const LibraryCost& cost, TimedWork& work)
   moment[Limit::launches] += cost.fixed_us;
   const double start_us = multiprocessors_.book(moment.sum(), busy_us);
   work = {"kernel", operation_.name, operation_.stream, start_us, busy_us};
+  work.routine_us = cost.fixed_us + busy_us;
   wait_until(moment, start_us + busy_us,
              cost.dram_us > cost.arithmetic_us ? Limit::dram : Limit::issue);
   return moment;
