@@ -261,6 +261,13 @@ RIGHT(surfaces) {
          }) == 26);
 }
 
+#ifdef __clang_analyzer__  // clang-tidy does not read the header of the runtime for kernels.
+#define cudaStreamTailLaunch cudaStreamLegacy
+__device__ cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned);
+__device__ cudaError_t cudaStreamDestroy(cudaStream_t);
+__device__ cudaError_t cudaGetLastError();
+#endif
+
 __global__ void add_to_each(int* values, int amount) { values[thread_number()] += amount; }
 __global__ void double_each(int* values) { values[thread_number()] *= 2; }
 __global__ void descend(int* values, int depth) {

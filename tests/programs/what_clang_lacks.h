@@ -11,8 +11,3 @@ template <typename T, typename... Place>
 __device__ T surf2Dread(Place...);
 template <typename... Arguments>
 __device__ void surf2Dwrite(Arguments...);
-
-#define cudaStreamTailLaunch cudaStreamLegacy
-__device__ cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned);
-__device__ cudaError_t cudaStreamDestroy(cudaStream_t);
-__device__ cudaError_t cudaGetLastError();
