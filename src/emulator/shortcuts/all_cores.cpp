@@ -99,7 +99,7 @@ class Core final : public Tool, public KernelServices {
   }
   bool release(Address /*address*/, const CodePlace* /*place*/) override { throw Interference(); }
 
-  Footprint footprint;
+  CoreFootprint footprint;
   Worker worker;
 
  private:

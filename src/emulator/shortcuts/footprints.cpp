@@ -65,7 +65,7 @@ std::vector<std::pair<const Region*, bool>> RegionUses::all() const {
   return uses;
 }
 
-Footprint::Own& Footprint::own_of(const Region& region, bool writes) {
+CoreFootprint::Own& CoreFootprint::own_of(const Region& region, bool writes) {
   auto& [known, own] = recent_[(region.usable.first >> 24) % recent_.size()];
   if (known != &region) {
     const auto [entry, is_new] = regions_.try_emplace(&region);
@@ -78,7 +78,7 @@ Footprint::Own& Footprint::own_of(const Region& region, bool writes) {
   return *own;
 }
 
-void Footprint::mark(Own& own, u64 offset, u64 bytes, bool writes) {
+void CoreFootprint::mark(Own& own, u64 offset, u64 bytes, bool writes) {
   while (bytes > 0) {
     std::unique_ptr<Page>& page = own.pages[offset / footprint_page_bytes];
     if (!page) page = std::make_unique<Page>();
@@ -94,7 +94,7 @@ void Footprint::mark(Own& own, u64 offset, u64 bytes, bool writes) {
   }
 }
 
-void Footprint::accesses(Worker& worker, const WarpAccess& access) {
+void CoreFootprint::accesses(Worker& worker, const WarpAccess& access) {
   worker.reads_unchanging_memory = false;
   if (access.region->space == Space::shared) return;
   const bool writes = changes_memory(access.op->access);
@@ -110,7 +110,7 @@ void Footprint::accesses(Worker& worker, const WarpAccess& access) {
   }
 }
 
-bool Footprint::collides_with(const Footprint& other) const {
+bool CoreFootprint::collides_with(const CoreFootprint& other) const {
   u64 common = 0;
   for (const auto& [region, own] : regions_) {
     const auto theirs = other.regions_.find(region);

@@ -56,15 +56,15 @@ class RegionUses {
 };
 
 // One core's record. It must come before the race check among the core's tools.
-class Footprint final : public Tool {
+class CoreFootprint final : public Tool {
  public:
-  explicit Footprint(RegionUses& uses) : uses_(uses) {}
+  explicit CoreFootprint(RegionUses& uses) : uses_(uses) {}
 
   void accesses(Worker& worker, const WarpAccess& access) override;
   void strays(Worker& /*worker*/, const WarpAccess& /*access*/) override { throw Interference(); }
 
   // Whether one of the two has written a byte that the other has touched.
-  bool collides_with(const Footprint& other) const;
+  bool collides_with(const CoreFootprint& other) const;
 
  private:
   struct Page {
