@@ -157,7 +157,7 @@ TEST(Generated, HandOversRaiseAnAlarmExactlyWhenAFenceAScopeOrAnAtomicIsTooWeak)
                                                                       : Alarm::none;
       EXPECT_EQ(found, kernels[k].verdicts()[weak]) << "weak == " << weak << '\n' << result.err;
       EXPECT_EQ(result.err.empty(), found == Alarm::none) << result.err;
-      EXPECT_EQ(result.status, 0);
+      EXPECT_EQ(result.status, found == Alarm::race ? 1 : 0);
       ++runs[static_cast<int>(found)];
     }
   }
