@@ -74,7 +74,7 @@ class Nvcc {
   void leave_to_real_nvcc() const {
     Words words = real_nvcc();
     for (const NvccOption& option : options_) {
-      const bool is_card = is_among(option.name, {"gpu-architecture", "gpu-code", "generate-code"});
+      const bool is_card = names_a_card(option.name);
       const Words& all = request_.architectures;
       if (option.name != "compiler-bindir" &&
           (!is_card || std::all_of(all.begin(), all.end(), suits_h100)))

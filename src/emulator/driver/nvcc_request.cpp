@@ -92,7 +92,7 @@ NvccRequest::NvccRequest(const std::vector<NvccOption>& options) {
       for_host += split_quoted(value, ", ");
     } else if (name == "optimize" || name == "debug") {
       for_host.push_back(name == "debug" ? "-g" : "-O" + value);
-    } else if (is_among(name, {"gpu-architecture", "gpu-code", "generate-code"})) {
+    } else if (names_a_card(name)) {
       architectures += architectures_in(value);
     } else if (!is_among(name, not_for_nvcc)) {
       for_nvcc += words;

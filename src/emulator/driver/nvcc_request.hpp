@@ -7,6 +7,11 @@
 
 namespace emulator::driver {
 
+// By the option's long name.
+inline bool names_a_card(const std::string& option) {
+  return is_among(option, {"gpu-architecture", "gpu-code", "generate-code"});
+}
+
 struct NvccRequest {
   explicit NvccRequest(const std::vector<NvccOption>& options);
 

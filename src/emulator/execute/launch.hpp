@@ -98,8 +98,8 @@ class KernelServices {
 
   // A launch from a kernel takes these two steps. The first returns memory for the arguments, and
   // the second CUDA's error. Without a runtime, they stop the kernel.
-  virtual Address prepare_launch(const Worker& /*parent*/, ThreadAt /*who*/,
-                                 const Kernel& /*kernel*/, const Configuration& /*shape*/) {
+  virtual Address prepare_launch(ThreadAt /*who*/, const Kernel& /*kernel*/,
+                                 const Configuration& /*shape*/) {
     throw Stop{Stop::reported};
   }
   virtual int launch_prepared(const Worker& /*parent*/, ThreadAt /*who*/, Address /*arguments*/,

@@ -7,9 +7,11 @@
 
 namespace emulator {
 
+constexpr Statuses blas_statuses{1, 7, 13};
+
 inline int call_blas(const std::string& name, const LibraryHandle* handle,
                      const std::function<bool(const Routine&)>& body) {
-  return call_routine(name, handle, {1, 7, 13}, body);
+  return call_routine(name, handle, blas_statuses, body);
 }
 
 template <typename Scalar>

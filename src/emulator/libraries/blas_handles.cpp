@@ -6,11 +6,6 @@ using namespace emulator;
 
 namespace {
 
-template <typename Change>
-int change_handle(const char* name, LibraryHandle* handle, const Change& change) {
-  return call_blas(name, handle, [&](const Routine& /*routine*/) { return change(), true; });
-}
-
 // The sizes count elements. The copy's own checks name a fault.
 int copy_columns(int rows, int columns, std::size_t bytes, const void* from, int from_leading,
                  void* to, int to_leading, cudaMemcpyKind kind, Timing timing) {
@@ -54,12 +49,13 @@ int cublasDestroy_v2(void* handle) { return cudaDeviceSynchronize(), forget(hand
 int cublasLtCreate(void** handle) { return cublasCreate_v2(handle); }
 int cublasLtDestroy(void* handle) { return cublasDestroy_v2(handle); }
 
-#define MYTOY_SETTING(Name, version, Type, member)                                     \
-  int cublasSet##Name##version(LibraryHandle* handle, Type value) {                    \
-    return change_handle("cublasSet" #Name, handle, [&] { handle->member = value; });  \
-  }                                                                                    \
-  int cublasGet##Name##version(LibraryHandle* handle, Type* value) {                   \
-    return change_handle("cublasGet" #Name, handle, [&] { *value = handle->member; }); \
+#define MYTOY_SETTING(Name, version, Type, member)                                                 \
+  int cublasSet##Name##version(LibraryHandle* handle, Type value) {                                \
+    return use_setting("cublasSet" #Name, handle, blas_statuses, [&] { handle->member = value; }); \
+  }                                                                                                \
+  int cublasGet##Name##version(LibraryHandle* handle, Type* value) {                               \
+    return use_setting("cublasGet" #Name, handle, blas_statuses,                                   \
+                       [&] { *value = handle->member; });                                          \
   }
 MYTOY_SETTING(Stream, _v2, cudaStream_t, stream)
 MYTOY_SETTING(PointerMode, _v2, int, pointer_mode)

@@ -89,14 +89,14 @@ int generate(const char* name, Generator* generator, void* first, std::size_t si
                    });
       return true;
     }
-    const Operand whole{"the output", first, draw.type, count, 1, count};
+    const Operand whole = list_of("the output", first, draw.type, count);
     const Work work{Work::random_numbers, whole.bytes(),
                     draw.flops_of_each() * static_cast<double>(count)};
     return call.submit(
         generator->stream, work, [=, sequence = generator->sequence](const Routine& routine) {
           if (count > 0) routine.region_for(whole, AccessKind::copy_to);
           draw_numbers(*sequence, draw, count, [&](s64 done, s64 length, const double* values) {
-            routine.write(Operand{whole.name, at(done), draw.type, length, 1, length}, values);
+            routine.write(list_of(whole.name, at(done), draw.type, length), values);
           });
         });
   });
@@ -113,11 +113,6 @@ int create_generator(const char* name, void** generator, int kind, bool is_for_h
         "other random numbers than on a GPU, with the same distribution.");
   *generator = remember(std::make_shared<Generator>(Generator{is_for_host}));
   return 0;
-}
-
-int change_generator(const char* name, Generator* generator, const std::function<void()>& change) {
-  return call_routine(name, generator, random_statuses,
-                      [&](const Routine& /*routine*/) { return change(), true; });
 }
 
 }  // namespace
@@ -160,24 +155,25 @@ int curandDestroyGenerator(void* generator) {
 
 // As with NVIDIA's library, a new seed goes on at the offset that the generator has reached.
 int curandSetPseudoRandomGeneratorSeed(Generator* generator, unsigned long long seed) {
-  return change_generator("curandSetPseudoRandomGeneratorSeed", generator, [&] {
+  return use_setting("curandSetPseudoRandomGeneratorSeed", generator, random_statuses, [&] {
     generator->sequence = std::make_shared<Sequence>(Sequence{seed, generator->turns});
   });
 }
 
 int curandSetGeneratorOffset(Generator* generator, unsigned long long offset) {
-  return change_generator("curandSetGeneratorOffset", generator, [&] {
+  return use_setting("curandSetGeneratorOffset", generator, random_statuses, [&] {
     generator->sequence =
         std::make_shared<Sequence>(Sequence{generator->sequence->seed, generator->turns = offset});
   });
 }
 
 int curandSetStream(Generator* generator, cudaStream_t stream) {
-  return change_generator("curandSetStream", generator, [&] { generator->stream = stream; });
+  return use_setting("curandSetStream", generator, random_statuses,
+                     [&] { generator->stream = stream; });
 }
 
 int curandSetGeneratorOrdering(Generator* generator, int ordering) {
-  return change_generator("curandSetGeneratorOrdering", generator, [&] {
+  return use_setting("curandSetGeneratorOrdering", generator, random_statuses, [&] {
     constexpr int best = 100, usual = 101, legacy = 103;
     if (ordering != best && ordering != usual && ordering != legacy)
       print_note_once(the_device(),
@@ -187,6 +183,6 @@ int curandSetGeneratorOrdering(Generator* generator, int ordering) {
 }
 
 int curandGenerateSeeds(Generator* generator) {
-  return change_generator("curandGenerateSeeds", generator, [] {});
+  return use_setting("curandGenerateSeeds", generator, random_statuses, [] {});
 }
 }

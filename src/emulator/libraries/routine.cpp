@@ -205,4 +205,10 @@ int call_routine(const std::string& name, const void* handle, Statuses statuses,
   }
 }
 
+int use_setting(const std::string& name, const void* handle, Statuses statuses,
+                const std::function<void()>& use) {
+  return call_routine(name, handle, statuses,
+                      [&](const Routine& /*routine*/) { return use(), true; });
+}
+
 }  // namespace emulator

@@ -34,6 +34,10 @@ struct Operand {
   double bytes() const { return static_cast<double>(count() * bytes_of(type)); }
 };
 
+inline Operand list_of(const char* name, const void* first, cudaDataType type, s64 count) {
+  return {name, first, type, count, 1, count};
+}
+
 // A value such as alpha. One in the host's memory is read at the call, and another when the routine
 // runs.
 struct Number {
@@ -117,5 +121,8 @@ bool forget(const void* object);
 // Starts a function of a library. `body` may throw a Refusal, and returns false after an error.
 int call_routine(const std::string& name, const void* handle, Statuses statuses,
                  const std::function<bool(const Routine&)>& body);
+// The same for a function that only reads or changes a setting of the handle.
+int use_setting(const std::string& name, const void* handle, Statuses statuses,
+                const std::function<void()>& use);
 
 }  // namespace emulator

@@ -19,10 +19,6 @@ struct SparseMatrix {
 
 cudaDataType type_of_index(int index_type) { return index_type == 3 ? CUDA_R_64I : CUDA_R_32I; }
 
-Operand list_of(const char* name, const void* first, cudaDataType type, s64 count) {
-  return {name, first, type, count, 1, count};
-}
-
 std::vector<s64> indices_in(const Routine& routine, const Operand& list, int base, s64 most,
                             bool must_rise) {
   std::vector<s64> indices(list.count());
@@ -77,12 +73,6 @@ int create_matrix(void** descriptor, const SparseMatrix& matrix) {
   return 0;
 }
 
-int change_sparse_handle(const char* name, LibraryHandle* handle,
-                         const std::function<void()>& change) {
-  return call_routine(name, handle, sparse_statuses,
-                      [&](const Routine& /*routine*/) { return change(), true; });
-}
-
 }  // namespace
 
 // NOLINTBEGIN(readability-named-parameter)
@@ -132,11 +122,12 @@ int cusparseDestroyDnVec(void* vector) { return cusparseDestroy(vector); }
 int cusparseDnVecSetValues(Operand* vector, void* values) { return vector->first = values, 0; }
 
 int cusparseSetStream(LibraryHandle* handle, cudaStream_t stream) {
-  return change_sparse_handle("cusparseSetStream", handle, [&] { handle->stream = stream; });
+  return use_setting("cusparseSetStream", handle, sparse_statuses,
+                     [&] { handle->stream = stream; });
 }
 int cusparseSetPointerMode(LibraryHandle* handle, int mode) {
-  return change_sparse_handle("cusparseSetPointerMode", handle,
-                              [&] { handle->pointer_mode = mode; });
+  return use_setting("cusparseSetPointerMode", handle, sparse_statuses,
+                     [&] { handle->pointer_mode = mode; });
 }
 
 const char* cusparseGetErrorName(int status) {

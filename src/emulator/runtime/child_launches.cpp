@@ -24,8 +24,7 @@ class UsualArithmetic {
 }  // namespace
 
 // The kernel stores the arguments at the address that this returns.
-Address Device::prepare_launch(const Worker& /*parent*/, ThreadAt who, const Kernel& kernel,
-                               const Configuration& shape) {
+Address Device::prepare_launch(ThreadAt who, const Kernel& kernel, const Configuration& shape) {
   const Region* arguments =
       regions.allocate(kernel.parameter_bytes + 1, Space::global, Origin::allocated, who.place);
   if (arguments == nullptr) throw std::bad_alloc();

@@ -138,8 +138,7 @@ struct Device final : KernelServices {
   void assertion_failed(const Worker& worker, ThreadAt who, const std::string& condition) override;
   Address allocate(std::size_t bytes, const CodePlace* place) override;
   bool release(Address address, const CodePlace* place) override;
-  Address prepare_launch(const Worker& parent, ThreadAt who, const Kernel& kernel,
-                         const Configuration& shape) override;
+  Address prepare_launch(ThreadAt who, const Kernel& kernel, const Configuration& shape) override;
   int launch_prepared(const Worker& parent, ThreadAt who, Address arguments, u64 stream) override;
   u64 new_handle() override { return address_of(this); }
   Address text_of_error(int error) override;

@@ -24,6 +24,9 @@ struct Source {
 // As mytoy.cu, with its headers.
 void write_source(const Source& source, const fs::path& folder);
 
+// By its extension: C or C++.
+bool is_host_source(const std::string& name);
+
 // What a program with its own main() is built from. Each source's name is its path.
 struct ProgramFiles {
   std::vector<Source> sources;

@@ -18,9 +18,7 @@ std::string options_defining(const std::vector<std::string>& macros) {
   return text;
 }
 
-bool is_host_code(const Source& source) {
-  return !matched(R"(\.(c|cc|cpp|cxx)$)", source.name).empty();
-}
+bool is_host_code(const Source& source) { return is_host_source(source.name); }
 
 Switches switches_for(const ProgramFiles& files, Switches switches) {
   const std::vector<Source>& all = files.sources;
@@ -42,6 +40,10 @@ Switches switches_for(const ProgramFiles& files, Switches switches) {
 }
 
 }  // namespace
+
+bool is_host_source(const std::string& name) {
+  return !matched(R"(\.(c|cc|cpp|cxx)$)", name).empty();
+}
 
 // Links and a file of options keep the user's names out of make and the shell.
 Variant VariantBuilder::compile_part(const std::string& goal, const fs::path& folder,

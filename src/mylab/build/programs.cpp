@@ -8,7 +8,7 @@
 namespace toy::mylab {
 
 bool is_source_file(const std::string& name) {
-  return !matched(R"(\.(cu|c|cc|cpp|cxx)$)", name).empty();
+  return ends_with(name, ".cu") || is_host_source(name);
 }
 
 void ProgramOptions::take_other_files(const std::vector<std::string>& words_after_dashes) {

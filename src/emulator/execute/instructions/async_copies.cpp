@@ -189,9 +189,11 @@ bool decode_async_copy(Decoder& decoder) {
     const ptx::Operand& bytes = decoder.operand(2);
     const ptx::Operand& last = decoder.instruction().operands.back();
     require(bytes.kind == ptx::Operand::integer);
-    last.kind == ptx::Operand::integer&& last.value == bytes.value
-        ? copy_piece(decoder, bytes.value, decoder.constant(0))
-        : copy_with_zeros(decoder, static_cast<u32>(bytes.value));
+    if (last.kind == ptx::Operand::integer && last.value == bytes.value) {
+      copy_piece(decoder, bytes.value, decoder.constant(0));
+    } else {
+      copy_with_zeros(decoder, static_cast<u32>(bytes.value));
+    }
     decoder.last_op().is_async = true;
   }
   return true;

@@ -127,6 +127,11 @@ Register sum_of(Decoder& decoder, Register a, Register b);
 void emit_use(Decoder& decoder, const ptx::Instruction& load, std::size_t item, Register users);
 // moves.cpp
 Register copy_of(Decoder& decoder, Register value);
+// The same, in a register that later instructions leave alone.
+inline Register lasting_copy_of(Decoder& decoder, Register value) {
+  copy_of(decoder, value);
+  return decoder.last_op().results[0] = decoder.new_register(value.width);
+}
 Register special_register(Decoder& decoder, const std::string& name);
 Register address_of_name(Decoder& decoder, const ptx::Operand& name);
 // comparisons.cpp

@@ -13,8 +13,7 @@ void prepare_launch(const LibraryCall& call) {
   const Kernel* kernel = call.worker.launch->kernel->module->kernel_at(call.argument(0));
   if (kernel == nullptr) throw call.stop(Stop::no_function);
   call.give(call.worker.services.prepare_launch(
-      call.worker, call.who(), *kernel,
-      {call.dimensions(1), call.dimensions(2), call.argument(3)}));
+      call.who(), *kernel, {call.dimensions(1), call.dimensions(2), call.argument(3)}));
 }
 
 void launch_prepared(const LibraryCall& call) {

@@ -175,7 +175,8 @@ class HalfInstruction {
       operation = half_fma;
     }
     if (operation == half_mul && decoder_.fusion.is_fused(decoder_.position()))
-      decoder_.fusion.factors[decoder_.position()] = {kept(values[0]), kept(values[1])};
+      decoder_.fusion.factors[decoder_.position()] = {lasting_copy_of(decoder_, values[0]),
+                                                      lasting_copy_of(decoder_, values[1])};
     recipe_.operation = operation;
     decoder_.deliver(decoder_.compute(lane_by_lane<for_each_half<half_result>>(),
                                       {values[0], values[1], values[2], recipe()}));
@@ -280,12 +281,6 @@ class HalfInstruction {
   static MYTOY_INLINE u32 with_other_signs(u32 a) { return a ^ 0x80008000; }
   Register opposite_of(Register value) {
     return decoder_.compute(vectorised<with_other_signs>(), {value});
-  }
-
-  // A register that will still hold the factor when the sum comes.
-  Register kept(Register factor) {
-    copy_of(decoder_, factor);
-    return decoder_.last_op().results[0] = decoder_.new_register(factor.width);
   }
 
   Register narrow(Register value, Type from) {

@@ -212,8 +212,7 @@ class RealInstruction {
   // A register that will still hold the factor when the sum comes.
   Register kept(Register factor, std::size_t number) {
     if (!flushes_ && !decoder_.fusion.may_change(decoder_.operand(number))) return factor;
-    copy_of(decoder_, factor);
-    return decoder_.last_op().results[0] = decoder_.new_register(factor.width);
+    return lasting_copy_of(decoder_, factor);
   }
 
   Register fuse(const Fusion::Product& product) {

@@ -87,8 +87,11 @@ void KernelCounts::add(const KernelCounts& other) {
         std::find_if(sums_.shapes.begin(), sums_.shapes.end(), [&](const LaunchShape& one) {
           return one.block_size == added.block_size && one.shared_bytes == added.shared_bytes;
         });
-    shape == sums_.shapes.end() ? sums_.shapes.push_back(added)
-                                : void(shape->blocks += added.blocks);
+    if (shape == sums_.shapes.end()) {
+      sums_.shapes.push_back(added);
+    } else {
+      shape->blocks += added.blocks;
+    }
   }
   for (const auto& [place, counts] : other.places_) {
     PlaceCounts& own = at(place);
