@@ -4,6 +4,7 @@
 #include <curand_kernel.h>
 #include <cusparse.h>
 
+#include <array>
 #include <cmath>
 
 #include "cases.cuh"
@@ -38,6 +39,39 @@ RIGHT(vectors_are_changed) {
   DONE(cublasSetVector(1, sizeof(float), &two, 1, x + 2, 1));
   DONE(cublasGetVector(3, sizeof(float), x, 2, host, 1));
   EXPECT(host[0] == 1 && host[1] == 2 && host[2] == 4);
+  DONE(cublasDestroy(handle));
+}
+
+RIGHT(rotations_are_found_and_applied) {
+  cublasHandle_t handle = new_handle();
+  const auto is_near = [](double value, double expected) {
+    return std::fabs(value - expected) < 1e-6;
+  };
+  float a = 3, b = -4, c = 0, s = 0;
+  DONE(cublasSrotg(handle, &a, &b, &c, &s));
+  EXPECT(is_near(a, -5) && is_near(c, -0.6) && is_near(s, 0.8) && is_near(b, 1 / -0.6));
+
+  cuDoubleComplex first{0, 3}, second{4, 0}, sine{};
+  double cosine = 0;
+  cuDoubleComplex* pair = upload<cuDoubleComplex>({first, second});
+  DONE(cublasZrotg(handle, &first, &second, &cosine, &sine));
+  DONE(cublasZrot(handle, 1, pair, 1, pair + 1, 1, &cosine, &sine));
+  EXPECT(is_near(first.y, 5) && is_near(value_at(pair).y, 5) && is_near(value_at(pair + 1).x, 0));
+
+  // The three pairs of weights give the three forms of the matrix. Each leaves some of `param`
+  // unset.
+  DONE(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+  for (const auto& [d1, d2, form] :
+       {std::array<double, 3>{4, 1, 0}, {1, 4, 1}, {1e-9, 1e-10, -1}}) {
+    double *numbers = upload<double>({d1, d2, 3, 2}), *param = allocate<double>(5);
+    double* vector = upload<double>({3, 2});
+    DONE(cublasDrotmg(handle, numbers, numbers + 1, numbers + 2, numbers + 3, param));
+    DONE(cublasDrotm(handle, 1, vector, 1, vector + 1, 1, param));
+    const double x = value_at(vector);
+    EXPECT(value_at(param) == form && is_near(value_at(vector + 1), 0));
+    EXPECT(is_near(x, value_at(numbers + 2)) &&
+           is_near(value_at(numbers) * x * x / (9 * d1 + 4 * d2), 1));
+  }
   DONE(cublasDestroy(handle));
 }
 

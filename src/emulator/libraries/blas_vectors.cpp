@@ -36,34 +36,54 @@ void mix(const Routine& routine, const BlasVector& x, const BlasVector& y, const
   if (changes_y) y.write(routine, sum(mixture.c, mixture.d));
 }
 
-// At most two numbers, such as alpha, by their names.
-struct Factors {
-  cudaDataType type = CUDA_R_32F;
-  std::vector<std::pair<const char*, const void*>> pointers = {};
+// A number such as alpha.
+struct Factor {
+  const char* name;
+  const void* pointer;
+  cudaDataType type;
 };
+// Gives a routine's factor by its place among them. Only those that are asked for are read.
+using Factors = std::function<Complex(int)>;
 
 // `passes` counts the vectors that the routine reads and writes.
 int mix_vectors(const char* name, LibraryHandle* handle, const BlasVector& x, const BlasVector& y,
-                int passes, const Factors& factors, Mixture (*mixture_for)(Complex, Complex)) {
+                int passes, const std::vector<Factor>& factors,
+                Mixture (*mixture_for)(const Factors&)) {
   return call_blas(name, handle, [&](const Routine& call) {
-    std::vector<Number> numbers(2, Number{{}, 0.0});
-    for (std::size_t i = 0; i < factors.pointers.size(); ++i)
-      numbers[i] =
-          call.number(*handle, factors.pointers[i].first, factors.pointers[i].second, factors.type);
+    std::vector<Number> numbers;
+    numbers.reserve(factors.size());
+    for (const Factor& factor : factors)
+      numbers.push_back(call.number(*handle, factor.name, factor.pointer, factor.type));
     return call.submit(
         handle->stream, {Work::streaming, passes * x.operand.bytes()}, [=](const Routine& routine) {
-          const Mixture mixture =
-              mixture_for(routine.value_of(numbers[0]), routine.value_of(numbers[1]));
+          const Mixture mixture = mixture_for([&](int i) { return routine.value_of(numbers[i]); });
           with_wide_scalar(x, [&](auto zero) { mix<decltype(zero)>(routine, x, y, mixture); });
         });
   });
 }
 
-Mixture for_axpy(Complex alpha, Complex /*none*/) { return {1, 0, alpha, 1}; }
-Mixture for_scal(Complex alpha, Complex /*none*/) { return {alpha}; }
-Mixture for_copy(Complex /*none*/, Complex /*none*/) { return {1, 0, 1, 0}; }
-Mixture for_swap(Complex /*none*/, Complex /*none*/) { return {0, 1, 1, 0}; }
-Mixture for_rot(Complex c, Complex s) { return {c, s, -s, c}; }
+Mixture for_axpy(const Factors& factor) { return {1, 0, factor(0), 1}; }
+Mixture for_scal(const Factors& factor) { return {factor(0)}; }
+Mixture for_copy(const Factors& /*none*/) { return {1, 0, 1, 0}; }
+Mixture for_swap(const Factors& /*none*/) { return {0, 1, 1, 0}; }
+Mixture for_rot(const Factors& factor) {
+  const Complex c = factor(0), s = factor(1);
+  return {c, s, -std::conj(s), c};
+}
+
+// The first factor says which of the matrix's entries are given. The others are those, by columns.
+Mixture for_rotm(const Factors& factor) {
+  const double form = factor(0).real();
+  if (form == -2) return {};
+  if (form < 0) return {factor(1), factor(3), factor(2), factor(4)};
+  return form == 0 ? Mixture{1, factor(3), factor(2), 1} : Mixture{factor(1), 1, -1, factor(4)};
+}
+std::vector<Factor> factors_of_rotm(const void* param, cudaDataType type) {
+  std::vector<Factor> factors(5, {"param", param, type});
+  for (std::size_t i = 0; i < factors.size(); ++i)
+    factors[i].pointer = pointer_to(address_of(param) + i * bytes_of(type));
+  return factors;
+}
 
 enum class Reduction {
   dot,
@@ -121,16 +141,16 @@ int reduce_vectors(const char* name, LibraryHandle* handle, Reduction kind, cons
 #define MYTOY_Y(type) BlasVector("y", y, type, n, incy)
 #define MYTOY_X_AND_Y void *x, int incx, void *y, int incy
 
-#define MYTOY_SCAL(name, type, factor_type)                                                 \
-  int name##_v2(LibraryHandle* handle, int n, const void* alpha, void* x, int incx) {       \
-    const BlasVector vector("x", x, type, incx > 0 ? n : 0, incx);                          \
-    return mix_vectors(#name, handle, vector, vector, 2, {factor_type, {{"alpha", alpha}}}, \
-                       for_scal);                                                           \
+#define MYTOY_SCAL(name, type, factor_type)                                               \
+  int name##_v2(LibraryHandle* handle, int n, const void* alpha, void* x, int incx) {     \
+    const BlasVector vector("x", x, type, incx > 0 ? n : 0, incx);                        \
+    return mix_vectors(#name, handle, vector, vector, 2, {{"alpha", alpha, factor_type}}, \
+                       for_scal);                                                         \
   }
 #define MYTOY_MIXTURES(T, type)                                                                    \
   int cublas##T##axpy_v2(LibraryHandle* handle, int n, const void* alpha, MYTOY_X_AND_Y) {         \
     return mix_vectors("cublas" #T "axpy", handle, MYTOY_X(type), MYTOY_Y(type), 3,                \
-                       {type, {{"alpha", alpha}}}, for_axpy);                                      \
+                       {{"alpha", alpha, type}}, for_axpy);                                        \
   }                                                                                                \
   int cublas##T##copy_v2(LibraryHandle* handle, int n, MYTOY_X_AND_Y) {                            \
     return mix_vectors("cublas" #T "copy", handle, MYTOY_X(type), MYTOY_Y(type), 2, {}, for_copy); \
@@ -139,11 +159,16 @@ int reduce_vectors(const char* name, LibraryHandle* handle, Reduction kind, cons
     return mix_vectors("cublas" #T "swap", handle, MYTOY_X(type), MYTOY_Y(type), 4, {}, for_swap); \
   }                                                                                                \
   MYTOY_SCAL(cublas##T##scal, type, type)
-#define MYTOY_ROT(T, type)                                                          \
+#define MYTOY_ROT(T, type, c_type, s_type)                                          \
   int cublas##T##rot_v2(LibraryHandle* handle, int n, MYTOY_X_AND_Y, const void* c, \
                         const void* s) {                                            \
     return mix_vectors("cublas" #T "rot", handle, MYTOY_X(type), MYTOY_Y(type), 4,  \
-                       {type, {{"c", c}, {"s", s}}}, for_rot);                      \
+                       {{"c", c, c_type}, {"s", s, s_type}}, for_rot);              \
+  }
+#define MYTOY_ROTM(T, type)                                                                \
+  int cublas##T##rotm_v2(LibraryHandle* handle, int n, MYTOY_X_AND_Y, const void* param) { \
+    return mix_vectors("cublas" #T "rotm", handle, MYTOY_X(type), MYTOY_Y(type), 4,        \
+                       factors_of_rotm(param, type), for_rotm);                            \
   }
 #define MYTOY_DOT(name, kind, type)                                                             \
   int name##_v2(LibraryHandle* handle, int n, MYTOY_X_AND_Y, void* result) {                    \
@@ -163,7 +188,13 @@ int reduce_vectors(const char* name, LibraryHandle* handle, Reduction kind, cons
 
 extern "C" {
 MYTOY_FOR_BLAS_TYPES(MYTOY_MIXTURES)
-MYTOY_FOR_REAL_TYPES(MYTOY_ROT)
+MYTOY_ROT(S, CUDA_R_32F, CUDA_R_32F, CUDA_R_32F)
+MYTOY_ROT(D, CUDA_R_64F, CUDA_R_64F, CUDA_R_64F)
+MYTOY_ROT(C, CUDA_C_32F, CUDA_R_32F, CUDA_C_32F)
+MYTOY_ROT(Z, CUDA_C_64F, CUDA_R_64F, CUDA_C_64F)
+MYTOY_ROT(Cs, CUDA_C_32F, CUDA_R_32F, CUDA_R_32F)
+MYTOY_ROT(Zd, CUDA_C_64F, CUDA_R_64F, CUDA_R_64F)
+MYTOY_FOR_REAL_TYPES(MYTOY_ROTM)
 MYTOY_SCAL(cublasCsscal, CUDA_C_32F, CUDA_R_32F)
 MYTOY_SCAL(cublasZdscal, CUDA_C_64F, CUDA_R_64F)
 MYTOY_DOT(cublasSdot, dot, CUDA_R_32F)
