@@ -2,12 +2,12 @@
 // the faults so far are printed. Notes, and Ctrl-C, say where the kernel is.
 #include <atomic>
 #include <chrono>
-#include <cmath>
 #include <csignal>
 #include <thread>
 #include <utility>
 
 #include "device.hpp"
+#include "emulator/report/forecast.hpp"
 
 namespace emulator {
 namespace {
@@ -78,30 +78,14 @@ class ProgressNotes final : public Tool {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
 
-  static std::string in_words(Seconds time) {
-    const double seconds = std::ceil(time.count());
-    return seconds < 120 ? with_commas(std::llround(seconds)) + " s"
-                         : counted(std::llround(seconds / 60), "minute");
-  }
-
-  // The blocks that are left are taken to be like those so far, and so are the queued launches.
   std::string forecast(const Worker& worker) const {
-    const s64 done = worker.block->number;
     const auto is_launch = [](const auto& task) {
       return task.second.operation.launch.has_value();
     };
-    const s64 queued = std::count_if(device_.pending.begin(), device_.pending.end(), is_launch);
-    if (done == 0) return "";
-    const Seconds so_far = Clock::now() - started_;
-    const Seconds whole =
-        so_far * static_cast<double>(volume(worker.launch->shape.grid)) / static_cast<double>(done);
-    const Seconds each = (in_earlier_kernels_ + whole) / static_cast<double>(earlier_kernels_ + 1);
-    return "      This kernel should need about " + in_words(whole - so_far) + " more." +
-           (queued == 0 ? ""
-                        : " The " + with_commas(queued) + " queued after it should need about " +
-                              in_words(each * static_cast<double>(queued)) +
-                              ", unless they repeat it in vain.") +
-           '\n';
+    return forecast_for({worker.block->number, volume(worker.launch->shape.grid),
+                         Seconds(Clock::now() - started_).count(), earlier_kernels_,
+                         in_earlier_kernels_.count(),
+                         std::count_if(device_.pending.begin(), device_.pending.end(), is_launch)});
   }
 
   void count_seconds() {
