@@ -17,10 +17,11 @@
 namespace toy::bench {
 namespace {
 
-void run_or_throw(const Command& command) {
+std::string run_or_throw(const Command& command) {
   const Finished result = run_process(command);
   if (!result.ok() || result.err.find("docs/faults.md") != std::string::npos)
     throw Error(exit_check_failed, shell_text(command.words) + " failed\n" + result.err);
+  return result.out;
 }
 
 double median_of_five_ms(const std::function<void()>& work) {
@@ -66,23 +67,30 @@ void print_cpu_times(const std::vector<std::string>& programs, const Command& pr
     }
     Command command = profile;
     command.words.insert(command.words.end(), {kind, size});
+    command.environment.emplace_back("MYTOY_CORES=1");
     std::vector<double> samples(5);
     for (double& sample : samples) sample = cpu_ms_of(command);
     print("{:<8}{:>8}  {:<10}{:>12}\n", kind, size, "profiled", format_ms(median(samples)));
   }
 }
 
-void print_gain_of_second_core(const std::string& program) {
-  print("\nWall time on one core and on two, in turns\n");
+// The host's own code has one core anyway, so only its wait for the kernels counts.
+void print_gain_of_second_core(const std::string& program, const Command& profile) {
+  print("\nWall time in kernels, on one core and on two, in turns\n");
   for (const auto& [kind, size] :
-       {std::pair{"add", "33554432"}, {"sum", "33554432"}, {"product", "768"}, {"heat", "2048"}}) {
-    std::vector<double> one, two;
-    for (int i = 0; i < 10; ++i) {
-      const Command command{{program, kind, size}, {}, {format("MYTOY_CORES={}", i % 2 + 1)}};
-      (i % 2 == 0 ? one : two).push_back(time_ms([&] { run_or_throw(command); }));
+       {std::pair{"add", "33554432"}, {"sum", "16777216"}, {"product", "512"}, {"heat", "1536"}}) {
+    for (const std::string mode : {"checked", "timed", "profiled"}) {
+      std::vector<double> one, two;
+      for (int i = 0; i < 10; ++i) {
+        Command command = mode == "profiled" ? profile : Command{{program}};
+        command.words.insert(command.words.end(), {kind, size});
+        if (mode == "timed") command.words.push_back(mode);
+        command.environment.push_back(format("MYTOY_CORES={}", i % 2 + 1));
+        (i % 2 == 0 ? one : two).push_back(std::stod(run_or_throw(command)));
+      }
+      print("{:<8}{:>8}  {:<10}{:>12}{:>12}{:>8.2f} times\n", kind, size, mode,
+            format_ms(median(one)), format_ms(median(two)), median(one) / median(two));
     }
-    print("{:<8}{:>8}{:>12}{:>12}{:>8.2f} times\n", kind, size, format_ms(median(one)),
-          format_ms(median(two)), median(one) / median(two));
   }
 }
 
@@ -135,11 +143,12 @@ int run(const std::string& compiler, const std::string& nvcc, const char* other_
     programs.push_back(built(other.build_program(third.path(), {{source}})));
   }
   const ScratchFolder second = builder.scratch_folder();
-  print_cpu_times(programs,
-                  {{built(builder.build_program(second.path(), {{source}}, mylab::profiled({})))},
-                   {},
-                   asking_for_profile(scratch / "profile")});
-  print_gain_of_second_core(kernels);
+  const Command profile{
+      {built(builder.build_program(second.path(), {{source}}, mylab::profiled({})))},
+      {},
+      asking_for_profile(scratch / "profile")};
+  print_cpu_times(programs, profile);
+  print_gain_of_second_core(kernels, profile);
   return exit_fine;
 }
 

@@ -1,5 +1,7 @@
-// What the CPU back end's benchmark runs: cpu_kernels CASE SIZE. It exits with 1 if a result is
-// wrong.
+// What the CPU back end's benchmark runs: cpu_kernels CASE SIZE [timed]. It exits with 1 if a
+// result is wrong. With `timed`, it records an event first, so that its kernels get estimates. It
+// prints the milliseconds for which it has waited for its kernels.
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -158,13 +160,19 @@ int main(int argc, char** argv) {
                {"barriers", barriers}, {"launches", launches},
                {"streams", streams},   {"allocations", allocations},
                {"forks", forks}};
-  if (argc != 3) return 2;
+  if (argc < 3) return 2;
+  if (cudaEvent_t start = nullptr; argc > 3 && cudaEventCreate(&start) == cudaSuccess)
+    cudaEventRecord(start);
   const int size = std::atoi(argv[2]);
   float* result = filled(1, 0);
   for (const auto& one : cases) {
     if (std::strcmp(one.name, argv[1]) == 0) one.run(size, result);
   }
   float found = -1;
+  const auto started = std::chrono::steady_clock::now();
   cudaMemcpy(&found, result, sizeof found, cudaMemcpyDeviceToHost);
+  const std::chrono::duration<double, std::milli> waited =
+      std::chrono::steady_clock::now() - started;
+  std::printf("%f\n", waited.count());
   return found == static_cast<float>(size) ? 0 : 1;
 }

@@ -15,7 +15,12 @@ TEST(Shortcuts, AreTakenOnlyWhereResultsFaultsAndProfilesStayTheSame) {
       {"printing_is_repeated", {3, 3}},
       {"an_array_is_changed_in_place", {1, 0}},
       {"stores_that_look_unset_are_remembered", {2, 1}},
-      {"timed_repeats", {1, 0}}};
+      {"timed_repeats", {1, 0}},
+      {"timed_launches", {2, 0}},
+      {"atomics_keep_their_order", {1, 0}},
+      {"atomics_keep_their_order_if_blocks_pause", {1, 1}},
+      {"old_values_keep_their_order", {1, 1}},
+      {"a_block_reads_its_own_atomics", {1, 1}}};
   for (const std::string& name : split(run_process({{program}}).out, '\n')) {
     if (contains(name, "on one core")) continue;
     const Finished one = run_process({{program, name}, {}, {"MYTOY_CORES=1"}});
@@ -37,15 +42,19 @@ TEST(Shortcuts, AreTakenOnlyWhereResultsFaultsAndProfilesStayTheSame) {
   }
   EXPECT_TRUE(starts_with(run_process({{program, "printing_is_repeated"}}).out, "0,0,0,"));
 
-  // The limit of instructions must watch every launch, so with it none is skipped.
-  const auto profile_with = [&](const std::string& setting) {
+  const auto profile_of = [&](const std::string& name, const std::string& setting, int on_one) {
     std::vector<std::string> environment = asking_for_profile(scratch / "profile");
     environment.push_back(setting);
-    EXPECT_TRUE(run_process({{program, "repeats_are_skipped"}, {}, environment}).ok());
+    const Finished run = run_process({{program, name}, {}, environment});
+    EXPECT_TRUE(run.ok() && contains(run.out, std::to_string(on_one) + " on one core")) << run.out;
     return read_text(scratch / "profile");
   };
-  EXPECT_EQ(profile_with("MYTOY_CORES=4"), profile_with("MYTOY_MOST_INSTRUCTIONS=1000000000"));
-  EXPECT_EQ(Json::read(scratch / "profile")["kernels"].items().at(0)["launches"].number(), 10);
+  EXPECT_EQ(profile_of("timed_launches", "MYTOY_CORES=4", 1),
+            profile_of("timed_launches", "MYTOY_CORES=1", 2));
+  // The limit of instructions must watch every launch, so with it none is skipped.
+  EXPECT_EQ(profile_of("repeats_are_skipped", "MYTOY_CORES=4", 0),
+            profile_of("repeats_are_skipped", "MYTOY_MOST_INSTRUCTIONS=1000000000", 2));
+  EXPECT_EQ(Json::read(scratch / "profile")["kernels"].items().at(0)["launches"].number(), 5);
 }
 
 }  // namespace

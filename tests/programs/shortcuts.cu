@@ -18,6 +18,7 @@ __constant__ int addend;
 __global__ void add(const int* in, int* out) {
   out[thread_number()] = in[thread_number()] + addend;
 }
+__global__ void move(const int* in, int* out) { out[thread_number()] = in[thread_number()]; }
 __global__ void say(const int* in) {
   if (thread_number() == n - 1) printf("%d,", in[0]);
 }
@@ -26,7 +27,7 @@ RIGHT(repeats_are_skipped) {
   int *in = counting(n), *middle = allocate(n), *out = allocate(n);
   for (int i = 0; i < 5; ++i) {
     add<<<blocks, 256>>>(in, middle);
-    add<<<blocks, 256>>>(middle, out);
+    move<<<blocks, 256>>>(middle, out);
   }
   EXPECT(holds(out, n, [](int i) { return i; }));
 }
@@ -101,25 +102,103 @@ RIGHT(wrong_between_streams) {
   add<<<blocks, 256, 0, new_stream()>>>(in, middle);
   add<<<blocks, 256, 0, new_stream()>>>(middle, out);
 }
-__global__ void move(const int* in, int* out) { out[thread_number()] = in[thread_number()]; }
 RIGHT(wrong_after_a_copy_of_unset_values) {
   int *in = allocate(n), *middle = zeros(n + 1);
   move<<<blocks, 256>>>(in, middle + 1);
   add<<<blocks, 256>>>(middle + 1, allocate(n));
 }
 
+// A kernel's later launches get all cores only if they are long.
 RIGHT(timed_repeats) {
-  int *in = counting(n), *out = allocate(n);
-  add<<<blocks, 256>>>(in, out);
+  int *in = zeros(64 * size_t{n}), *out = allocate(64 * size_t{n});
+  add<<<64 * blocks, 256>>>(in, out);
   OK(cudaDeviceSynchronize());
   cudaEvent_t events[3];
   for (cudaEvent_t& event : events) OK(cudaEventCreate(&event));
   float ms[2];
   for (int i = 0; i < 3; ++i) {
     OK(cudaEventRecord(events[i]));
-    if (i < 2) add<<<blocks, 256>>>(in, out);
+    if (i < 2) add<<<64 * blocks, 256>>>(in, out);
   }
   OK(cudaDeviceSynchronize());
   for (int i = 0; i < 2; ++i) OK(cudaEventElapsedTime(&ms[i], events[i], events[i + 1]));
   EXPECT(ms[1] > 0.002F && ms[1] > 0.7F * ms[0] && ms[1] < 1.3F * ms[0]);
+}
+
+// The cases below print their results to the last bit, which depends on the order of the additions.
+__global__ void add_up(float* total, int* bins, const volatile int* idle, int idle_rounds) {
+  int idled = 0;
+#pragma unroll 1
+  for (int i = 0; i < idle_rounds * static_cast<int>(blockIdx.x % 3); ++i) idled += *idle;
+  atomicAdd(total, 1.0F / static_cast<float>(1 + thread_number() % 1000 + idled));
+  atomicMax(&bins[thread_number() % 7], thread_number());
+}
+void print_sum(int idle_rounds) {
+  float* total = zeros<float>(1);
+  int* bins = zeros(7);
+  add_up<<<blocks, 256>>>(total, bins, zeros(1), idle_rounds);
+  EXPECT(holds(bins, 7, [](int i) { return n - 1 - (n - 1 - i) % 7; }));
+  std::printf("%a ", value_at(total));
+}
+RIGHT(atomics_keep_their_order) { print_sum(0); }
+RIGHT(atomics_keep_their_order_if_blocks_pause) { print_sum(20); }
+
+__global__ void draw_numbers(int* next, int* drawn) { drawn[thread_number()] = atomicAdd(next, 1); }
+RIGHT(old_values_keep_their_order) {
+  int* drawn = allocate(n);
+  draw_numbers<<<blocks, 256>>>(zeros(1), drawn);
+  EXPECT(holds(drawn, n, [](int i) { return i; }));
+}
+
+__global__ void count_until_full(int* counts) {
+  for (bool is_full = false; !is_full;) {
+    atomicAdd(&counts[blockIdx.x], 1);
+    __syncthreads();
+    is_full = counts[blockIdx.x] >= 512;
+    __syncthreads();
+  }
+}
+RIGHT(a_block_reads_its_own_atomics) {
+  int* counts = zeros(blocks);
+  count_until_full<<<blocks, 256>>>(counts);
+  EXPECT(holds(counts, blocks, [](int) { return 512; }));
+}
+
+__global__ void count_threads(int* count, int* seen) {
+  if (thread_number() == 0) atomicAdd(count, 0x7FB5D9E1);
+  if (thread_number() == n - 1 && seen != nullptr) *seen = *count;
+}
+RIGHT(atomics_that_look_unset_are_remembered) {
+  int *count = allocate(2), *out = allocate(1);
+  add<<<1, 1>>>(zeros(1), count);
+  count_threads<<<blocks, 256>>>(count, nullptr);
+  add<<<1, 1>>>(count, out);
+  EXPECT(value_at(out) == 0x7FB5D9E1);
+}
+RIGHT(wrong_atomics_on_unset_memory) { count_threads<<<blocks, 256>>>(allocate(1), nullptr); }
+RIGHT(wrong_read_of_a_far_blocks_atomic) { count_threads<<<blocks, 256>>>(zeros(1), zeros(1)); }
+
+// It has some of everything that the estimate follows.
+__device__ __noinline__ float share_of(float part, float whole) { return part / whole; }
+__global__ void mix(const int* in, float* out) {
+  __shared__ int tile[256];
+  int own[8];
+  for (int i = 0; i < 8; ++i) own[i] = in[(thread_number() * (i + 1)) % n];
+  tile[threadIdx.x] = own[in[thread_number()] % 8];
+  __syncthreads();
+  if (threadIdx.x <= blockIdx.x)
+    out[thread_number()] = share_of(static_cast<float>(tile[threadIdx.x * 2 % 256] % 3), 7);
+}
+RIGHT(timed_launches) {
+  int* in = counting(n);
+  cudaEvent_t start = nullptr, stop = nullptr;
+  for (cudaEvent_t* event : {&start, &stop}) OK(cudaEventCreate(event));
+  OK(cudaEventRecord(start));
+  mix<<<blocks, 256>>>(in, allocate<float>(n));
+  add_up<<<blocks, 256>>>(zeros<float>(1), zeros(7), in, 0);
+  OK(cudaEventRecord(stop));
+  OK(cudaEventSynchronize(stop));
+  float ms = 0;
+  OK(cudaEventElapsedTime(&ms, start, stop));
+  std::printf("%a ", ms);
 }

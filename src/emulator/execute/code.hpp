@@ -92,11 +92,12 @@ struct Op {
   AccessKind access = AccessKind::read;
   Scope scope = Scope::device;
   Purpose purpose;
-  bool acquires = false;   // as if a fence followed
-  bool is_async = false;   // the store of a cp.async, which its thread must wait for
-  bool skips_l1 = false;   // as __ldcg does
-  std::uint8_t bytes = 0;  // that each lane accesses
-  Address window = 0;      // to which an address of 32 bits is added
+  bool acquires = false;      // as if a fence followed
+  bool is_async = false;      // the store of a cp.async, which its thread must wait for
+  bool is_reduction = false;  // an atomic whose old value nothing reads
+  bool skips_l1 = false;      // as __ldcg does
+  std::uint8_t bytes = 0;     // that each lane accesses
+  Address window = 0;         // to which an address of 32 bits is added
 
   bool starts_instruction = false;
   bool is_lacking = false;           // it stops the kernel, in place of an unknown instruction

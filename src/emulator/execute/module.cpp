@@ -176,7 +176,11 @@ const Kernel* Module::kernel_named(const std::string& name) {
     return op.window != shared_window &&
            (op.access >= AccessKind::atomic_update || op.purpose.is_awaited);
   };
+  const auto at_most_reduces = [&](const Op& op) {
+    return !cooperates(op) || (op.is_reduction && op.scope != Scope::block);
+  };
   for (const Code* user : reached) {
+    kernel.blocks_only_reduce &= std::all_of(user->ops.begin(), user->ops.end(), at_most_reduces);
     kernel.blocks_may_cooperate |= std::any_of(user->ops.begin(), user->ops.end(), cooperates);
     kernel.is_self_contained &= user->is_self_contained;
   }

@@ -22,6 +22,7 @@ struct Kernel {
   std::size_t shared_end = 0;  // where the extern __shared__ array starts
   std::size_t static_shared_bytes = 0;
   bool blocks_may_cooperate = false;  // through atomics, or by waiting for a flag
+  bool blocks_only_reduce = true;     // if they cooperate, that is only through reductions
   bool is_self_contained = true;      // it reads no clock, and launches no kernel
   ptx::Usage usage = {};
   std::vector<std::size_t> frame_bytes = {};  // of the stack, for each function of the module

@@ -85,6 +85,15 @@ struct Meeting {
   PerLane<u32> segment_masks;  // of a shuffle: 32 minus its width
 };
 
+// What a tool's twin gets from its core.
+struct TwinSetting {
+  const Launch& launch;
+  FaultLog& doubts;  // takes whatever the tool would report
+  // Takes work that must be done in the order of the blocks. Some core does it later, and never two
+  // cores at once.
+  std::function<void(std::function<void()>)> in_order;
+};
+
 class Tool {
  public:
   virtual ~Tool() = default;
@@ -127,16 +136,19 @@ class Tool {
   // A task runs only when the host waits for it, so all that ran is now in the host's past.
   virtual void host_resumes(const CodePlace* /*wait*/, bool /*nothing_is_queued*/) {}
 
-  // ../shortcuts skips a launch, or spreads it over the cores, unless a tool must watch it.
+  // ../shortcuts skips a repeated launch, unless a tool must watch it.
   virtual bool must_watch() const { return false; }
   // What counts the last launch once more, without a run. It is empty if the tool cannot do that.
   virtual std::function<void()> replay_of_launch() { return {}; }
-  // A check for the blocks that one core runs, if this tool is one. It notes in `doubts` whatever
-  // this tool would report. If no core has doubts, the tool then learns what its twins have learnt.
-  virtual std::unique_ptr<Tool> new_twin(FaultLog& /*doubts*/, const Launch& /*launch*/) const {
-    return nullptr;
-  }
+
+  // ../shortcuts also tries to spread a launch over the cores. The tool is then told none of the
+  // Worker's events. Each core tells a twin of the tool instead, if the tool makes one. If no core
+  // has doubts, the tool learns what each twin has learnt, and is then told of the success.
+  virtual bool needs_one_core(const Launch& /*launch*/) const { return must_watch(); }
+  virtual void cores_start(const Launch& /*launch*/) {}
+  virtual std::unique_ptr<Tool> new_twin(const TwinSetting& /*setting*/) { return nullptr; }
   virtual void learn_from(Tool& /*twin*/) {}
+  virtual void cores_succeed(const Launch& /*launch*/) {}
 
   // The Worker says which launch, block and warp is running.
   virtual void grid_starts(Worker& /*worker*/) {}

@@ -84,6 +84,13 @@ struct Block {
   u32 busy_barriers = 0;  // a bit for each barrier at which threads have arrived
 };
 
+// One lane's atomic, whose old value the kernel drops.
+struct PostponedAtomic {
+  void (*apply)(const PostponedAtomic& reduction);
+  char* place;
+  u64 first_operand, second_operand;
+};
+
 struct Worker {
   Worker(Regions& regions, KernelServices& services, const std::vector<Tool*>& tools)
       : regions(regions), services(services), tools(tools) {}
@@ -126,9 +133,10 @@ struct Worker {
   u64 clock = 0;
   u64 calls = 0;
   std::map<std::pair<s64, int>, int>
-      last_errors;  // of launches from the kernel, by block and thread
-  bool reads_unchanging_memory =
-      false;                          // in the access that the tools are told of. That cannot race
+      last_errors;           // of launches from the kernel, by block and thread
+  bool cannot_race = false;  // the access that the tools are told of
+  // If this is set, a reduction outside shared memory is only added here.
+  std::vector<PostponedAtomic>* postponed = nullptr;
   bool has_failed_assertion = false;  // the kernel stops when the block has ended
 
   // The regions in the windows, and those in global memory that were used last.

@@ -65,6 +65,14 @@ class FaultLog {
     if (is_new(key)) known_[key] = &waiting_.emplace_back(Entry{key, describe(), true});
   }
 
+  // How many faults with this key were noted.
+  std::int64_t count_of(const FaultKey& key) const {
+    const auto found = known_.find(key);
+    return found == known_.end() ? 0 : found->second->count;
+  }
+  // Counts one more fault with this key. Returns false, and counts nothing, if none is known.
+  bool count_again(const FaultKey& key) { return count_of(key) > 0 && !is_new(key); }
+
   // Notes what waits in another log, which is all of one topic, unless such a fault is known.
   void adopt(const FaultLog& other);
 

@@ -332,10 +332,11 @@ void check_host_access(Device& device, Span span, AccessKind kind, const void* c
 void note_access_of_other_thread(Span span, AccessKind kind);
 MYTOY_INLINE void note_host_access(const volatile void* address, std::size_t bytes, AccessKind kind,
                                    const void* code) {
-  Device* device = device_of_this_thread;
-  if (device == nullptr) return note_access_of_other_thread({address_of(address), bytes}, kind);
-  if (device->regions.may_hold(address_of(address)))
-    check_host_access(*device, {address_of(address), bytes}, kind, code);
+  Device* device = device_of_process;
+  if (device == nullptr || !device->regions.may_hold(address_of(address))) return;
+  if (device_of_this_thread == nullptr)
+    return note_access_of_other_thread({address_of(address), bytes}, kind);
+  check_host_access(*device, {address_of(address), bytes}, kind, code);
 }
 
 // instruction_limit.cpp. It ends the program when its warps have run so many instructions.

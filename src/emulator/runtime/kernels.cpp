@@ -36,7 +36,7 @@ void repeat(Device& device, const Launch& launch, Repeats::Done& done) {
     replay ? replay() : tools.push_back(watcher);
   }
   if (tools.size() == 1) return;
-  Worker(device.regions, device, tools).run(launch);
+  if (!device.all_cores.attempt(launch, tools)) Worker(device.regions, device, tools).run(launch);
   for (Tool* tool : tools) done.replays[tool] = tool->replay_of_launch();
 }
 
@@ -44,9 +44,7 @@ std::optional<Stop> run_afresh(Device& device, const Launch& launch, std::string
   const std::vector<Tool*> watchers = watchers_of(device);
   const s64 services_before = device.services_given;
   const auto started = std::chrono::steady_clock::now();
-  std::optional<Touched> touched;
-  if (watchers.empty() && device.all_cores.may_help(launch))
-    touched = device.all_cores.attempt(launch);
+  std::optional<Touched> touched = device.all_cores.attempt(launch, device.tools);
   std::optional<Stop> stop;
   if (!touched) {
     stop = device.worker.run(launch);

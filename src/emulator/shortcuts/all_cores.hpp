@@ -14,10 +14,8 @@ class AllCores {
   // `progress` is told where a core is, when somebody knocks at the `own` Worker.
   AllCores(Worker& own, Tool& progress);
 
-  // Whether the launch is large enough, and its kernel has never made an attempt fail.
-  bool may_help(const Launch& launch) const;
-  // What the launch has touched. None if the attempt has failed.
-  std::optional<Touched> attempt(const Launch& launch);
+  // Returns what the launch has touched. None if no attempt was made, or if it has failed.
+  std::optional<Touched> attempt(const Launch& launch, const std::vector<Tool*>& tools);
   // For each launch, however it ran.
   void note_duration(const Launch& launch, std::chrono::duration<double> duration);
 
@@ -26,6 +24,9 @@ class AllCores {
     double seconds_for_a_thread = 1e-6;
     bool has_failed = false;
   };
+
+  // Whether the launch is large enough, and its kernel has never made an attempt fail.
+  bool may_help(const Launch& launch) const;
 
   Worker& own_;
   Tool& progress_;

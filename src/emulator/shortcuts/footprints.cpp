@@ -78,7 +78,8 @@ CoreFootprint::Own& CoreFootprint::own_of(const Region& region, bool writes) {
   return *own;
 }
 
-void CoreFootprint::mark(Own& own, u64 offset, u64 bytes, bool writes) {
+void CoreFootprint::mark(Own& own, u64 offset, u64 bytes, const Op& op) {
+  const bool writes = changes_memory(op.access);
   while (bytes > 0) {
     std::unique_ptr<Page>& page = own.pages[offset / footprint_page_bytes];
     if (!page) page = std::make_unique<Page>();
@@ -87,25 +88,28 @@ void CoreFootprint::mark(Own& own, u64 offset, u64 bytes, bool writes) {
     const u64 count = std::min(bytes, 64 - offset % 64);
     const u64 bits = ~u64{0} >> (64 - count) << offset % 64;
     const std::size_t word = offset % footprint_page_bytes / 64;
-    page->touched[word] |= bits;
-    if (writes) page->written[word] |= bits;
+    (op.is_reduction ? page->reduced : page->touched)[word] |= bits;
+    if (writes && !op.is_reduction) page->written[word] |= bits;
+    // A thread that misses a postponed reduction could loop for ever.
+    if ((page->reduced[word] & page->touched[word]) != 0) throw Interference();
     offset += count;
     bytes -= count;
   }
 }
 
 void CoreFootprint::accesses(Worker& worker, const WarpAccess& access) {
-  worker.reads_unchanging_memory = false;
+  worker.cannot_race = false;
   if (access.region->space == Space::shared) return;
   const bool writes = changes_memory(access.op->access);
   Own& own = own_of(*access.region, writes);
-  if ((worker.reads_unchanging_memory = own.shared == nullptr)) return;
+  worker.cannot_race = own.shared == nullptr || access.op->is_reduction;
+  if (own.shared == nullptr) return;
   if (access.op->result_count > 0 && !std::exchange(own.was_read, true))
     uses_.note_read_of_written();
   for (Lanes lanes = access.lanes & ~access.repeats; lanes != 0;) {
     const int lane = first_lane(lanes);
     const u64 length = 1 + __builtin_ctzll(~(u64{access.neighbours & lanes} >> lane >> 1));
-    mark(own, access.offsets[lane], length * access.op->bytes, writes);
+    mark(own, access.offsets[lane], length * access.op->bytes, *access.op);
     lanes &= static_cast<Lanes>(~u64{0} << (lane + length));
   }
 }
@@ -117,7 +121,8 @@ bool CoreFootprint::collides_with(const CoreFootprint& other) const {
     for (std::size_t page = 0; theirs != other.regions_.end() && page < own.pages.size(); ++page) {
       const Page *a = own.pages[page].get(), *b = theirs->second.pages[page].get();
       for (std::size_t word = 0; a != nullptr && b != nullptr && word < a->touched.size(); ++word)
-        common |= (a->written[word] & b->touched[word]) | (a->touched[word] & b->written[word]);
+        common |= ((a->written[word] | a->reduced[word]) & b->touched[word]) |
+                  (a->touched[word] & (b->written[word] | b->reduced[word]));
     }
   }
   return common != 0;

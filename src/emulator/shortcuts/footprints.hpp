@@ -63,13 +63,15 @@ class CoreFootprint final : public Tool {
   void accesses(Worker& worker, const WarpAccess& access) override;
   void strays(Worker& /*worker*/, const WarpAccess& /*access*/) override { throw Interference(); }
 
-  // Whether one of the two has written a byte that the other has touched.
+  // Whether one of the two has changed a byte that the other has touched. Both may reduce into one
+  // byte, because reductions are postponed.
   bool collides_with(const CoreFootprint& other) const;
 
  private:
   struct Page {
     using Bits = std::array<u64, footprint_page_bytes / 64>;  // one for each byte
-    Bits touched{}, written{};
+    Bits touched{}, written{};                                // by other accesses than reductions
+    Bits reduced{};
     bool is_saved = false;
   };
   struct Own {
@@ -79,7 +81,7 @@ class CoreFootprint final : public Tool {
   };
 
   Own& own_of(const Region& region, bool writes);
-  static void mark(Own& own, u64 offset, u64 bytes, bool writes);
+  static void mark(Own& own, u64 offset, u64 bytes, const Op& op);
 
   RegionUses& uses_;
   std::map<const Region*, Own> regions_;

@@ -57,26 +57,44 @@ MYTOY_INLINE void for_each_region(const Op& op, const char* registers, Lanes lan
   }
 }
 
+template <typename T, T (*update)(T old, T b, T c)>
+void apply_reduction(const PostponedAtomic& reduction) {
+  const T fresh = update(read_as<T>(reduction.place), static_cast<T>(reduction.first_operand),
+                         static_cast<T>(reduction.second_operand));
+  std::memcpy(reduction.place, &fresh, sizeof fresh);
+}
+
 // The handler of an atomic. `update` gives what a lane stores, from the old value and two operands.
+// A thread cannot wait with a reduction, so that counts as a store and not as a poll.
 template <typename T, T (*update)(T old, T b, T c)>
 void run_atomic(const Op& op, char* registers, Lanes lanes, Worker& worker) {
+  const Source<T> b(registers, op.sources[1]), c(registers, op.sources[2]);
   for_each_region(op, registers, lanes, worker, [&](const WarpAccess& access, bool is_told) {
+    const bool is_postponed = worker.postponed != nullptr && op.is_reduction && is_told &&
+                              access.region->space != Space::shared;
     Lanes changed = 0;
     for (const int lane : EachLane{access.lanes}) {
+      if (is_postponed) {
+        worker.postponed->push_back(
+            {apply_reduction<T, update>, access.bytes_of(lane), b[lane], c[lane]});
+        continue;
+      }
       const T old = read_as<T>(access.bytes_of(lane));
-      const T fresh = update(old, Source<T>(registers, op.sources[1])[lane],
-                             Source<T>(registers, op.sources[2])[lane]);
+      const T fresh = update(old, b[lane], c[lane]);
       std::memcpy(access.bytes_of(lane), &fresh, sizeof fresh);
       set_lane(registers, op.results[0], lane, old);
       changed |= fresh != old ? lane_bits[lane] : 0;
     }
-    if (changed != 0) worker.spin_watch.note_progress();
+    if (changed != 0 || op.is_reduction) worker.spin_watch.note_progress();
     if (is_told)
       worker.tell_tools(&Tool::atomics_done, access,
                         op.access == AccessKind::atomic_exchange ? access.lanes : changed);
   });
-  worker.spin_watch.note_poll(lanes);
+  if (!op.is_reduction) worker.spin_watch.note_poll(lanes);
 }
+
+// Whether the instruction is a red, or an atom whose result no instruction reads.
+bool drops_old_value(const Decoder& decoder);
 
 // Returns a temporary register with the old value.
 Register emit_atomic(Decoder& decoder, Handler run, Address window, const ptx::Operand& address,

@@ -100,6 +100,11 @@ Register emit_atomic(Decoder& decoder, Handler run, Address window, const ptx::O
   return op.results[0] = decoder.temporary(width);
 }
 
+bool drops_old_value(const Decoder& decoder) {
+  const ptx::Operand& result = decoder.operand(0);
+  return result.kind != ptx::Operand::reg || decoder.flow.readers[result.index].empty();
+}
+
 bool decode_atomic(Decoder& decoder) {
   if (decoder.which_of({"atom", "red"}) < 0) return false;
   const Address window = take_window(decoder);
@@ -122,6 +127,7 @@ bool decode_atomic(Decoder& decoder) {
                                    decoder.source(address + 1, type), c);
   decoder.last_op().scope = ordering.scope;
   decoder.last_op().acquires = ordering.acquires;
+  decoder.last_op().is_reduction = update != swap_if_equal && drops_old_value(decoder);
   if (update == exchange) decoder.last_op().access = AccessKind::atomic_exchange;
   if (decoder.is("atom")) decoder.deliver(old);
   return true;

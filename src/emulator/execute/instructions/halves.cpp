@@ -224,6 +224,7 @@ class HalfInstruction {
                                      operand(address + 1), decoder_.constant(0));
     decoder_.last_op().scope = ordering.scope;
     decoder_.last_op().acquires = ordering.acquires;
+    decoder_.last_op().is_reduction = drops_old_value(decoder_);
     if (decoder_.is("atom")) decoder_.deliver(old);
   }
 

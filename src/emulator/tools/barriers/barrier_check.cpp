@@ -28,8 +28,8 @@ class BarrierCheck final : public Tool {
  public:
   explicit BarrierCheck(FaultLog& faults) : faults_(faults) {}
 
-  std::unique_ptr<Tool> new_twin(FaultLog& doubts, const Launch& /*launch*/) const override {
-    return std::make_unique<BarrierCheck>(doubts);
+  std::unique_ptr<Tool> new_twin(const TwinSetting& setting) override {
+    return std::make_unique<BarrierCheck>(setting.doubts);
   }
 
   void block_enters(Worker& worker, bool is_new) override {

@@ -93,11 +93,27 @@ void KernelCounts::add(const KernelCounts& other) {
       shape->blocks += added.blocks;
     }
   }
+  add_places(other, false);
+}
+
+void KernelCounts::add_blocks(const KernelCounts& other) {
+  sums_.idle_warps += other.sums_.idle_warps;
+  sums_.idle_blocks += other.sums_.idle_blocks;
+  steps_.all += other.steps_.all;
+  steps_.busiest_warp = std::max(steps_.busiest_warp, other.steps_.busiest_warp);
+  steps_.busiest_block = std::max(steps_.busiest_block, other.steps_.busiest_block);
+  add_places(other, true);
+}
+
+// Of two examples that are equally wasteful, the earlier stays.
+void KernelCounts::add_places(const KernelCounts& other, bool is_same_launch) {
   for (const auto& [place, counts] : other.places_) {
     PlaceCounts& own = at(place);
     own.tally += counts.tally;
     for (std::size_t act = 0; act < act_names.size(); ++act) {
-      if (counts.waste_of_example[act] <= own.waste_of_example[act]) continue;
+      const bool is_earlier =
+          is_same_launch && counts.examples[act].block < own.examples[act].block;
+      if (counts.waste_of_example[act] < own.waste_of_example[act] + (is_earlier ? 0 : 1)) continue;
       own.examples[act] = counts.examples[act];
       own.waste_of_example[act] = counts.waste_of_example[act];
     }

@@ -35,6 +35,8 @@ class KernelCounts {
 
   // The counts of later launches of the same kernel.
   void add(const KernelCounts& other);
+  // The counts of other blocks of the same launch, before that has ended.
+  void add_blocks(const KernelCounts& other);
 
   Tally total() const;
   KernelProfile by_line(std::map<std::string, std::string>& sources) const;
@@ -43,6 +45,8 @@ class KernelCounts {
   struct LaunchSteps {
     Count all = 0, busiest_warp = 0, busiest_block = 0, this_block = 0, skipped_blocks = 0;
   };
+
+  void add_places(const KernelCounts& other, bool is_same_launch);
 
   KernelProfile sums_;
   LaunchSteps steps_;

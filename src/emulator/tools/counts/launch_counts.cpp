@@ -28,15 +28,23 @@ void LaunchCounts::block_enters(Worker& worker, bool is_new) {
   if (blocks_.size() <= static_cast<std::size_t>(block.slot)) blocks_.resize(block.slot + 1);
   block_ = &blocks_[block.slot];
   if (is_new) *block_ = {std::vector<WarpState>(block.warps.size()), {}};
+  for (Warp& warp : block.warps) warp.add_follower(*this);
 }
 
-void LaunchCounts::block_ends() {
+void LaunchCounts::learn_from(Tool& twin) {
+  const auto& other = static_cast<const LaunchCounts&>(twin);
+  sums.add_blocks(other.sums);
+  crowds.shared = std::max(crowds.shared, other.crowds.shared);
+  bytes_to_host += other.bytes_to_host;
+}
+
+void LaunchCounts::block_ends(Worker& /*worker*/) {
   finish_request();
-  for (const WarpState& warp : block_->warps) kernel_.warp_ended(warp.steps, warp.touched_memory);
-  kernel_.block_ended(block_->touched_global_memory);
+  for (const WarpState& warp : block_->warps) sums.warp_ended(warp.steps, warp.touched_memory);
+  sums.block_ended(block_->touched_global_memory);
 }
 
-void LaunchCounts::barrier_opens() {
+void LaunchCounts::barrier_opens(Worker& /*worker*/) {
   ++block_->barrier->barriers;
   for (WarpState& warp : block_->warps) warp.splits.clear();
 }
@@ -54,12 +62,12 @@ void LaunchCounts::blame_idle_lanes(WarpState& warp, Lanes active) {
   }
 }
 
-void LaunchCounts::executes(const Worker& worker, const Op& op, Lanes lanes) {
+void LaunchCounts::executes(Worker& worker, const Op& op, Lanes lanes) {
   finish_request();
   const bool is_test =
       (op.kind == Op::branch || op.kind == Op::ret) && op.guard != always_true.offset;
   if (!op.starts_instruction && !is_test && op.kind != Op::barrier) return;
-  PlaceCounts& counts = kernel_.at(place_of(op, *worker.path.frame));
+  PlaceCounts& counts = sums.at(place_of(op, *worker.path.frame));
   WarpState& warp = block_->warps[worker.warp->number];
   const Lanes active = worker.path.lanes;
   const auto example = [&](Act act, Lanes taken) {
@@ -88,13 +96,15 @@ void LaunchCounts::executes(const Worker& worker, const Op& op, Lanes lanes) {
   offer_example(counts, Act::branch, waste, [&] { return example(Act::branch, taken); });
 }
 
-void LaunchCounts::accesses(const Worker& worker, const WarpAccess& access) {
+void LaunchCounts::accesses(Worker& worker, const WarpAccess& access) {
   if (access.region->space == Space::constant) return;
+  if (is_of_host(access.region) && changes_memory(access.op->access))
+    bytes_to_host += Count{count_of(access.lanes)} * access.op->bytes;
   const bool is_shared = access.region->space == Space::shared;
   const Act act = act_of(access.op->access, is_shared);
   if (request_.counts != nullptr && request_.example.act != act) finish_request();
   if (request_.counts == nullptr) {
-    request_ = {&kernel_.at(place_of(*access.op, *worker.path.frame)),
+    request_ = {&sums.at(place_of(*access.op, *worker.path.frame)),
                 {act, worker.block->number, worker.warp->number, 0, 0, access.op->bytes},
                 is_shared ? access.first : access.first / 128 * 128};
   }
@@ -114,7 +124,7 @@ void LaunchCounts::accesses(const Worker& worker, const WarpAccess& access) {
 
 void LaunchCounts::count_atomics(const WarpAccess& access, Tally& tally) {
   const bool is_shared = access.region->space == Space::shared;
-  Count& crowd = is_shared ? crowds_.shared : crowds_.global;
+  Count& crowd = is_shared ? crowds.shared : crowds.global;
   tally.atomics_on_shared += is_shared ? count_of(access.lanes) : 0;
   for (const int lane : EachLane{access.lanes}) {
     const Count here =

@@ -6,21 +6,27 @@
 
 namespace emulator {
 
-class LaunchCounts {
- public:
-  LaunchCounts(KernelCounts& kernel, Crowds& crowds) : kernel_(kernel), crowds_(crowds) {}
+// Ordinary host memory has no region.
+inline bool is_of_host(const Region* region) {
+  return region == nullptr || region->space == Space::pinned;
+}
 
-  // As a Tool is told.
-  void block_enters(Worker& worker, bool is_new);
-  void block_ends();
-  void block_is_skipped() { kernel_.block_was_skipped(); }
-  void executes(const Worker& worker, const Op& op, Lanes lanes);
-  void accesses(const Worker& worker, const WarpAccess& access);
-  void barrier_opens();
-  // Returns its steps.
-  Count grid_ends(const Worker& worker, bool was_stopped) {
-    return kernel_.launch_ended(*worker.launch, was_stopped);
-  }
+class LaunchCounts final : public Tool {
+ public:
+  explicit LaunchCounts(const Kernel& kernel) : kernel(kernel), sums(kernel) {}
+
+  void block_enters(Worker& worker, bool is_new) override;
+  void block_ends(Worker& worker) override;
+  void block_is_skipped(Worker& /*worker*/) override { sums.block_was_skipped(); }
+  void executes(Worker& worker, const Op& op, Lanes lanes) override;
+  void accesses(Worker& worker, const WarpAccess& access) override;
+  void barrier_opens(Worker& worker) override;
+  void learn_from(Tool& twin) override;
+
+  const Kernel& kernel;
+  KernelCounts sums;
+  Crowds crowds;
+  Count bytes_to_host = 0;
 
  private:
   // A branch at which these lanes have parted, and after which they have not yet met again.
@@ -52,8 +58,6 @@ class LaunchCounts {
   void count_atomics(const WarpAccess& access, Tally& tally);
   void finish_request();
 
-  KernelCounts& kernel_;
-  Crowds& crowds_;
   std::deque<BlockState> blocks_;  // by slot
   BlockState* block_ = nullptr;
   AtomicCounts global_atomics_;

@@ -36,43 +36,44 @@ class Profiler final : public Tool {
 
   bool must_watch() const override { return is_on_; }
   std::function<void()> replay_of_launch() override {
-    return [this, launch = last_] { count(*launch); };
+    return [this, launch = last_] { count(launch); };
   }
 
+  // The atomics on one global address are counted over the whole launch.
+  bool needs_one_core(const Launch& launch) const override {
+    return is_on_ && (rounds_to_zero_ || launch.kernel->blocks_may_cooperate);
+  }
+  void cores_start(const Launch& launch) override {
+    launch_ = is_on_ ? std::make_unique<LaunchCounts>(*launch.kernel) : nullptr;
+  }
+  std::unique_ptr<Tool> new_twin(const TwinSetting& setting) override {
+    return is_on_ ? std::make_unique<LaunchCounts>(*setting.launch.kernel) : nullptr;
+  }
+  void learn_from(Tool& twin) override { launch_->learn_from(twin); }
+  void cores_succeed(const Launch& launch) override { end(launch, false); }
+
   void grid_starts(Worker& worker) override {
-    if (!is_on_) return;
-    if (rounds_to_zero_) std::fesetround(FE_TOWARDZERO);
-    last_ = std::make_shared<Counted>(*worker.launch->kernel);
-    launch_ = std::make_unique<LaunchCounts>(last_->counts, last_->crowds);
+    if (is_on_ && rounds_to_zero_) std::fesetround(FE_TOWARDZERO);
+    cores_start(*worker.launch);
   }
   void grid_ends(Worker& worker, bool was_stopped) override {
     if (rounds_to_zero_) std::fesetround(FE_TONEAREST);
-    if (!launch_) return;
-    last_->steps = std::exchange(launch_, nullptr)->grid_ends(worker, was_stopped);
-    count(*last_);
+    end(*worker.launch, was_stopped);
   }
   void block_enters(Worker& worker, bool is_new) override {
-    if (!launch_) return;
-    launch_->block_enters(worker, is_new);
-    for (Warp& warp : worker.block->warps) warp.add_follower(*this);
+    if (launch_) launch_->block_enters(worker, is_new);
   }
-  void block_ends(Worker& /*worker*/) override {
-    if (launch_) launch_->block_ends();
+  void block_ends(Worker& worker) override {
+    if (launch_) launch_->block_ends(worker);
   }
-  void block_is_skipped(Worker& /*worker*/) override {
-    if (launch_) launch_->block_is_skipped();
-  }
-  void executes(Worker& worker, const Op& op, Lanes lanes) override {
-    launch_->executes(worker, op, lanes);
+  void block_is_skipped(Worker& worker) override {
+    if (launch_) launch_->block_is_skipped(worker);
   }
   void accesses(Worker& worker, const WarpAccess& access) override {
-    if (!launch_) return;
-    launch_->accesses(worker, access);
-    if (is_of_host(access.region) && changes_memory(access.op->access))
-      bytes_to_host_ += Count{count_of(access.lanes)} * access.op->bytes;
+    if (launch_) launch_->accesses(worker, access);
   }
-  void barrier_opens(Worker& /*worker*/) override {
-    if (launch_) launch_->barrier_opens();
+  void barrier_opens(Worker& worker) override {
+    if (launch_) launch_->barrier_opens(worker);
   }
 
   Profile profile() const {
@@ -96,27 +97,28 @@ class Profiler final : public Tool {
   Crowds crowds;
 
  private:
-  // One launch.
   struct Counted {
-    explicit Counted(const Kernel& kernel) : kernel(kernel), counts(kernel) {}
-    const Kernel& kernel;
-    KernelCounts counts;
-    Crowds crowds;
+    std::shared_ptr<const LaunchCounts> counts;
     Count steps = 0;
   };
 
-  void count(const Counted& launch) {
-    const auto [counts, is_new] = counts_.try_emplace(&launch.kernel, launch.kernel);
-    if (is_new) kernels_.push_back(&counts->second);
-    counts->second.add(launch.counts);
-    crowds = {std::max(crowds.global, launch.crowds.global),
-              std::max(crowds.shared, launch.crowds.shared)};
-    steps_ += launch.steps;
+  void end(const Launch& launch, bool was_stopped) {
+    if (!launch_) return;
+    const Count steps = launch_->sums.launch_ended(launch, was_stopped);
+    count(last_ = {std::move(launch_), steps});
   }
 
-  static bool is_of_host(const Region* region) {
-    return region == nullptr || region->space == Space::pinned;
+  void count(const Counted& counted) {
+    const LaunchCounts& launch = *counted.counts;
+    const auto [counts, is_new] = counts_.try_emplace(&launch.kernel, launch.kernel);
+    if (is_new) kernels_.push_back(&counts->second);
+    counts->second.add(launch.sums);
+    crowds = {std::max(crowds.global, launch.crowds.global),
+              std::max(crowds.shared, launch.crowds.shared)};
+    bytes_to_host_ += launch.bytes_to_host;
+    steps_ += counted.steps;
   }
+
   Count bytes_to_host() const {
     return bytes_to_host_ + (is_on_ ? managed_bytes_read_by_host() - managed_bytes_before_ : 0);
   }
@@ -126,7 +128,7 @@ class Profiler final : public Tool {
   Count managed_bytes_before_ = 0;  // when counting was last switched
   // With kernels that round otherwise than the host, a result shows which of them computed it.
   bool rounds_to_zero_ = std::getenv("MYTOY_KERNELS_ROUND_TO_ZERO") != nullptr;
-  std::shared_ptr<Counted> last_;
+  Counted last_;
   std::unique_ptr<LaunchCounts> launch_;
   WorkOrder order_;
   TaskId task_ = 0;

@@ -8,6 +8,10 @@
 namespace emulator {
 namespace {
 
+// To follow a value through the registers is slow. After a load has had so many faults, each unset
+// value that it loads counts as one more.
+constexpr s64 most_followed = 10'000;
+
 class MemoryCheck final : public Tool {
  public:
   MemoryCheck(FaultLog& faults, Regions& regions)
@@ -16,8 +20,8 @@ class MemoryCheck final : public Tool {
         copies_(regions),
         host_reads_(faults, regions, copies_) {}
 
-  std::unique_ptr<Tool> new_twin(FaultLog& doubts, const Launch& /*launch*/) const override {
-    auto twin = std::make_unique<MemoryCheck>(doubts, regions_);
+  std::unique_ptr<Tool> new_twin(const TwinSetting& setting) override {
+    auto twin = std::make_unique<MemoryCheck>(setting.doubts, regions_);
     twin->unset_ = unset_;
     twin->copies_.take_regions_of(copies_);
     return twin;
@@ -170,6 +174,8 @@ class MemoryCheck final : public Tool {
   }
 
   void report(const Worker& worker, const Undefined& value, ThreadAt user) {
+    if (faults_.count_again({value.region != nullptr ? "unset-memory" : "masks", value.who.place}))
+      return;
     const Launch& launch = *worker.launch;
     const std::string where = in_kernel(launch, worker.block->number);
     if (value.region != nullptr)
@@ -223,6 +229,8 @@ class MemoryCheck final : public Tool {
     const Op& op = *access.op;
     const Region& region = *access.region;
     const std::size_t each = op.bytes / op.result_count;
+    const bool is_known_fault =
+        faults_.count_of({"unset-memory", place_of(op, *worker.path.frame)}) >= most_followed;
     for (const int lane : EachLane{access.lanes}) {
       const Address held = address_of(access.bytes_of(lane));
       for (int i = 0; i < op.result_count; ++i) {
@@ -232,7 +240,7 @@ class MemoryCheck final : public Tool {
         value.may_be_padding = !are_unset(region, access.first, {held, op.bytes}) ||
                                (!copies_.is_target(region) &&
                                 !UnsetBytes::is_word_untouched(region, access.first, held));
-        if (op.access == AccessKind::atomic_update) {
+        if (op.access == AccessKind::atomic_update || is_known_fault) {
           report(worker, value, value.who);
         } else {
           (*warps_)[worker.warp->number].set(access.registers + op.results[i].offset, lane, &value);

@@ -32,8 +32,9 @@ class RaceCheck final : public Tool {
 
   // A launch that can race with no other task, and not with the host, need leave no stamps.
   bool must_watch() const override { return !timeline_.is_task_alone(); }
-  std::unique_ptr<Tool> new_twin(FaultLog& doubts, const Launch& launch) const override {
-    auto twin = std::make_unique<RaceCheck>(doubts);
+  std::unique_ptr<Tool> new_twin(const TwinSetting& setting) override {
+    const Launch& launch = setting.launch;
+    auto twin = std::make_unique<RaceCheck>(setting.doubts);
     twin->thorough_left_ = thorough_left_;
     twin->task_queued(1, {}, {launch.kernel->name.name, launch.place, nullptr, launch.shape});
     twin->task_starts(1);
@@ -115,7 +116,7 @@ class RaceCheck final : public Tool {
   }
 
   void accesses(Worker& worker, const WarpAccess& access) override {
-    if (!access.op->is_speculative && !worker.reads_unchanging_memory) check(worker, access);
+    if (!access.op->is_speculative && !worker.cannot_race) check(worker, access);
   }
   void uses_loaded(Worker& worker, const WarpAccess& access) override { check(worker, access); }
 

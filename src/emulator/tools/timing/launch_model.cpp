@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "emulator/execute/instructions/accesses.hpp"
-
 namespace emulator {
 namespace {
 
@@ -18,19 +16,6 @@ constexpr int l1_kib_beyond_shared = 28;
 constexpr double useful_share_of_l1 = 0.8;
 
 constexpr std::size_t number_of(u32 register_offset) { return register_offset / warp_size; }
-
-// The numerator of a division, or the operand of a root, is the first source.
-bool takes_slow_path(const Op& op, const char* registers, Lanes lanes) {
-  const auto unusual_lanes = [](auto values) {
-    Lanes unusual = 0;
-    for (int lane = 0; lane < warp_size; ++lane)
-      unusual |= std::isnormal(values[lane]) ? 0 : lane_bits[lane];
-    return unusual;
-  };
-  return (lanes &
-          (op.sources[0].width == 8 ? unusual_lanes(Source<double>(registers, op.sources[0]))
-                                    : unusual_lanes(Source<float>(registers, op.sources[0])))) != 0;
-}
 
 }  // namespace
 
@@ -59,7 +44,7 @@ void LaunchModel::grid_starts(const Launch& launch) {
   blocks_.resize(std::min<std::size_t>(blocks_.size(), 1));
   enter(*kernel.code);
   double weights = 0;
-  for (const Step& step : function_->steps) weights += step.spill_weight;
+  for (const Step& step : tables_.of(*kernel.code)) weights += step.spill_weight;
   const double spills = (kernel.usage.spill_store_bytes + kernel.usage.spill_load_bytes) / 4.0;
   spills_for_each_weight_ = spills > 0 ? spills / weights : 0;
 }
@@ -68,7 +53,7 @@ void LaunchModel::enter(const Code& code) {
   function_ = &functions_[&code];
   if (std::count(entered_.begin(), entered_.end(), function_) > 0) return;
   entered_.push_back(function_);
-  if (function_->code == nullptr) *function_ = {&code, steps_of(code, card_), {}};
+  if (function_->code == nullptr) *function_ = {&code, tables_.of(code).data(), {}};
   function_->spent.assign(code.ops.size(), {});
   function_->first_register = register_count_;
   register_count_ += number_of(code.first_registers.size());
@@ -77,17 +62,17 @@ void LaunchModel::enter(const Code& code) {
   }
 }
 
-void LaunchModel::block_enters(const Block& block, bool is_new) {
-  if (blocks_.size() <= static_cast<std::size_t>(block.slot)) blocks_.resize(block.slot + 1);
-  block_ = &blocks_[block.slot];
+void LaunchModel::block_enters(u32 slot, bool is_new) {
+  if (blocks_.size() <= slot) blocks_.resize(slot + 1);
+  block_ = &blocks_[slot];
   if (!is_new) return;
   const double start = places_.take();
   const auto multiprocessor =
       static_cast<int>(blocks_started_++ % static_cast<s64>(card_.multiprocessors));
   *block_ = {start, multiprocessor, {}, 0, 0, std::move(block_->warps)};
-  block_->warps.resize(block.warps.size());
+  block_->warps.resize(warps_in_block_);
   for (WarpClock& warp : block_->warps) {
-    warp = {start, start, {}, 0, 0, 0, {}, std::move(warp.ready)};
+    warp = {start, start, {}, 0, 0, 0, std::move(warp.ready)};
     warp.ready.assign(register_count_, 0);
   }
 }
@@ -109,34 +94,31 @@ void LaunchModel::take_turn(double cycles) {
 }
 
 // Returns the cycles until the Op's result can be used.
-double LaunchModel::cycles_of_unusual(const Step& step, const Worker& worker, const Op& op,
-                                      Lanes lanes) {
+double LaunchModel::cycles_of_unusual(const Step& step, const Op& op, TraceEvent event) {
   double cycles = step.cost.cycles;
   if (step.kind == Step::turn) {
-    take_turn(cycles + (lanes != 0 && lanes != worker.path.lanes ? split_cycles : 0));
+    take_turn(cycles + (event.lanes != 0 && !event.has_whole_path ? split_cycles : 0));
   } else if (step.kind == Step::may_be_slow) {
-    if (takes_slow_path(op, worker.path.frame->registers, lanes)) {
+    if (event.is_unusual) {
       const Cost more = slow_path_of(step, card_);
       issue(more);
       cycles += more.cycles;
     }
     warp_->last_start = std::max(warp_->last_start, start_ + share_before_test * cycles);
     take_turn(0);
-  } else if (step.kind == Step::local_access && lanes != 0) {
-    access_locals(worker, op, lanes);
+  } else if (event.is_unusual) {
+    access_locals(op);
   }
   if (step.kind == Step::shuffle || op.kind == Op::barrier) note({0, 1}, op);
   return cycles;
 }
 
-void LaunchModel::executes(const Worker& worker, const Op& op, Lanes lanes) {
-  const Code& code = worker.path.frame->code;
-  if (&code != function_->code) enter(code);
-  const std::size_t number = &op - code.ops.data();
-  const Step& step = function_->steps[number];
-  Spent& spent = function_->spent[number];
-  WarpClock& warp = *(warp_ = &block_->warps[worker.warp->number]);
-  if (step.rounds > 1 && lanes == worker.path.lanes && ++warp.rounds < step.rounds) return;
+MYTOY_INLINE void LaunchModel::executes(TraceEvent event) {
+  const Op& op = function_->code->ops[event.number];
+  const Step& step = function_->steps[event.number];
+  Spent& spent = function_->spent[event.number];
+  WarpClock& warp = *warp_;
+  if (step.rounds > 1 && event.has_whole_path && ++warp.rounds < step.rounds) return;
 
   double* const ready = &warp.ready[function_->first_register];
   double start = std::max(warp.last_turn, ready[number_of(op.guard)]);
@@ -155,7 +137,7 @@ void LaunchModel::executes(const Worker& worker, const Op& op, Lanes lanes) {
     const double before = warp.last_start;
     warp.last_start = std::max(before, start);
     issue(step.cost);
-    if (step.kind > Step::access) cycles = cycles_of_unusual(step, worker, op, lanes);
+    if (step.kind > Step::access) cycles = cycles_of_unusual(step, op, event);
     spent.waited_cycles += warp.last_start - before;
   }
   for (int i = 0; i < op.result_count; ++i) {
@@ -163,7 +145,7 @@ void LaunchModel::executes(const Worker& worker, const Op& op, Lanes lanes) {
     result = std::max(result, start + cycles);
   }
   ++spent.times;
-  if (step.flops > 0) spent.lanes += count_of(lanes);
+  spent.lanes += event.lanes;
   if (spills_for_each_weight_ == 0) return;
   for (warp.spills_due += step.spill_weight * spills_for_each_weight_; warp.spills_due >= 1;
        --warp.spills_due)
@@ -171,7 +153,7 @@ void LaunchModel::executes(const Worker& worker, const Op& op, Lanes lanes) {
 }
 
 void LaunchModel::note(const Served& served, const Op& op) {
-  function_->spent[place_in_function(op)].served += served;
+  function_->spent[&op - function_->code->ops.data()].served += served;
   block_->wavefronts += served.wavefronts;
   if (served.cycles == 0) return;
   for (int i = 0; i < op.result_count; ++i) {
@@ -183,44 +165,23 @@ void LaunchModel::note(const Served& served, const Op& op) {
   memory_.note_progress(cycles / resident_blocks_ / warps_in_block_, blocks_started_);
 }
 
-// The device's library, such as printf, makes accesses that are no Op of the function. Their
-// numbers are too large.
-std::size_t LaunchModel::place_in_function(const Op& op) const {
-  return (address_of(&op) - address_of(function_->code->ops.data())) / sizeof(Op);
-}
-
-void LaunchModel::accesses(const WarpAccess& access) {
-  const std::size_t number = place_in_function(*access.op);
-  if (number >= function_->steps.size()) return;
+void LaunchModel::accesses(u32 number) {
+  const Op& op = function_->code->ops[number];
   const Step& step = function_->steps[number];
-  const std::pair own{access.op, access.address_of_lane(first_lane(access.lanes))};
-  const bool is_repeated = std::exchange(warp_->last_access, own) == own;
-  if (step.kind == Step::poll ? is_repeated : step.cost.slots == 0) return;
   if (step.kind == Step::poll) start_ = warp_->last_start;
-  const Served served = memory_.serve(access, step, {block_->multiprocessor, start_});
+  const Served served =
+      memory_.serve(*trace_, *next_request_++, op, {block_->multiprocessor, start_});
   // Loads that have become one share its slot.
   if (step.merged_bytes > 0 && served.wavefronts < 1)
-    issue({1.0 * access.op->bytes / step.merged_bytes - 1});
-  note(served, *access.op);
+    issue({1.0 * op.bytes / step.merged_bytes - 1});
+  note(served, op);
   if (step.kind == Step::poll) take_turn(served.cycles);
 }
 
-void LaunchModel::atomics_done(const WarpAccess& access, Lanes stored) {
-  const std::size_t number = place_in_function(*access.op);
-  if (number < function_->steps.size() && access.region->space != Space::shared &&
-      (access.op->purpose.is_awaited || function_->steps[number].is_retried))
-    function_->spent[number].served += memory_.take_turns(access, stored);
-}
-
-// The assembler may have found registers for an array that the PTX has in local memory.
-void LaunchModel::access_locals(const Worker& worker, const Op& op, Lanes lanes) {
-  if (launch_->kernel->frame_bytes_of(*function_->code) == 0) return;
-  alignas(32) PerLane<Address> addresses;
-  find_addresses(op, worker.path.frame->registers, addresses);
-  Offsets offsets;
-  for (int lane = 0; lane < warp_size; ++lane)
-    offsets[lane] = (addresses[lane] - start_in_slot(0)) % slot_bytes;
-  const Served served = memory_.serve_local(offsets, lanes, op.bytes, changes_memory(op.access));
+void LaunchModel::access_locals(const Op& op) {
+  const MemoryRequest& request = *next_request_++;
+  const Served served = memory_.serve_local(&trace_->parts[request.first_part], request.parts,
+                                            op.bytes, changes_memory(op.access));
   local_ += served;
   note(served, op);
 }
@@ -231,9 +192,9 @@ Served LaunchModel::spill() {
   const Kernel& kernel = *launch_->kernel;
   const u64 stores = kernel.usage.spill_store_bytes, loads = kernel.usage.spill_load_bytes;
   const bool is_store = ++spills_ * stores % (stores + loads) < stores;
-  Offsets offsets;
-  offsets.fill(spills_ / 2 * 4 % std::max<u64>(kernel.frame_bytes_of(*kernel.code), 4));
-  Served served = memory_.serve_local(offsets, all_lanes, 4, is_store);
+  const u64 offset = spills_ / 2 * 4 % std::max<u64>(kernel.frame_bytes_of(*kernel.code), 4);
+  const LinePart whole_line{offset / 4, 0xF, line_bytes};
+  Served served = memory_.serve_local(&whole_line, 1, 4, is_store);
   local_ += served;
   issue({1});
   warp_->issued_slots += spill_cycles;
@@ -250,14 +211,13 @@ double LaunchModel::issue_cycles(const Cost& issued) const {
 
 // The warps of a block take turns at one SM. So the last of them comes to the barrier later than
 // its own chain of instructions says.
-void LaunchModel::barrier_opens(const Block& block) {
+void LaunchModel::barrier_opens(u32 alive_warps) {
   const double busy = std::max(issue_cycles(block_->issued), block_->wavefronts);
   double opens = 0;
   for (const WarpClock& warp : block_->warps) opens = std::max(opens, warp.last_turn);
   opens += unhidden_share * (busy - std::exchange(block_->busy_at_barrier, busy));
-  for (const Warp& warp : block.warps) {
-    if (warp.alive == 0) continue;
-    WarpClock& clock = block_->warps[warp.number];
+  for (const int warp : EachLane{alive_warps}) {
+    WarpClock& clock = block_->warps[warp];
     totals_.of_warps += opens - clock.last_turn;
     clock.last_turn = clock.last_start = opens;
   }
@@ -291,6 +251,34 @@ void LaunchModel::count_block_on_multiprocessor() {
   l1s_.add_job(block_->wavefronts);
   totals_.of_schedulers += issue_cycles(block_->issued);
   totals_.of_l1 += block_->wavefronts;
+}
+
+void LaunchModel::follow(const Trace& trace) {
+  trace_ = &trace;
+  next_request_ = trace.requests.data();
+  for (const TraceEvent event : trace.events) {
+    const u32 number = event.number;
+    if (event.kind == TraceEvent::executes) {
+      executes(event);
+    } else if (event.kind == TraceEvent::accesses) {
+      accesses(number);
+    } else if (event.kind == TraceEvent::warp_runs) {
+      warp_ = &block_->warps[number];
+    } else if (event.kind == TraceEvent::takes_turns) {
+      function_->spent[number].served +=
+          memory_.take_turns(trace, *next_request_++, function_->code->ops[number]);
+    } else if (event.kind == TraceEvent::function_runs) {
+      enter(*trace.functions[number]);
+    } else if (event.kind == TraceEvent::barrier_opens) {
+      barrier_opens(number);
+    } else if (event.kind == TraceEvent::block_ends) {
+      block_ends();
+    } else if (event.kind == TraceEvent::block_is_skipped) {
+      block_is_skipped();
+    } else {
+      block_enters(number, event.kind == TraceEvent::block_starts);
+    }
+  }
 }
 
 // In any unit for each limit.

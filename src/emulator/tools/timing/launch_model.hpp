@@ -1,25 +1,18 @@
-// Follows the warps of a launch, and works out how long each limit alone would make the launch.
+// Follows the trace of a launch, and works out how long each limit alone would make the launch.
 #pragma once
 
-#include "emulator/execute/worker.hpp"
 #include "memory_model.hpp"
+#include "recorder.hpp"
 #include "run_model.hpp"
 
 namespace emulator {
 
 class LaunchModel {
  public:
-  explicit LaunchModel(const Card& card) : card_(card), memory_(card) {}
+  LaunchModel(const Card& card, StepTables& tables) : card_(card), tables_(tables), memory_(card) {}
 
-  // As a Tool is told.
   void grid_starts(const Launch& launch);
-  void block_enters(const Block& block, bool is_new);
-  void executes(const Worker& worker, const Op& op, Lanes lanes);
-  void accesses(const WarpAccess& access);
-  void atomics_done(const WarpAccess& access, Lanes stored);
-  void barrier_opens(const Block& block);
-  void block_ends();
-  void block_is_skipped();
+  void follow(const Trace& trace);
   LaunchEstimate grid_ends() const;
 
   // Adds the launch that has just ended to its kernel's sums.
@@ -34,7 +27,7 @@ class LaunchModel {
   };
   struct Function {
     const Code* code = nullptr;
-    std::vector<Step> steps;
+    const Step* steps = nullptr;
     std::vector<Spent> spent;
     std::size_t first_register = 0;  // among a warp's
   };
@@ -46,8 +39,7 @@ class LaunchModel {
     std::array<double, 3> last_stores{};  // to global, shared and local memory
     double issued_slots = 0;              // since the last turn
     double spills_due = 0;
-    int rounds = 0;  // of an unrolled loop
-    std::pair<const Op*, Address> last_access;
+    int rounds = 0;             // of an unrolled loop
     std::vector<double> ready;  // for each register
   };
   struct BlockClock {
@@ -63,13 +55,18 @@ class LaunchModel {
     double of_warps = 0, of_schedulers = 0, of_l1 = 0;
   };
 
-  std::size_t place_in_function(const Op& op) const;
   void enter(const Code& code);
+  void block_enters(u32 slot, bool is_new);
+  void executes(TraceEvent event);
+  void accesses(u32 number);
+  void barrier_opens(u32 alive_warps);
+  void block_ends();
+  void block_is_skipped();
   void issue(const Cost& cost);
   void take_turn(double cycles);
-  double cycles_of_unusual(const Step& step, const Worker& worker, const Op& op, Lanes lanes);
+  double cycles_of_unusual(const Step& step, const Op& op, TraceEvent event);
   void note(const Served& served, const Op& op);
-  void access_locals(const Worker& worker, const Op& op, Lanes lanes);
+  void access_locals(const Op& op);
   Served spill();
   double issue_cycles(const Cost& issued) const;
   double block_change_cycles() const;
@@ -79,6 +76,7 @@ class LaunchModel {
   double blocks_for_each_that_ran() const { return 1 + 1.0 * blocks_skipped_ / blocks_started_; }
 
   const Card& card_;
+  StepTables& tables_;
   MemoryModel memory_;
   std::map<const Code*, Function> functions_;
 
@@ -100,6 +98,8 @@ class LaunchModel {
   std::deque<BlockClock> blocks_;  // by slot
 
   // What is running.
+  const Trace* trace_ = nullptr;
+  const MemoryRequest* next_request_ = nullptr;
   Function* function_ = nullptr;
   BlockClock* block_ = nullptr;
   WarpClock* warp_ = nullptr;

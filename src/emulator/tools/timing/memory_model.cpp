@@ -6,8 +6,6 @@ namespace {
 constexpr int l1_bits = 13;  // for each SM
 constexpr int l2_bits = 21;
 
-constexpr double shared_cycles = 25;
-constexpr double lines_in_a_cycle = 3;  // that L1 can look up
 // Each half of L2 keeps its own copy of what its SMs read.
 constexpr double useful_share_of_l2 = 0.5;
 constexpr double unwritten_share_of_l2 = 1.0 / 3;
@@ -50,30 +48,6 @@ int bytes_to_write_back(const Cache::Entry& entry) {
   return entry.written_bytes >= whole ? whole : 2 * std::max(whole, burst_bytes);
 }
 
-// For each lane, how many lanes before it have its address.
-PerLane<int> turns_of(const Offsets& offsets, Lanes lanes) {
-  PerLane<int> turns{};
-  for (const int lane : EachLane{lanes}) {
-    for (int other = 0; other < lane; ++other)
-      turns[lane] += has_lane(lanes, other) && offsets[other] == offsets[lane];
-  }
-  return turns;
-}
-
-bool is_one_run(const WarpAccess& access) {
-  return (access.lanes & ~(access.neighbours | access.repeats)) ==
-         lane_bits[first_lane(access.lanes)];
-}
-
-// L1 has the banks of shared memory.
-double wavefronts_of(const Offsets& offsets, const WarpAccess& access) {
-  const int bytes = access.op->bytes;
-  return bytes <= 4 && is_one_run(access)
-             ? 1
-             : shared_request(offsets, access.lanes, bytes, !changes_memory(access.op->access))
-                   .transfers;
-}
-
 }  // namespace
 
 MemoryModel::MemoryModel(const Card& card)
@@ -110,22 +84,13 @@ double MemoryModel::unwritten_ns(double scale) const {
          card_.dram_gbs;
 }
 
-u64 MemoryModel::first_line_of(const Region& region) {
-  const auto [known, is_new] =
-      first_lines_.try_emplace({region.usable.first, region.usable.bytes}, lines_used_);
+u64 MemoryModel::first_line_of(Span region) {
+  const auto [known, is_new] = first_lines_.try_emplace({region.first, region.bytes}, lines_used_);
   if (is_new) {
-    lines_used_ += (region.usable.bytes / line_bytes / lines_in_slice + 2) * lines_in_slice;
+    lines_used_ += (region.bytes / line_bytes / lines_in_slice + 2) * lines_in_slice;
     touched_.resize(lines_used_);
   }
   return known->second;
-}
-
-void MemoryModel::Parts::add(u64 line, unsigned offset, int bytes) {
-  int at = count - 1;
-  while (at >= 0 && each[at].line != line) --at;
-  if (at < 0) each[at = count++] = {line, 0, 0};
-  each[at].sectors |= (2U << (offset + bytes - 1) / sector_bytes) - (1U << offset / sector_bytes);
-  each[at].bytes += bytes;
 }
 
 void MemoryModel::count_bytes(const Parts& parts) {
@@ -217,92 +182,37 @@ void MemoryModel::write(const Parts& parts, Asker asker, Served& served) {
   }
 }
 
-Served MemoryModel::serve_shared(const Offsets& offsets, const WarpAccess& access,
-                                 const Step& step) const {
-  const Op& op = *access.op;
-  double wavefronts = 0;
-  // The assembler merges loads only if it can tell that the first one is aligned.
-  Offsets starts;
-  u32 low_bits = 0;
-  for (int lane = 0; step.merged_bytes > 0 && lane < warp_size; ++lane)
-    low_bits |= starts[lane] = offsets[lane] - (op.value & (step.merged_bytes - 1));
-  if (step.merged_bytes > 0 && (low_bits & (step.merged_bytes - 1)) == 0) {
-    wavefronts = 1.0 * shared_request(starts, access.lanes, step.merged_bytes, true).transfers *
-                 op.bytes / step.merged_bytes;
-  } else {
-    wavefronts = wavefronts_of(offsets, access);
-  }
-  if (op.access < AccessKind::atomic_update || step.adds_one || (step.is_uniform && !step.is_real))
-    return {shared_cycles + 2 * wavefronts, wavefronts};
-
-  // Lanes with one address take turns. For reals each turn is a loop around a compare and swap.
-  const PerLane<int> turns = turns_of(offsets, access.lanes);
-  const int again = *std::max_element(turns.begin(), turns.end());
-  if (step.is_real) return {(again + 1) * 3 * shared_cycles, wavefronts + 3 + 11 * again};
-  return {shared_cycles + 2 * (wavefronts + again), std::max<double>(wavefronts, again + 1)};
-}
-
-// The assembler adds up a warp's integers first, if it can tell that they go to one address.
-void MemoryModel::serve_atomics(const Offsets& offsets, const WarpAccess& access, const Step& step,
-                                Served& served) {
-  const bool is_summed = step.is_uniform && !step.is_real &&
-                         access.op->purpose.update != Update::swap &&
-                         access.op->access != AccessKind::atomic_exchange;
-  const Lanes lanes = is_summed ? lane_bits[first_lane(access.lanes)] : access.lanes;
-  const PerLane<int> turns = turns_of(offsets, lanes);
-  const bool is_chain = step.is_real && distinct_addresses(offsets, lanes) == 1;
-  const double each_ns = card_.atomic_ns * (is_chain ? 1 : atomic_sector_share);
-  const u64 first_line = first_line_of(*access.region);
-  for (const int lane : EachLane{lanes}) {
-    bool joins_another = false;
-    for (const int other : EachLane{lanes & (lane_bits[lane] - 1)})
-      joins_another |= turns[other] == turns[lane] &&
-                       offsets[other] / sector_bytes == offsets[lane] / sector_bytes;
-    if (joins_another) continue;
-    double& slice_ns = atomics_ns_[(first_line + offsets[lane] / line_bytes) / lines_in_slice];
-    busiest_atomics_ns_ = std::max(busiest_atomics_ns_, slice_ns += each_ns);
+void MemoryModel::serve_atomics(const Trace& trace, const MemoryRequest& request, Served& served) {
+  const double each_ns = card_.atomic_ns * (request.is_chain ? 1 : atomic_sector_share);
+  const u64 first_line = first_line_of(request.region);
+  for (u32 i = 0; i < request.words; ++i) {
+    const u64 line = first_line + trace.words[request.first_word + i];
+    busiest_atomics_ns_ =
+        std::max(busiest_atomics_ns_, atomics_ns_[line / lines_in_slice] += each_ns);
     served.atomic_ns += each_ns;
   }
 }
 
-Served MemoryModel::take_turns(const WarpAccess& access, Lanes stored) {
-  const double each_ns = (access.op->purpose.only_waits ? trips_for_lock : trips_for_swap) *
-                         card_.l2_cycles / card_.clock_ghz;
-  for (const int lane : EachLane{stored})
+Served MemoryModel::take_turns(const Trace& trace, const MemoryRequest& request, const Op& op) {
+  const double each_ns =
+      (op.purpose.only_waits ? trips_for_lock : trips_for_swap) * card_.l2_cycles / card_.clock_ghz;
+  for (u32 i = 0; i < request.words; ++i)
     busiest_atomics_ns_ =
-        std::max(busiest_atomics_ns_, turns_ns_[access.address_of_lane(lane)] += each_ns);
-  return {0, 0, 0, 0, count_of(stored) * each_ns};
+        std::max(busiest_atomics_ns_, turns_ns_[trace.words[request.first_word + i]] += each_ns);
+  return {0, 0, 0, 0, request.words * each_ns};
 }
 
-Served MemoryModel::serve(const WarpAccess& access, const Step& step, Asker asker) {
-  const Op& op = *access.op;
-  const Space space = access.region->space;
-  // Shared memory starts at a multiple of 16, and any other region at a multiple of a line.
-  const u32 start = space == Space::shared ? 0 : access.first % line_bytes;
-  Offsets offsets;
-  for (int lane = 0; lane < warp_size; ++lane) offsets[lane] = start + access.offsets[lane];
-  if (space == Space::shared) return serve_shared(offsets, access, step);
+Served MemoryModel::serve(const Trace& trace, const MemoryRequest& request, const Op& op,
+                          Asker asker) {
+  const Space space = request.space;
+  Served served{request.cycles, request.wavefronts};
+  if (space == Space::shared) return served;
 
-  // Each run of neighbouring lanes is taken in one piece for each line.
   Parts parts;
-  const u64 first_line = first_line_of(*access.region);
-  for (const int lane : EachLane{access.lanes & ~access.neighbours & ~access.repeats}) {
-    const int last =
-        lane + __builtin_ctzll(~(u64{access.neighbours | access.repeats} >> lane >> 1));
-    for (u64 at = start + access.offsets[lane], end = start + access.offsets[last] + op.bytes;
-         at < end;) {
-      const u64 bytes = std::min(end - at, line_bytes - at % line_bytes);
-      parts.add(first_line + at / line_bytes, at % line_bytes, static_cast<int>(bytes));
-      at += bytes;
-    }
-  }
-
-  Served served;
-  if (space == Space::constant) {
-    // It gives one address to the warp at a time.
-    served.wavefronts = step.is_uniform ? 0 : 2 * distinct_addresses(offsets, access.lanes);
-  } else {
-    served.wavefronts = std::max(wavefronts_of(offsets, access), parts.count / lines_in_a_cycle);
+  const u64 first_line = first_line_of(request.region);
+  for (; parts.count < request.parts; ++parts.count) {
+    parts.each[parts.count] = trace.parts[request.first_part + parts.count];
+    parts.each[parts.count].line += first_line;
   }
   if (space != Space::constant) count_bytes(parts);
   if (space == Space::pinned) {
@@ -317,7 +227,7 @@ Served MemoryModel::serve(const WarpAccess& access, const Step& step, Asker aske
     served.l2_ns *= atomic_factor / write_factor;
     served.cycles = reading.cycles;
     served.dram_ns += reading.dram_ns;
-    serve_atomics(offsets, access, step, served);
+    serve_atomics(trace, request, served);
   } else if (changes_memory(op.access)) {
     write(parts, asker, served);
   } else {
@@ -327,14 +237,12 @@ Served MemoryModel::serve(const WarpAccess& access, const Step& step, Asker aske
   return served;
 }
 
-// Each word of a frame has a line, which the lanes of a warp share. A cache holds its share of the
-// lines that all resident warps use.
-Served MemoryModel::serve_local(const Offsets& offsets, Lanes lanes, int bytes, bool is_store) {
-  Parts parts;
-  for (const int lane : EachLane{lanes}) parts.add(offsets[lane] / 4, lane * 4, 4);
+// A cache holds its share of the lines that all resident warps use.
+Served MemoryModel::serve_local(const LinePart* parts, int count, int bytes, bool is_store) {
   const int words = std::max(bytes / 4, 1);
   double sectors = 0, l2_ns = 0, dram_bytes = 0;
-  for (const LinePart part : parts) {
+  for (int i = 0; i < count; ++i) {
+    const LinePart part = parts[i];
     is_local_word_used_.resize(std::max(is_local_word_used_.size(), part.line + words));
     for (u64 word = part.line; word < part.line + words; ++word) {
       local_words_used_ += is_local_word_used_[word] ? 0 : 1;
@@ -358,7 +266,7 @@ Served MemoryModel::serve_local(const Offsets& offsets, Lanes lanes, int bytes, 
   }
   return {card_.l1_cycles + l1_misses * (card_.l2_cycles - card_.l1_cycles) +
               l2_misses * (card_.dram_cycles - card_.l2_cycles),
-          words * std::max(1.0, parts.count / lines_in_a_cycle),
+          words * std::max(1.0, count / lines_in_a_cycle),
           l1_misses * l2_ns * (is_store ? write_factor : 1),
           l2_misses * dram_bytes / card_.dram_gbs};
 }

@@ -3,11 +3,8 @@
 
 #include <unordered_map>
 
-#include "cache.hpp"
-#include "costs.hpp"
-#include "emulator/execute/tool.hpp"
 #include "emulator/hardware/estimate.hpp"
-#include "emulator/hardware/requests.hpp"
+#include "memory_requests.hpp"
 
 namespace emulator {
 
@@ -41,11 +38,11 @@ class MemoryModel {
   // All warps so far would have taken so many cycles, if as many had run at once as the GPU holds.
   void note_progress(double cycles, s64 blocks_started);
 
-  Served serve(const WarpAccess& access, const Step& step, Asker asker);
-  // For an atomic that a loop repeats until it succeeds, as it has for these lanes.
-  Served take_turns(const WarpAccess& access, Lanes stored);
-  // The offsets are in the threads' own frames.
-  Served serve_local(const Offsets& offsets, Lanes lanes, int bytes, bool is_store);
+  // Each takes one of the trace's requests.
+  Served serve(const Trace& trace, const MemoryRequest& request, const Op& op, Asker asker);
+  Served take_turns(const Trace& trace, const MemoryRequest& request, const Op& op);
+  // Each part is one word of the threads' own frames.
+  Served serve_local(const LinePart* parts, int count, int bytes, bool is_store);
 
   // For the launch so far.
   double busiest_atomics_ns() const { return busiest_atomics_ns_; }
@@ -55,26 +52,18 @@ class MemoryModel {
   const CacheCounts& counts() const { return counts_; }
 
  private:
-  struct LinePart {
-    u64 line;
-    Sectors sectors;
-    int bytes;
-  };
   struct Parts {
     std::array<LinePart, warp_size> each;
     int count = 0;
 
-    void add(u64 line, unsigned offset, int bytes);
     bool are_scattered() const { return count > 4 && each[1].line - each[0].line > 8; }
     const LinePart* begin() const { return each.data(); }
     const LinePart* end() const { return each.data() + count; }
   };
 
   double l2_lines() const;
-  u64 first_line_of(const Region& region);
-  Served serve_shared(const Offsets& offsets, const WarpAccess& access, const Step& step) const;
-  void serve_atomics(const Offsets& offsets, const WarpAccess& access, const Step& step,
-                     Served& served);
+  u64 first_line_of(Span region);
+  void serve_atomics(const Trace& trace, const MemoryRequest& request, Served& served);
   void count_bytes(const Parts& parts);
   void read(const Parts& parts, bool skips_l1, Asker asker, Served& served);
   double read_l2(LinePart part, bool is_scattered, double now, Served& served);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "emulator/execute/spares.hpp"
 #include "launch_model.hpp"
 
 namespace emulator {
@@ -57,43 +58,50 @@ class Timer final : public Tool {
     return [this, launch = last_] { count(launch); };
   }
 
+  bool needs_one_core(const Launch& /*launch*/) const override { return false; }
+  void cores_start(const Launch& launch) override {
+    if (must_watch()) start_model(launch);
+  }
+  std::unique_ptr<Tool> new_twin(const TwinSetting& setting) override {
+    if (!must_watch()) return nullptr;
+    return std::make_unique<Recorder>(tables_, [this, in_order = setting.in_order](Trace& full) {
+      const std::shared_ptr<Trace> trace = spare_traces_.take();
+      std::swap(*trace, full);
+      in_order([this, trace] { model_->follow(*trace); });
+    });
+  }
+  void learn_from(Tool& twin) override {
+    recorder_.has_seen_managed_memory |= static_cast<Recorder&>(twin).has_seen_managed_memory;
+  }
+  void cores_succeed(const Launch& launch) override {
+    if (must_watch()) end_model(launch);
+  }
+
   void grid_starts(Worker& worker) override {
-    if (!must_watch()) return;
-    if (!model_) model_.emplace(estimated_card());
-    running_ = &*model_;
-    running_->grid_starts(*worker.launch);
+    if ((is_recording_ = must_watch())) start_model(*worker.launch);
   }
   void block_enters(Worker& worker, bool is_new) override {
-    if (running_ == nullptr) return;
-    running_->block_enters(*worker.block, is_new);
-    for (Warp& warp : worker.block->warps) warp.add_follower(*this);
+    if (is_recording_) recorder_.block_enters(worker, is_new);
   }
-  void executes(Worker& worker, const Op& op, Lanes lanes) override {
-    running_->executes(worker, op, lanes);
+  void accesses(Worker& worker, const WarpAccess& access) override {
+    if (is_recording_) recorder_.accesses(worker, access);
   }
-  void accesses(Worker& /*worker*/, const WarpAccess& access) override {
-    if (running_ == nullptr) return;
-    running_->accesses(access);
-    has_seen_managed_memory |= access.region->space == Space::managed;
-  }
-  void atomics_done(Worker& /*worker*/, const WarpAccess& access, Lanes stored) override {
-    if (running_ != nullptr) running_->atomics_done(access, stored);
+  void atomics_done(Worker& worker, const WarpAccess& access, Lanes stored) override {
+    if (is_recording_) recorder_.atomics_done(worker, access, stored);
   }
   void barrier_opens(Worker& worker) override {
-    if (running_ != nullptr) running_->barrier_opens(*worker.block);
+    if (is_recording_) recorder_.barrier_opens(worker);
   }
-  void block_ends(Worker& /*worker*/) override {
-    if (running_ != nullptr) running_->block_ends();
+  void block_ends(Worker& worker) override {
+    if (is_recording_) recorder_.block_ends(worker);
   }
-  void block_is_skipped(Worker& /*worker*/) override {
-    if (running_ != nullptr) running_->block_is_skipped();
+  void block_is_skipped(Worker& worker) override {
+    if (is_recording_) recorder_.block_is_skipped(worker);
   }
-  void grid_ends(Worker& worker, bool /*was_stopped*/) override {
-    if (running_ == nullptr) return;
-    last_ = {worker.launch->kernel, running_->grid_ends(), {}};
-    running_->add_to(last_.parts, last_.launch);
-    count(last_);
-    running_ = nullptr;
+  void grid_ends(Worker& worker, bool was_stopped) override {
+    if (!std::exchange(is_recording_, false)) return;
+    recorder_.grid_ends(worker, was_stopped);
+    end_model(*worker.launch);
   }
 
   void start() {
@@ -111,8 +119,9 @@ class Timer final : public Tool {
   }
   double time_of_task() const { return run_.ready_us(); }
 
+  bool has_seen_managed_memory() const { return recorder_.has_seen_managed_memory; }
+
   bool has_timed_events = false;
-  bool has_seen_managed_memory = false;
 
  private:
   struct Estimated {
@@ -121,6 +130,15 @@ class Timer final : public Tool {
     KernelEstimate parts;
   };
 
+  void start_model(const Launch& launch) {
+    if (!model_) model_.emplace(estimated_card(), tables_);
+    model_->grid_starts(launch);
+  }
+  void end_model(const Launch& launch) {
+    last_ = {launch.kernel, model_->grid_ends(), {}};
+    model_->add_to(last_.parts, last_.launch);
+    count(last_);
+  }
   void count(const Estimated& one) {
     last_launch_.alone_us += one.launch.alone_us;
     last_launch_.whole_gpu_us += one.launch.whole_gpu_us;
@@ -134,7 +152,13 @@ class Timer final : public Tool {
   Estimated last_;
   RunModel run_{estimated_card()};
   std::optional<LaunchModel> model_;
-  LaunchModel* running_ = nullptr;
+  StepTables tables_{estimated_card()};
+  Recorder recorder_{tables_, [this](Trace& trace) {
+                       model_->follow(trace);
+                       trace.clear();
+                     }};
+  bool is_recording_ = false;
+  Spares<Trace> spare_traces_;
   LaunchEstimate last_launch_;
 
   bool is_on_ = false;
@@ -161,7 +185,7 @@ bool wants_estimates() { return std::getenv("MYTOY_NO_ESTIMATE") == nullptr; }
 Tool& the_timer() { return timer(); }
 void estimate_for_events() { timer().has_timed_events = true; }
 double estimated_time_of_task() { return timer().time_of_task(); }
-bool has_estimated_managed_memory() { return timer().has_seen_managed_memory; }
+bool has_estimated_managed_memory() { return timer().has_seen_managed_memory(); }
 void start_estimate() { timer().start(); }
 const std::optional<RunEstimate>& finish_estimate() { return timer().finish(); }
 
