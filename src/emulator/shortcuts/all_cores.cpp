@@ -64,21 +64,24 @@ AllCores::AllCores(Worker& own, Tool& progress)
 bool AllCores::may_help(const Launch& launch) const {
   const auto known = histories_.find(launch.kernel);
   const History history = known == histories_.end() ? History() : known->second;
-  return cores_ > 1 && volume(launch.shape.grid) > 1 && !history.has_failed &&
+  return cores_ > 1 && volume(launch.shape.grid) > 1 &&
+         history.seconds_wasted <= 0.05 * history.seconds_run &&
          launch.kernel->blocks_only_reduce && launch.kernel->is_self_contained &&
          launch.sampled_share == 1 && !launch.swaps_starts &&
          history.seconds_for_a_thread * static_cast<double>(threads_in(launch)) > 1e-3;
 }
 
 void AllCores::note_duration(const Launch& launch, std::chrono::duration<double> duration) {
-  histories_[launch.kernel].seconds_for_a_thread =
-      duration.count() / static_cast<double>(threads_in(launch));
+  History& history = histories_[launch.kernel];
+  history.seconds_for_a_thread = duration.count() / static_cast<double>(threads_in(launch));
+  history.seconds_run += duration.count();
 }
 
 std::optional<Touched> AllCores::attempt(const Launch& launch, const std::vector<Tool*>& tools) {
   const auto objects = [&](const Tool* tool) { return tool->needs_one_core(launch); };
   if (!may_help(launch) || std::any_of(tools.begin(), tools.end(), objects)) return {};
   const s64 blocks = volume(launch.shape.grid);
+  const auto started = std::chrono::steady_clock::now();
   own_.launch = &launch;
   progress_.grid_starts(own_);
   std::optional<Touched> touched;
@@ -93,7 +96,8 @@ std::optional<Touched> AllCores::attempt(const Launch& launch, const std::vector
       tell(tools, &Tool::cores_succeed, launch);
       touched = {uses.all(), uses.reads_what_it_writes()};
     } else if (!uses.start_again()) {
-      histories_[launch.kernel].has_failed = true;
+      histories_[launch.kernel].seconds_wasted +=
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
       break;
     }
   }

@@ -22,10 +22,11 @@ class AllCores {
  private:
   struct History {
     double seconds_for_a_thread = 1e-6;
-    bool has_failed = false;
+    double seconds_run = 0, seconds_wasted = 0;  // in all launches, and in their failed attempts
   };
 
-  // Whether the launch is large enough, and its kernel has never made an attempt fail.
+  // Whether the launch is large enough, and failed attempts have wasted little of its kernel's
+  // time.
   bool may_help(const Launch& launch) const;
 
   Worker& own_;

@@ -75,8 +75,8 @@ void run_atomic(const Op& op, char* registers, Lanes lanes, Worker& worker) {
     Lanes changed = 0;
     for (const int lane : EachLane{access.lanes}) {
       if (is_postponed) {
-        worker.postponed->push_back(
-            {apply_reduction<T, update>, access.bytes_of(lane), b[lane], c[lane]});
+        worker.postponed->emplace_back() = {apply_reduction<T, update>, access.bytes_of(lane),
+                                            b[lane], c[lane]};
         continue;
       }
       const T old = read_as<T>(access.bytes_of(lane));

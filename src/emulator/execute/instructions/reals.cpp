@@ -46,7 +46,7 @@ T with_sign_of(T sign, T a) {
   return std::copysign(a, sign);
 }
 template <typename T>
-T from_0_to_1(T a) {
+MYTOY_INLINE T from_0_to_1(T a) {
   return a > 1 ? 1 : a > 0 ? a : 0;
 }
 
@@ -242,7 +242,7 @@ Register flushed(Decoder& decoder, Register value) {
 
 Register saturated(Decoder& decoder, Register value) {
   return decoder.compute(
-      value.width == 8 ? lane_by_lane<from_0_to_1<double>>() : lane_by_lane<from_0_to_1<float>>(),
+      value.width == 8 ? lane_by_lane<from_0_to_1<double>>() : vectorised<from_0_to_1<float>>(),
       {value});
 }
 

@@ -39,22 +39,9 @@ bool hold_halves_of_pattern(Span span) {
   return true;
 }
 
-void UnsetBytes::forget(Span span) {
-  stored_.erase(stored_.lower_bound(span.first), stored_.lower_bound(span.first + span.bytes));
-}
-
 void UnsetBytes::forget(const Region& region) {
   forget(region.usable);
   copied_into_.erase(&region);
-}
-
-void UnsetBytes::note_bytes(Span span) {
-  for (std::size_t i = 0; i < span.bytes; ++i) stored_.insert(span.first + i);
-}
-
-bool UnsetBytes::has_stored(Span span) const {
-  const auto next = stored_.lower_bound(span.first);
-  return next != stored_.end() && span.holds(*next);
 }
 
 void UnsetBytes::note_store(const WarpAccess& access, int source, Lanes lanes) {
@@ -69,7 +56,7 @@ void UnsetBytes::note_store(const WarpAccess& access, int source, Lanes lanes) {
       const Span span{address_of(access.bytes_of(lane)) + (source - 1) * each + at, part};
       const char* value = values + std::size_t{op.sources[source].width} * lane + at;
       if (part == 4 ? is_half_of_pattern(read_as<u32>(value)) : equal_pattern(value, span))
-        note_bytes(span);
+        stored_.add(span);
     }
   }
 }
@@ -77,7 +64,7 @@ void UnsetBytes::note_store(const WarpAccess& access, int source, Lanes lanes) {
 void UnsetBytes::note_atomic(const WarpAccess& access) {
   for (const int lane : EachLane{may_be_unset(access) ? access.lanes : 0}) {
     const Span span{address_of(access.bytes_of(lane)), access.op->bytes};
-    if (hold_pattern(span)) note_bytes(span);
+    if (hold_pattern(span)) stored_.add(span);
   }
 }
 
@@ -101,7 +88,7 @@ bool UnsetBytes::may_be_unset(const WarpAccess& access) {
 bool UnsetBytes::are_unset_copy(const Region& region, Address first, Span span) const {
   const Span words{span.first / 4 * 4, std::max<std::size_t>(span.bytes, 4)};
   return Span{first, region.usable.bytes}.holds(words.first, words.bytes) &&
-         hold_halves_of_pattern(words) && !has_stored(span);
+         hold_halves_of_pattern(words) && !stored_.has_any_of(span);
 }
 
 Address UnsetBytes::next_candidate(Span span) {
@@ -121,7 +108,7 @@ bool UnsetBytes::is_word_untouched(const Region& region, Address first, Address 
 bool UnsetBytes::are_unset(const Region& region, Address first, Span span) const {
   const bool starts_unset = region.origin == Origin::allocated ||
                             region.origin == Origin::kernel_heap || region.space == Space::shared;
-  if (!starts_unset || !hold_pattern(span) || has_stored(span)) return false;
+  if (!starts_unset || !hold_pattern(span) || stored_.has_any_of(span)) return false;
   // A part of a value that was stored whole, or what a copy or the host has written, may equal the
   // pattern by chance. Then the whole word must equal it.
   const bool is_copied_into = copied_into_.count(&region) > 0;

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "byte_set.hpp"
 #include "emulator/execute/tool.hpp"
 
 namespace emulator {
@@ -24,7 +25,7 @@ inline bool may_start_pattern(Address address) {
 class UnsetBytes {
  public:
   // Of the host's memory, where a region or a block's shared memory starts anew.
-  void forget(Span span);
+  void forget(Span span) { stored_.remove(span); }
   void forget(const Region& region);
 
   // Before the store, for these lanes of one of its sources.
@@ -33,7 +34,7 @@ class UnsetBytes {
   void note_atomic(const WarpAccess& access);
   void note_copy_into(const Region& region) { copied_into_.insert(&region); }
 
-  void learn_from(UnsetBytes& other) { stored_.merge(other.stored_); }
+  void learn_from(const UnsetBytes& other) { stored_.add(other.stored_); }
 
   // This is quick, and errs only towards yes.
   static bool may_be_unset(const WarpAccess& access);
@@ -48,10 +49,7 @@ class UnsetBytes {
   static bool is_word_untouched(const Region& region, Address first, Address address);
 
  private:
-  void note_bytes(Span span);
-  bool has_stored(Span span) const;
-
-  std::set<Address> stored_;
+  ByteSet stored_;
   std::set<const Region*> copied_into_;
 };
 

@@ -17,6 +17,7 @@ FenceOrder::Past FenceOrder::add(const Fence& fence, Past seen, Tick now) {
 FenceOrder::Past FenceOrder::join(Past a, Past b, Tick now) {
   if (a < b) std::swap(a, b);
   if (b == 0 || a == b || nodes_[a].parents[0] == b || nodes_[a].parents[1] == b) return a;
+  if (is_surely_part(b, a, 3)) return a;
   if (nodes_.back().parents[0] != a || nodes_.back().parents[1] != b)
     nodes_.push_back({{a, b}, now, nullptr});
   return static_cast<Past>(nodes_.size() - 1);
@@ -41,13 +42,42 @@ void FenceOrder::visit(int search, Past past) {
   std::push_heap(state.frontier.begin(), state.frontier.end());
 }
 
+FenceOrder::Search& FenceOrder::search_from(int search, Past start) {
+  Search& state = searches_[search];
+  if (state.start == start) return state;
+  state.start = start;
+  ++state.number;
+  state.frontier.clear();
+  if (!state.reached.empty()) state.reached = {};
+  visit(search, start);
+  return state;
+}
+
+FenceOrder::Node FenceOrder::take_newest(int search) {
+  std::vector<Past>& frontier = searches_[search].frontier;
+  std::pop_heap(frontier.begin(), frontier.end());
+  const Node node = nodes_[frontier.back()];
+  frontier.pop_back();
+  for (const Past parent : node.parents) visit(search, parent);
+  return node;
+}
+
+// After a barrier that is made of atomics, each thread finds a node that has all which the thread
+// knew before. If the threads then share that node, they share its searches too. This search is
+// short, but it goes on when the next thread asks.
+bool FenceOrder::is_surely_part(Past part, Past whole, int depth) {
+  const Search& state = search_from(2, whole);
+  for (int step = 0; step < 32 && !state.frontier.empty() && state.frontier.front() > part; ++step)
+    take_newest(2);
+  const Node& node = nodes_[part];
+  return node.visited_by[2] == state.number ||
+         (depth > 0 && node.fence == nullptr && is_surely_part(node.parents[0], whole, depth - 1) &&
+          is_surely_part(node.parents[1], whole, depth - 1));
+}
+
 bool FenceOrder::includes(int search, Past past, std::int64_t block, Stamp access) {
   if (past == 0) return false;
-  Search& state = searches_[search];
-  if (state.start != past) {
-    state = {past, state.number + 1};
-    visit(search, past);
-  }
+  Search& state = search_from(search, past);
   const auto is_reached = [&, keys = keys_for(block, thread_of(access))] {
     return std::any_of(keys.begin(), keys.end(), [&](std::int64_t key) {
       const auto found = state.reached.find(key);
@@ -57,10 +87,7 @@ bool FenceOrder::includes(int search, Past past, std::int64_t block, Stamp acces
   if (is_reached()) return true;
   // A node that is older than the access cannot include it.
   while (!state.frontier.empty() && nodes_[state.frontier.front()].made > tick_of(access)) {
-    std::pop_heap(state.frontier.begin(), state.frontier.end());
-    const Node node = nodes_[state.frontier.back()];
-    state.frontier.pop_back();
-    for (const Past parent : node.parents) visit(search, parent);
+    const Node node = take_newest(search);
     if (node.fence == nullptr) continue;
     const Fence& fence = *node.fence;
     const auto keys = keys_for(fence.block, fence.thread);

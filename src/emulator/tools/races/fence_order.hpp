@@ -43,7 +43,7 @@ class FenceOrder {
     Past parents[2];
     Tick made;
     const Fence* fence;  // none for a join
-    std::array<std::uint32_t, 2> visited_by = {};
+    std::array<std::uint32_t, 3> visited_by = {};
   };
   struct Search {
     Past start = 0;
@@ -52,12 +52,15 @@ class FenceOrder {
     std::unordered_map<std::int64_t, Tick> reached = {};  // for a thread, a warp or a block
   };
 
+  Search& search_from(int search, Past start);
   void visit(int search, Past past);
+  Node take_newest(int search);
+  bool is_surely_part(Past part, Past whole, int depth);
 
   std::deque<Fence> fences_;
   std::vector<Node> nodes_ = std::vector<Node>(1);
   std::map<std::pair<Address, std::int64_t>, Past> at_address_;
-  std::array<Search, 2> searches_;
+  std::array<Search, 3> searches_;  // the last is for is_surely_part()
 };
 
 }  // namespace emulator

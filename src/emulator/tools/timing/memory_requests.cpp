@@ -8,20 +8,24 @@ namespace {
 constexpr double shared_cycles = 25;
 
 MemoryRequest& new_request(Trace& trace, Span region, Space space) {
-  return trace.requests.emplace_back(MemoryRequest{region, space, 0, 0,
-                                                   static_cast<u32>(trace.parts.size()),
-                                                   static_cast<u32>(trace.words.size())});
+  MemoryRequest& request = trace.requests.emplace_back();
+  request.region = region;
+  request.space = space;
+  request.first_part = static_cast<u32>(trace.parts.size());
+  request.first_word = static_cast<u32>(trace.words.size());
+  return request;
 }
 
-// Both add to the trace's last request.
-MYTOY_INLINE void add_part(Trace& trace, u64 line, unsigned offset, int bytes) {
+// Both add to the trace's last request. None of its lines so far is as high as `beyond`.
+MYTOY_INLINE void add_part(Trace& trace, u64& beyond, u64 line, unsigned offset, int bytes) {
   MemoryRequest& request = trace.requests.back();
   const auto end = trace.parts.rbegin() + request.parts;
-  auto known = trace.parts.rbegin();
+  auto known = line < beyond ? trace.parts.rbegin() : end;
   while (known != end && known->line != line) ++known;
   const bool is_new = known == end;
   LinePart& part = is_new ? trace.parts.emplace_back() : *known;
   request.parts += is_new ? 1 : 0;
+  beyond = std::max(beyond, line + 1);
   part.line = line;
   part.sectors |= (2U << (offset + bytes - 1) / sector_bytes) - (1U << offset / sector_bytes);
   part.bytes += bytes;
@@ -116,13 +120,14 @@ void add_request(Trace& trace, const WarpAccess& access, const Step& step) {
   }
 
   // Each run of neighbouring lanes is taken in one piece for each line.
+  u64 beyond = 0;
   for (const int lane : EachLane{access.lanes & ~access.neighbours & ~access.repeats}) {
     const int last =
         lane + __builtin_ctzll(~(u64{access.neighbours | access.repeats} >> lane >> 1));
     for (u64 at = start + access.offsets[lane], end = start + access.offsets[last] + op.bytes;
          at < end;) {
       const u64 bytes = std::min(end - at, line_bytes - at % line_bytes);
-      add_part(trace, at / line_bytes, at % line_bytes, static_cast<int>(bytes));
+      add_part(trace, beyond, at / line_bytes, at % line_bytes, static_cast<int>(bytes));
       at += bytes;
     }
   }
@@ -138,7 +143,8 @@ void add_request(Trace& trace, const WarpAccess& access, const Step& step) {
 
 void add_local_request(Trace& trace, const Offsets& offsets, Lanes lanes) {
   new_request(trace, {}, Space::local);
-  for (const int lane : EachLane{lanes}) add_part(trace, offsets[lane] / 4, lane * 4, 4);
+  u64 beyond = 0;
+  for (const int lane : EachLane{lanes}) add_part(trace, beyond, offsets[lane] / 4, lane * 4, 4);
 }
 
 void add_turns(Trace& trace, const WarpAccess& access, Lanes stored) {

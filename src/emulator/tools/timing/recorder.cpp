@@ -35,7 +35,7 @@ const std::vector<Step>& StepTables::of(const Code& code) {
 
 // An event comes after its request, so that the two are in one trace.
 MYTOY_INLINE void Recorder::add(TraceEvent event) {
-  trace_.events.push_back(event);
+  trace_.events.emplace_back() = event;  // push_back would copy it through the stack, and stall
   if (trace_.events.size() == most_events) hand_in_(trace_);
 }
 
