@@ -12,7 +12,7 @@ $(TEST_HEADER).gch: $(RULES) | $(HOST_DIR)/libraries
 TEST_OBJECTS := $(TEST_FOLDERS:%=$(HOST_DIR)/%.all.o) $(HOST_DIR)/tests/main.o
 $(TEST_OBJECTS): $(TEST_HEADER).gch
 $(TEST_OBJECTS): private EXTRA_FLAGS := -include $(TEST_HEADER) -Itests $(if $(SANITIZERS),-DMYTOY_SANITIZE)
-$(TESTS): $(CORE) $(MYLAB) $(EXECUTOR) $(call in_emulator,report) $(TEST_OBJECTS) \
+$(TESTS): $(CORE) $(MYLAB) $(EXECUTOR) $(call in_emulator,report shortcuts) $(TEST_OBJECTS) \
           $(patsubst %,$(HOST_DIR)/src/emulator/driver/%.o,declarations nvcc_options nvcc_request system)
 	$(call link_host_step,-lgtest $(MYLAB_LIBRARIES))
 

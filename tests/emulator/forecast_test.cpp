@@ -16,17 +16,17 @@ TEST(Forecast, SaysNothingDuringTheFirstBlock) {
   EXPECT_EQ(forecast_for({0, 400, 5, 0, 0, 3}), "");
 }
 
+// The queue has 6 launches like this one of 20 s, and 2 of 30 s, which is the recent mean.
 TEST(Forecast, CountsTheQueuedLaunches) {
-  EXPECT_EQ(forecast_for({1, 2, 10, 1, 40, 6}),
-            "      This kernel should need about 10 s more.\n"
-            "      The queued launches (6) should need about 3 minutes, unless they are skipped as "
-            "repeats.\n");
+  EXPECT_EQ(
+      forecast_for({1, 2, 10, 1, 40, 6, 2}),
+      "      This kernel should need about 10 s more.\n"
+      "      The work in the queue should need about 3 minutes, unless repeats are skipped.\n");
 }
 
 TEST(Forecast, GivesTheRateOfALoopOnTheHost) {
-  EXPECT_EQ(forecast_for({1, 2, 0.25, 19, 9.5, 0}),
-            "      19 launches have run. If the host goes on so, each further 1,000 should need "
-            "about 8 minutes.\n");
+  EXPECT_EQ(forecast_for({1, 2, 0.25, 19, 9.5}),
+            "      At this rate, each further 100 launches should need about 50 s.\n");
 }
 
 }  // namespace

@@ -17,22 +17,19 @@ std::string about(double seconds) {
 }  // namespace
 
 std::string forecast_for(const RunSoFar& run) {
-  const double whole =
-      run.blocks_done == 0 ? run.seconds : run.seconds * run.blocks / run.blocks_done;
-  const double each = (run.earlier_seconds + whole) / (run.earlier_launches + 1);
+  if (run.blocks_done == 0) return "";
+  const double whole = run.seconds * run.blocks / run.blocks_done;
+  const double each = (run.recent_seconds + whole) / (run.recent_launches + 1);
+  const double queued = whole * run.queued_alike + each * run.queued_others;
   std::string text;
   const auto say = [&](const std::string& sentence) { text += "      " + sentence + '\n'; };
   if (whole - run.seconds >= 1)
     say("This kernel should need " + about(whole - run.seconds) + " more.");
-  // Nothing is known while the first block of the first launch runs.
-  if (run.blocks_done + run.earlier_launches == 0) return text;
-  if (run.queued_launches > 0)
-    say("The queued launches (" + with_commas(run.queued_launches) + ") should need " +
-        about(each * run.queued_launches) + ", unless they are skipped as repeats.");
+  if (queued >= 1)
+    say("The work in the queue should need " + about(queued) + ", unless repeats are skipped.");
   // How often the host will go round its loop cannot be known.
-  if (run.earlier_launches >= 3)
-    say(with_commas(run.earlier_launches) + " launches have run. If the host goes on so, each " +
-        "further 1,000 should need " + about(1000 * each) + '.');
+  if (run.recent_launches >= 3 && queued < run.recent_seconds)
+    say("At this rate, each further 100 launches should need " + about(100 * each) + '.');
   return text;
 }
 

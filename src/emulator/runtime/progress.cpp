@@ -46,28 +46,45 @@ class ProgressNotes final : public Tool {
   }
   void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) override {
     busy_worker = nullptr;
-    in_earlier_kernels_ += Clock::now() - started_;
-    ++earlier_kernels_;
+    count_launch();
     if (caught_signal != 0) end_by(caught_signal);
   }
 
-  // The first note comes after 5 s in kernels, and then after twice as long each time, up to a
-  // minute.
+  // A library's routine cannot be interrupted, so its note comes when it has ended.
+  void task_queued(TaskId id, const std::vector<TaskId>& /*after*/,
+                   const Operation& operation) override {
+    if (operation.library_cost) routines_[id] = operation.name;
+  }
+  void task_starts(TaskId id) override {
+    task_ = id;
+    if (routines_.count(id) > 0) started_ = Clock::now();
+  }
+  void task_ends() override {
+    const auto routine = routines_.extract(task_);
+    if (!routine) return;
+    in_routines_ += Clock::now() - started_;
+    if (is_note_due())
+      print_note("note: after " + std::to_string(seconds_so_far()) + " s on the CPU back end, " +
+                 routine.mapped() + " has ended\n" + forecast(routine.mapped(), 1, 1));
+    count_launch();
+  }
+
   void pauses(Worker& worker, const Op& op) override {
     if (!device_.checks.empty() && is_machine_nearly_full(device_)) throw std::bad_alloc();
     device_.faults.print(false);
-    const int seconds = seconds_;
     const int signal = caught_signal;
-    if (signal == 0 && seconds < next_note_) return;
-    next_note_ += std::min(next_note_, 60);
+    if (signal == 0 && !is_note_due()) return;
     device_.faults.show_held();
     const Launch& launch = *worker.launch;
-    print_note(
-        (signal != 0 ? "note: interrupted" : "note: after " + std::to_string(seconds) + " s") +
-        " on the CPU back end, kernel " + launch.kernel->name.name + " is at block " +
-        with_commas(worker.block->number + 1) + " of " + with_commas(volume(launch.shape.grid)) +
-        ", in " + line_of(place_of(op, *worker.path.frame)).name() + '\n' +
-        (signal != 0 ? "" : forecast(worker)));
+    print_note((signal != 0 ? "note: interrupted"
+                            : "note: after " + std::to_string(seconds_so_far()) + " s") +
+               " on the CPU back end, kernel " + launch.kernel->name.name + " is at block " +
+               with_commas(worker.block->number + 1) + " of " +
+               with_commas(volume(launch.shape.grid)) + ", in " +
+               line_of(place_of(op, *worker.path.frame)).name() + '\n' +
+               (signal != 0 ? ""
+                            : forecast(launch.kernel->name.name, worker.block->number,
+                                       volume(launch.shape.grid))));
     if (device_.sampled_blocks == 0 && !launch.kernel->blocks_may_cooperate &&
         volume(launch.shape.grid) >= 1024)
       print_note_once(device_, "with --sample 256, a profile runs only 256 blocks of each launch.");
@@ -78,14 +95,31 @@ class ProgressNotes final : public Tool {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
 
-  std::string forecast(const Worker& worker) const {
-    const auto is_launch = [](const auto& task) {
-      return task.second.operation.launch.has_value();
-    };
-    return forecast_for({worker.block->number, volume(worker.launch->shape.grid),
-                         Seconds(Clock::now() - started_).count(), earlier_kernels_,
-                         in_earlier_kernels_.count(),
-                         std::count_if(device_.pending.begin(), device_.pending.end(), is_launch)});
+  int seconds_so_far() const { return seconds_ + static_cast<int>(in_routines_.count()); }
+
+  // The first note comes after 5 s in kernels and routines, and then after twice as long each time,
+  // up to a minute.
+  bool is_note_due() {
+    const int seconds = seconds_so_far();
+    if (seconds < next_note_) return false;
+    next_note_ = seconds + std::min(seconds, 60);
+    return true;
+  }
+
+  void count_launch() {
+    in_recent_launches_ += Clock::now() - started_;
+    ++recent_launches_;
+  }
+
+  std::string forecast(const std::string& name, s64 blocks_done, s64 blocks) {
+    RunSoFar run{blocks_done, blocks, Seconds(Clock::now() - started_).count(),
+                 std::exchange(recent_launches_, 0),
+                 std::exchange(in_recent_launches_, {}).count()};
+    for (const auto& [id, task] : device_.pending) {
+      if (task.operation.launch || task.operation.library_cost)
+        ++(task.operation.name == name ? run.queued_alike : run.queued_others);
+    }
+    return forecast_for(run);
   }
 
   void count_seconds() {
@@ -103,8 +137,11 @@ class ProgressNotes final : public Tool {
   std::atomic<int> seconds_{0};
   int next_note_ = 5;
   Clock::time_point started_;
-  Seconds in_earlier_kernels_{};
-  s64 earlier_kernels_ = 0;
+  Seconds in_routines_{};
+  Seconds in_recent_launches_{};  // since the last note
+  s64 recent_launches_ = 0;
+  std::map<TaskId, std::string> routines_;  // that are queued or running
+  TaskId task_ = 0;
 };
 
 }  // namespace
