@@ -44,7 +44,7 @@ bool are_paired(const Offsets& offsets, unsigned lanes, int bit) {
   return true;
 }
 
-Traffic count_sectors(const Offsets& offsets, unsigned lanes, int bytes, bool /*is_load*/) {
+Traffic count_sectors(const Offsets& offsets, unsigned lanes, int bytes) {
   const DistinctOffsets distinct(offsets, lanes);
   Count sectors = 0;
   distinct.for_each_piece(sector_bytes, [&](unsigned) { ++sectors; });
@@ -70,31 +70,6 @@ Traffic count_wavefronts(const Offsets& offsets, unsigned lanes, int bytes, bool
   return cost;
 }
 
-// Most requests are an earlier request, moved by a multiple of `period`, which changes no count. To
-// look one up is much quicker than to count it.
-template <Traffic (*count)(const Offsets&, unsigned, int, bool)>
-Traffic remembered(const Offsets& offsets, unsigned lanes, int bytes, bool is_load,
-                   unsigned period) {
-  struct Known {
-    Offsets offsets;
-    unsigned lanes;
-    int bytes_of_load;  // negative for a store
-    Traffic traffic;
-  };
-  static std::array<Known, 256> known{};
-
-  const std::uint32_t start = offsets[__builtin_ctz(lanes)] & -period;
-  Offsets moved;
-  for (int lane = 0; lane < 32; ++lane) moved[lane] = offsets[lane] - start;
-  for (unsigned idle = ~lanes; idle != 0; idle &= idle - 1) moved[__builtin_ctz(idle)] = 0;
-  const std::uint32_t mixed = moved[0] + 3 * moved[1] + 5 * moved[31] + lanes + bytes + is_load;
-  Known& one = known[mixed * 2654435761U >> 24];
-  const int bytes_of_load = is_load ? bytes : -bytes;
-  if (one.lanes != lanes || one.bytes_of_load != bytes_of_load || one.offsets != moved)
-    one = {moved, lanes, bytes_of_load, count(offsets, lanes, bytes, is_load)};
-  return one.traffic;
-}
-
 }  // namespace
 
 int distinct_addresses(const Offsets& offsets, unsigned lanes) {
@@ -109,12 +84,27 @@ int lanes_together(const Offsets& offsets, unsigned lanes, int bytes, bool is_lo
   return banks * bank_bytes / bytes * (in_pairs ? 2 : 1);
 }
 
-Traffic global_request(const Offsets& offsets, unsigned lanes, int bytes) {
-  return remembered<count_sectors>(offsets, lanes, bytes, true, sector_bytes);
+Traffic RequestCounter::remembered(const Offsets& offsets, unsigned lanes, int bytes, Kind kind) {
+  const unsigned period = kind == global_access ? sector_bytes : std::max(bytes, bank_bytes);
+  const std::uint32_t start = offsets[__builtin_ctz(lanes)] & -period;
+  Offsets moved;
+  for (int lane = 0; lane < 32; ++lane) moved[lane] = offsets[lane] - start;
+  for (unsigned idle = ~lanes; idle != 0; idle &= idle - 1) moved[__builtin_ctz(idle)] = 0;
+  const std::uint32_t mixed = moved[0] + 3 * moved[1] + 5 * moved[31] + lanes + bytes + kind;
+  Known& one = known_[mixed * 2654435761U >> 24];
+  if (one.lanes != lanes || one.bytes != bytes || one.kind != kind || one.offsets != moved)
+    one = {moved, lanes, static_cast<std::uint8_t>(bytes), kind,
+           kind == global_access ? count_sectors(offsets, lanes, bytes)
+                                 : count_wavefronts(offsets, lanes, bytes, kind == shared_load)};
+  return one.traffic;
 }
 
-Traffic shared_request(const Offsets& offsets, unsigned lanes, int bytes, bool is_load) {
-  return remembered<count_wavefronts>(offsets, lanes, bytes, is_load, std::max(bytes, bank_bytes));
+Traffic RequestCounter::in_global(const Offsets& offsets, unsigned lanes, int bytes) {
+  return remembered(offsets, lanes, bytes, global_access);
+}
+
+Traffic RequestCounter::in_shared(const Offsets& offsets, unsigned lanes, int bytes, bool is_load) {
+  return remembered(offsets, lanes, bytes, is_load ? shared_load : shared_store);
 }
 
 }  // namespace emulator

@@ -85,9 +85,9 @@ void Core::atomics_done(Worker& /*worker*/, const WarpAccess& /*access*/, Lanes 
 // A sum of reals depends on its order. In the order of the blocks it is the same as on one core.
 void Core::hand_in_reductions() {
   if (reductions_.empty()) return;
-  const std::shared_ptr<std::vector<PostponedAtomic>> list = team_.spare_lists.take();
+  std::shared_ptr<std::vector<PostponedAtomic>> list = team_.spare_lists.take();
   list->swap(reductions_);
-  team_.relay.hand_in(share_.first_turn, [list] { apply_all(*list); });
+  team_.relay.hand_in(share_.first_turn, [list = std::move(list)] { apply_all(*list); });
 }
 
 void Core::pauses(Worker& /*worker*/, const Op& op) {

@@ -147,8 +147,8 @@ void LaunchCounts::finish_request() {
     counts.tally.atomic_addresses += cost.needed;
   } else {
     cost = is_global(act)
-               ? global_request(request_.offsets, example.lanes, example.bytes)
-               : shared_request(request_.offsets, example.lanes, example.bytes, is_load(act));
+               ? counter_.in_global(request_.offsets, example.lanes, example.bytes)
+               : counter_.in_shared(request_.offsets, example.lanes, example.bytes, is_load(act));
     counts.tally[act] = counts.tally[act] + cost;
   }
   offer_example(

@@ -62,6 +62,7 @@ class LaunchCounts final : public Tool {
   BlockState* block_ = nullptr;
   AtomicCounts global_atomics_;
   Request request_;
+  RequestCounter counter_;
 };
 
 }  // namespace emulator

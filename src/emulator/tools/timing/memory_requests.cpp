@@ -52,17 +52,17 @@ bool is_one_run(const WarpAccess& access) {
 }
 
 // L1 has the banks of shared memory.
-double wavefronts_of(const Offsets& offsets, const WarpAccess& access) {
+double wavefronts_of(RequestCounter& counter, const Offsets& offsets, const WarpAccess& access) {
   const int bytes = access.op->bytes;
   return bytes <= 4 && is_one_run(access)
              ? 1
-             : shared_request(offsets, access.lanes, bytes, !changes_memory(access.op->access))
+             : counter.in_shared(offsets, access.lanes, bytes, !changes_memory(access.op->access))
                    .transfers;
 }
 
 // Returns the cycles and the wavefronts.
-std::pair<double, double> cost_in_shared(const Offsets& offsets, const WarpAccess& access,
-                                         const Step& step) {
+std::pair<double, double> cost_in_shared(RequestCounter& counter, const Offsets& offsets,
+                                         const WarpAccess& access, const Step& step) {
   const Op& op = *access.op;
   double wavefronts = 0;
   // The assembler merges loads only if it can tell that the first one is aligned.
@@ -71,10 +71,10 @@ std::pair<double, double> cost_in_shared(const Offsets& offsets, const WarpAcces
   for (int lane = 0; step.merged_bytes > 0 && lane < warp_size; ++lane)
     low_bits |= starts[lane] = offsets[lane] - (op.value & (step.merged_bytes - 1));
   if (step.merged_bytes > 0 && (low_bits & (step.merged_bytes - 1)) == 0) {
-    wavefronts = 1.0 * shared_request(starts, access.lanes, step.merged_bytes, true).transfers *
+    wavefronts = 1.0 * counter.in_shared(starts, access.lanes, step.merged_bytes, true).transfers *
                  op.bytes / step.merged_bytes;
   } else {
-    wavefronts = wavefronts_of(offsets, access);
+    wavefronts = wavefronts_of(counter, offsets, access);
   }
   if (op.access < AccessKind::atomic_update || step.adds_one || (step.is_uniform && !step.is_real))
     return {shared_cycles + 2 * wavefronts, wavefronts};
@@ -106,7 +106,8 @@ void add_atomics(Trace& trace, const Offsets& offsets, const WarpAccess& access,
 
 }  // namespace
 
-void add_request(Trace& trace, const WarpAccess& access, const Step& step) {
+void add_request(Trace& trace, RequestCounter& counter, const WarpAccess& access,
+                 const Step& step) {
   const Op& op = *access.op;
   const Space space = access.region->space;
   MemoryRequest& request = new_request(trace, access.region->usable, space);
@@ -115,7 +116,7 @@ void add_request(Trace& trace, const WarpAccess& access, const Step& step) {
   Offsets offsets;
   for (int lane = 0; lane < warp_size; ++lane) offsets[lane] = start + access.offsets[lane];
   if (space == Space::shared) {
-    std::tie(request.cycles, request.wavefronts) = cost_in_shared(offsets, access, step);
+    std::tie(request.cycles, request.wavefronts) = cost_in_shared(counter, offsets, access, step);
     return;
   }
 
@@ -136,7 +137,8 @@ void add_request(Trace& trace, const WarpAccess& access, const Step& step) {
     // It gives one address to the warp at a time.
     request.wavefronts = step.is_uniform ? 0 : 2 * distinct_addresses(offsets, access.lanes);
   } else {
-    request.wavefronts = std::max(wavefronts_of(offsets, access), request.parts / lines_in_a_cycle);
+    request.wavefronts =
+        std::max(wavefronts_of(counter, offsets, access), request.parts / lines_in_a_cycle);
   }
   if (op.access >= AccessKind::atomic_update) add_atomics(trace, offsets, access, step);
 }

@@ -11,7 +11,7 @@ namespace emulator {
 constexpr double lines_in_a_cycle = 3;  // that L1 can look up
 
 // Each adds one request to the trace.
-void add_request(Trace& trace, const WarpAccess& access, const Step& step);
+void add_request(Trace& trace, RequestCounter& counter, const WarpAccess& access, const Step& step);
 // The offsets are in the threads' own frames. Each word of a frame has a line, which the lanes of a
 // warp share.
 void add_local_request(Trace& trace, const Offsets& offsets, Lanes lanes);

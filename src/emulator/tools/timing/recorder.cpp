@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "emulator/execute/instructions/accesses.hpp"
-#include "memory_requests.hpp"
 
 namespace emulator {
 namespace {
@@ -96,7 +95,7 @@ void Recorder::accesses(Worker& worker, const WarpAccess& access) {
   const bool is_repeated =
       std::exchange(last_accesses_[worker.block->slot][warp_->number], own) == own;
   if (step->kind == Step::poll ? is_repeated : step->cost.slots == 0) return;
-  add_request(trace_, access, *step);
+  add_request(trace_, counter_, access, *step);
   add({number_of(*access.op), TraceEvent::accesses});
 }
 

@@ -5,7 +5,7 @@
 
 #include "costs.hpp"
 #include "emulator/execute/worker.hpp"
-#include "trace.hpp"
+#include "memory_requests.hpp"
 
 namespace emulator {
 
@@ -51,6 +51,7 @@ class Recorder final : public Tool {
   StepTables& tables_;
   std::function<void(Trace&)> hand_in_;
   Trace trace_;
+  RequestCounter counter_;
   std::map<const Code*, const Step*> known_steps_;
   std::vector<std::array<LastAccess, 32>> last_accesses_;  // by a block's slot, and by warp
 

@@ -65,9 +65,9 @@ class Timer final : public Tool {
   std::unique_ptr<Tool> new_twin(const TwinSetting& setting) override {
     if (!must_watch()) return nullptr;
     return std::make_unique<Recorder>(tables_, [this, in_order = setting.in_order](Trace& full) {
-      const std::shared_ptr<Trace> trace = spare_traces_.take();
+      std::shared_ptr<Trace> trace = spare_traces_.take();
       std::swap(*trace, full);
-      in_order([this, trace] { model_->follow(*trace); });
+      in_order([this, trace = std::move(trace)] { model_->follow(*trace); });
     });
   }
   void learn_from(Tool& twin) override {
