@@ -49,7 +49,7 @@ TEST(Shortcuts, AreTakenOnlyWhereResultsFaultsAndProfilesStayTheSame) {
     EXPECT_TRUE(run.ok() && contains(run.out, std::to_string(on_one) + " on one core")) << run.out;
     return read_text(scratch / "profile");
   };
-  EXPECT_EQ(profile_of("timed_launches", "MYTOY_CORES=4", 1),
+  EXPECT_EQ(profile_of("timed_launches", "MYTOY_CORES=4", 0),
             profile_of("timed_launches", "MYTOY_CORES=1", 2));
   // The limit of instructions must watch every launch, so with it none is skipped.
   EXPECT_EQ(profile_of("repeats_are_skipped", "MYTOY_CORES=4", 0),

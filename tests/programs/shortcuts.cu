@@ -73,9 +73,12 @@ RIGHT(an_array_is_changed_in_place) {
   EXPECT(holds(values, n, [](int i) { return i + 1; }));
 }
 RIGHT(all_blocks_raise_one_flag) {
-  int* values = counting(n);
+  const auto before = [](int i) { return i < n / 2 ? i : 5 + i % 2; };
+  std::vector<int> start(n);
+  for (int i = 0; i < n; ++i) start[i] = before(i);
+  int* values = upload(start);
   increase<<<blocks, 256>>>(values, upload<int>({0, 0, 1}), 0);
-  EXPECT(holds(values, n, [](int i) { return i + 1; }));
+  EXPECT(holds(values, n, [&](int i) { return before(i) + 1; }));
 }
 
 // Some of these bytes equal the pattern of unset memory.

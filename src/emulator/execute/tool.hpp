@@ -144,7 +144,7 @@ class Tool {
   // ../shortcuts also tries to spread a launch over the cores. The tool is then told none of the
   // Worker's events. Each core tells a twin of the tool instead, if the tool makes one. If no core
   // has doubts, the tool learns what each twin has learnt, and is then told of the success.
-  virtual bool needs_one_core(const Launch& /*launch*/) const { return must_watch(); }
+  virtual bool needs_one_core() const { return must_watch(); }
   virtual void cores_start(const Launch& /*launch*/) {}
   virtual std::unique_ptr<Tool> new_twin(const TwinSetting& /*setting*/) { return nullptr; }
   virtual void learn_from(Tool& /*twin*/) {}

@@ -78,8 +78,9 @@ void AllCores::note_duration(const Launch& launch, std::chrono::duration<double>
 }
 
 std::optional<Touched> AllCores::attempt(const Launch& launch, const std::vector<Tool*>& tools) {
-  const auto objects = [&](const Tool* tool) { return tool->needs_one_core(launch); };
-  if (!may_help(launch) || std::any_of(tools.begin(), tools.end(), objects)) return {};
+  if (!may_help(launch) ||
+      std::any_of(tools.begin(), tools.end(), std::mem_fn(&Tool::needs_one_core)))
+    return {};
   const s64 blocks = volume(launch.shape.grid);
   const auto started = std::chrono::steady_clock::now();
   own_.launch = &launch;

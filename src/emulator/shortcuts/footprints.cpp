@@ -10,7 +10,8 @@ WrittenRegion::WrittenRegion(const Region& region)
     : span_(region.usable),
       copy_(static_cast<char*>(mmap(nullptr, span_.bytes, PROT_READ | PROT_WRITE,
                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0))),
-      states_(span_.bytes / footprint_page_bytes + 1) {
+      states_(span_.bytes / footprint_page_bytes + 1),
+      repeated_words_(states_.size()) {
   if (copy_ == MAP_FAILED) throw std::bad_alloc();
   ask_for_huge_pages({address_of(copy_), span_.bytes});
 }
@@ -24,7 +25,13 @@ std::size_t WrittenRegion::bytes_in(std::size_t page) const {
 void WrittenRegion::save(std::size_t page) {
   const std::size_t offset = page * footprint_page_bytes;
   if (State state = untouched; states_[page].compare_exchange_strong(state, being_saved)) {
-    std::memcpy(copy_ + offset, pointer_to(span_.first + offset), bytes_in(page));
+    const char* bytes = pointer_to(span_.first + offset);
+    if (bytes_in(page) == footprint_page_bytes &&
+        std::memcmp(bytes, bytes + sizeof(u64), footprint_page_bytes - sizeof(u64)) == 0) {
+      repeated_words_[page] = read_as<u64>(bytes);
+    } else {
+      std::memcpy(copy_ + offset, bytes, bytes_in(page));
+    }
     states_[page] = saved;
   }
   while (states_[page] != saved) std::this_thread::yield();
@@ -32,8 +39,13 @@ void WrittenRegion::save(std::size_t page) {
 
 void WrittenRegion::restore() const {
   for (std::size_t page = 0, offset = 0; page < pages(); ++page, offset += footprint_page_bytes) {
-    if (states_[page] == saved)
-      std::memcpy(pointer_to(span_.first + offset), copy_ + offset, bytes_in(page));
+    char* bytes = pointer_to(span_.first + offset);
+    if (const std::optional<u64>& word = repeated_words_[page]) {
+      for (std::size_t at = 0; at < footprint_page_bytes; at += sizeof(u64))
+        std::memcpy(bytes + at, &*word, sizeof(u64));
+    } else if (states_[page] == saved) {
+      std::memcpy(bytes, copy_ + offset, bytes_in(page));
+    }
   }
 }
 

@@ -29,6 +29,8 @@ class WrittenRegion {
   Span span_;
   char* copy_;
   std::vector<std::atomic<State>> states_;
+  // A page that repeats one word needs no copy. Most outputs start so, as unset memory or as zeros.
+  std::vector<std::optional<u64>> repeated_words_;
 };
 
 // Thrown in a core whose work cannot count.

@@ -6,6 +6,8 @@
 namespace emulator {
 namespace {
 
+constexpr std::size_t most_held_atomics = 4096;
+
 // `describe` gives the Example, if this case is the most wasteful so far.
 template <typename Describe>
 void offer_example(PlaceCounts& counts, Act act, int waste, const Describe& describe) {
@@ -13,6 +15,11 @@ void offer_example(PlaceCounts& counts, Act act, int waste, const Describe& desc
   if (waste < counts.waste_of_example[number]) return;
   counts.waste_of_example[number] = waste + 1;
   counts.examples[number] = describe();
+}
+
+void note_crowd(Count on_address, Tally& tally, Count& crowd) {
+  tally.most_on_one_address = std::max(tally.most_on_one_address, on_address);
+  crowd = std::max(crowd, on_address);
 }
 
 Act act_of(AccessKind kind, bool is_shared) {
@@ -29,6 +36,16 @@ void LaunchCounts::block_enters(Worker& worker, bool is_new) {
   block_ = &blocks_[block.slot];
   if (is_new) *block_ = {std::vector<WarpState>(block.warps.size()), {}};
   for (Warp& warp : block.warps) warp.add_follower(*this);
+}
+
+std::unique_ptr<Tool> LaunchCounts::new_twin(const TwinSetting& setting) {
+  auto twin = std::make_unique<LaunchCounts>(kernel);
+  twin->to_original_ = [this, in_order = setting.in_order](std::vector<GlobalAtomic> atomics) {
+    in_order([this, atomics = std::move(atomics)] {
+      for (const GlobalAtomic& atomic : atomics) count_global_atomic(atomic);
+    });
+  };
+  return twin;
 }
 
 void LaunchCounts::learn_from(Tool& twin) {
@@ -119,19 +136,30 @@ void LaunchCounts::accesses(Worker& worker, const WarpAccess& access) {
   }
   block_->warps[worker.warp->number].touched_memory = true;
   block_->touched_global_memory |= !is_shared;
-  if (act == Act::atomic) count_atomics(access, request_.counts->tally);
+  if (act == Act::atomic) count_atomics(access, place_of(*access.op, *worker.path.frame));
 }
 
-void LaunchCounts::count_atomics(const WarpAccess& access, Tally& tally) {
-  const bool is_shared = access.region->space == Space::shared;
-  Count& crowd = is_shared ? crowds.shared : crowds.global;
-  tally.atomics_on_shared += is_shared ? count_of(access.lanes) : 0;
+void LaunchCounts::count_atomics(const WarpAccess& access, const CodePlace* place) {
+  Tally& tally = sums.at(place).tally;
   for (const int lane : EachLane{access.lanes}) {
-    const Count here =
-        ++(is_shared ? block_->shared_atomics : global_atomics_)[access.bytes_of(lane)];
-    tally.most_on_one_address = std::max(tally.most_on_one_address, here);
-    crowd = std::max(crowd, here);
+    if (access.region->space == Space::shared) {
+      ++tally.atomics_on_shared;
+      note_crowd(++block_->shared_atomics[access.bytes_of(lane)], tally, crowds.shared);
+    } else if (to_original_) {
+      for_original_.emplace_back(access.bytes_of(lane), place);
+    } else {
+      count_global_atomic({access.bytes_of(lane), place});
+    }
   }
+  if (for_original_.size() >= most_held_atomics) hand_in_atomics();
+}
+
+void LaunchCounts::count_global_atomic(GlobalAtomic atomic) {
+  note_crowd(++global_atomics_[atomic.first], sums.at(atomic.second).tally, crowds.global);
+}
+
+void LaunchCounts::hand_in_atomics() {
+  if (!for_original_.empty()) to_original_(std::exchange(for_original_, {}));
 }
 
 void LaunchCounts::finish_request() {

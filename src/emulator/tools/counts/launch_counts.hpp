@@ -15,13 +15,16 @@ class LaunchCounts final : public Tool {
  public:
   explicit LaunchCounts(const Kernel& kernel) : kernel(kernel), sums(kernel) {}
 
+  std::unique_ptr<Tool> new_twin(const TwinSetting& setting) override;
+  void learn_from(Tool& twin) override;
+
   void block_enters(Worker& worker, bool is_new) override;
   void block_ends(Worker& worker) override;
   void block_is_skipped(Worker& /*worker*/) override { sums.block_was_skipped(); }
   void executes(Worker& worker, const Op& op, Lanes lanes) override;
   void accesses(Worker& worker, const WarpAccess& access) override;
   void barrier_opens(Worker& worker) override;
-  void learn_from(Tool& twin) override;
+  void grid_ends(Worker& /*worker*/, bool /*was_stopped*/) override { hand_in_atomics(); }
 
   const Kernel& kernel;
   KernelCounts sums;
@@ -40,6 +43,7 @@ class LaunchCounts final : public Tool {
     std::vector<Split> splits;  // the oldest first
   };
   using AtomicCounts = std::unordered_map<const char*, Count>;
+  using GlobalAtomic = std::pair<const char*, const CodePlace*>;
   struct BlockState {
     std::vector<WarpState> warps;
     AtomicCounts shared_atomics;
@@ -55,12 +59,17 @@ class LaunchCounts final : public Tool {
   };
 
   static void blame_idle_lanes(WarpState& warp, Lanes active);
-  void count_atomics(const WarpAccess& access, Tally& tally);
+  void count_atomics(const WarpAccess& access, const CodePlace* place);
+  void count_global_atomic(GlobalAtomic atomic);
+  void hand_in_atomics();
   void finish_request();
 
   std::deque<BlockState> blocks_;  // by slot
   BlockState* block_ = nullptr;
   AtomicCounts global_atomics_;
+  // A twin leaves its global atomics to its original, which counts them over the whole launch.
+  std::function<void(std::vector<GlobalAtomic>)> to_original_;
+  std::vector<GlobalAtomic> for_original_;
   Request request_;
   RequestCounter counter_;
 };

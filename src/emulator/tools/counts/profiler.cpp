@@ -39,15 +39,12 @@ class Profiler final : public Tool {
     return [this, launch = last_] { count(launch); };
   }
 
-  // The atomics on one global address are counted over the whole launch.
-  bool needs_one_core(const Launch& launch) const override {
-    return is_on_ && (rounds_to_zero_ || launch.kernel->blocks_may_cooperate);
-  }
+  bool needs_one_core() const override { return is_on_ && rounds_to_zero_; }
   void cores_start(const Launch& launch) override {
     launch_ = is_on_ ? std::make_unique<LaunchCounts>(*launch.kernel) : nullptr;
   }
   std::unique_ptr<Tool> new_twin(const TwinSetting& setting) override {
-    return is_on_ ? std::make_unique<LaunchCounts>(*setting.launch.kernel) : nullptr;
+    return launch_ ? launch_->new_twin(setting) : nullptr;
   }
   void learn_from(Tool& twin) override { launch_->learn_from(twin); }
   void cores_succeed(const Launch& launch) override { end(launch, false); }

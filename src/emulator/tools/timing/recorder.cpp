@@ -8,7 +8,7 @@ namespace emulator {
 namespace {
 
 // A trace of this length stays in the host's own cache.
-constexpr std::size_t most_events = 8192;
+constexpr std::size_t longest_trace = 8192;  // events and parts of lines
 
 // The numerator of a division, or the operand of a root, is the first source.
 bool takes_slow_path(const Op& op, const char* registers, Lanes lanes) {
@@ -35,7 +35,7 @@ const std::vector<Step>& StepTables::of(const Code& code) {
 // An event comes after its request, so that the two are in one trace.
 MYTOY_INLINE void Recorder::add(TraceEvent event) {
   trace_.events.emplace_back() = event;  // push_back would copy it through the stack, and stall
-  if (trace_.events.size() == most_events) hand_in_(trace_);
+  if (trace_.events.size() + trace_.parts.size() >= longest_trace) hand_in_(trace_);
 }
 
 void Recorder::block_enters(Worker& worker, bool is_new) {

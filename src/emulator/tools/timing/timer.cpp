@@ -58,7 +58,7 @@ class Timer final : public Tool {
     return [this, launch = last_] { count(launch); };
   }
 
-  bool needs_one_core(const Launch& /*launch*/) const override { return false; }
+  bool needs_one_core() const override { return false; }
   void cores_start(const Launch& launch) override {
     if (must_watch()) start_model(launch);
   }
