@@ -105,6 +105,13 @@ RIGHT(wrong_between_streams) {
   add<<<blocks, 256, 0, new_stream()>>>(in, middle);
   add<<<blocks, 256, 0, new_stream()>>>(middle, out);
 }
+RIGHT(wrong_between_copies_after_a_launch) {
+  int *in = counting(n), *out = allocate(n), *host = pinned_zeros(2 * size_t{n});
+  add<<<blocks, 256>>>(in, out);
+  OK(cudaDeviceSynchronize());
+  OK(cudaMemcpyAsync(out, host, n * sizeof(int), cudaMemcpyHostToDevice, new_stream()));
+  OK(cudaMemcpyAsync(host + n, out, n * sizeof(int), cudaMemcpyDeviceToHost, new_stream()));
+}
 RIGHT(wrong_after_a_copy_of_unset_values) {
   int *in = allocate(n), *middle = zeros(n + 1);
   move<<<blocks, 256>>>(in, middle + 1);

@@ -58,6 +58,11 @@ class RaceCheck final : public Tool {
   void task_starts(TaskId id) override {
     races_.settle();
     timeline_.task_starts(id);
+    if (!timeline_.is_task_alone()) {
+      drop_stale_shadows();
+    } else if (timeline_.actor().task->operation.launch) {
+      has_stale_shadows_ = true;
+    }
   }
   void child_starts(const Operation& launch) override {
     races_.settle();
@@ -108,6 +113,7 @@ class RaceCheck final : public Tool {
     if (!timeline_.is_in_task()) {
       if (!timeline_.has_queued_tasks() || Site{nullptr, access.kind}.is_volatile()) return;
       timeline_.host_accessed();
+      drop_stale_shadows();
     }
     Site& site = sites_.of(access.place, access.kind, nullptr);
     Shadow& shadow = shadow_of(access.region, access.region.usable.first);
@@ -138,6 +144,14 @@ class RaceCheck final : public Tool {
   }
 
  private:
+  // After a launch that was alone, no stamp matters. But the size of the cells shows in a report,
+  // and it depends on whether that launch has left stamps.
+  void drop_stale_shadows() {
+    if (!std::exchange(has_stale_shadows_, false)) return;
+    races_.settle();
+    shadows_.clear();
+  }
+
   void check(Worker& worker, const WarpAccess& access) {
     const Op& op = *access.op;
     Site& site = sites_.of(place_of(op, *worker.path.frame), op.access, &op);
@@ -228,6 +242,7 @@ class RaceCheck final : public Tool {
   RaceFinder races_;
   std::unordered_map<const Code*, int> thorough_left_;  // for each kernel
   int* own_thorough_left_ = nullptr;
+  bool has_stale_shadows_ = false;
   std::unordered_map<Address, Shadow> shadows_, shared_shadows_;
 };
 
