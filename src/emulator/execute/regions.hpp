@@ -91,6 +91,10 @@ constexpr u64 unset_pattern = 0x7FF7A5C37FB5D9E1;
 constexpr u64 unset_pattern_at(Address address) {
   return unset_pattern >> 8 * (address % 8) | unset_pattern << 8 * (-address % 8);
 }
+MYTOY_INLINE bool is_half_of_pattern(u32 word) {
+  return (u32{word == static_cast<u32>(unset_pattern)} |
+          u32{word == static_cast<u32>(unset_pattern >> 32)}) != 0;
+}
 void fill_as_unset(char* first, std::size_t bytes);
 
 // Whether the host has any memory there.

@@ -329,13 +329,13 @@ void report_host_stray(Device& device, const Region& near, Span span, const char
 
 // host_hooks.cpp
 void check_host_access(Device& device, Span span, AccessKind kind, const void* code);
-void note_access_of_other_thread(Span span, AccessKind kind);
+void note_access_of_other_thread(Device& device, Span span, AccessKind kind);
 MYTOY_INLINE void note_host_access(const volatile void* address, std::size_t bytes, AccessKind kind,
                                    const void* code) {
   Device* device = device_of_process;
   if (device == nullptr || !device->regions.may_hold(address_of(address))) return;
   if (device_of_this_thread == nullptr)
-    return note_access_of_other_thread({address_of(address), bytes}, kind);
+    return note_access_of_other_thread(*device, {address_of(address), bytes}, kind);
   check_host_access(*device, {address_of(address), bytes}, kind, code);
 }
 

@@ -71,10 +71,9 @@ void check_host_access(Device& device, Span span, AccessKind kind, const void* c
 }
 
 // Such an access is not checked. It only counts as work of the host.
-void note_access_of_other_thread(Span span, AccessKind kind) {
-  Device* device = device_of_process;
-  if (device != nullptr && !changes_memory(kind) && device->regions.is_managed(span.first))
-    device->managed_bytes_read += static_cast<s64>(span.bytes);
+void note_access_of_other_thread(Device& device, Span span, AccessKind kind) {
+  if (!changes_memory(kind) && device.regions.is_managed(span.first))
+    device.managed_bytes_read += static_cast<s64>(span.bytes);
 }
 
 void note_host_copy(void* to, const void* from, std::size_t bytes, const void* code) {

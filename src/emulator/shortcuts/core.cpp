@@ -13,8 +13,7 @@ constexpr std::size_t most_reductions = 8192;  // in one piece of the relay's wo
 void apply_all(const std::vector<PostponedAtomic>& reductions) {
   for (const PostponedAtomic& reduction : reductions) {
     reduction.apply(reduction);
-    const auto word = read_as<u32>(pointer_to(address_of(reduction.place) / 4 * 4));
-    if (word == static_cast<u32>(unset_pattern) || word == unset_pattern >> 32)
+    if (is_half_of_pattern(read_as<u32>(pointer_to(address_of(reduction.place) / 4 * 4))))
       throw Interference();
   }
 }

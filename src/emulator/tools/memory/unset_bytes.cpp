@@ -5,11 +5,6 @@
 namespace emulator {
 namespace {
 
-MYTOY_INLINE bool is_half_of_pattern(u32 word) {
-  return (u32{word == static_cast<u32>(unset_pattern)} |
-          u32{word == static_cast<u32>(unset_pattern >> 32)}) != 0;
-}
-
 // In the lanes of a register.
 MYTOY_INLINE bool has_half_of_pattern(const char* values, std::size_t lane_bytes) {
   u32 found = 0;
