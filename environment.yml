@@ -18,6 +18,7 @@ dependencies:
   - fmt
   - nlohmann_json
   - zlib
+  - libpng
   - eigen=3.4
   - libarchive
   - yaml-cpp

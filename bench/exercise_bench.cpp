@@ -1,25 +1,17 @@
-// Measures the solutions of spmv, reduce and compact beside NVIDIA's libraries and a device copy,
-// in one run. The whole output of every lap is checked.
+// Measures the solutions of the exercises beside NVIDIA's libraries and a device copy, in one run.
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "common/error.hpp"
 #include "common/format.hpp"
-#include "common/statistics.hpp"
 #include "common/text.hpp"
 #include "device/device.hpp"
 #include "matrix/read.hpp"
-#include "measure/clock.hpp"
-#include "problems.hpp"
-#include "solvers.hpp"
+#include "race.hpp"
 
 namespace toy::bench {
 namespace {
-
-constexpr int rounds = 21;
-constexpr int preparations = 5;
 
 const std::pair<const char*, const char*> patterns[] = {
     {"2D grid, 5", "grid:side=2500,points=5"},
@@ -33,117 +25,162 @@ const std::pair<const char*, const char*> patterns[] = {
     {"0 to 4", "ragged:columns=12M,nonzeros=24M,reach=100"},
     {"4 huge", "uniform:columns=4M,nonzeros=32M,full=4,reach=100"}};
 
-// Not a number for a library that this toolkit lacks.
-struct Times {
-  double launch_ms = NAN;
-  double prepare_ms = NAN;
+// Our speeds over a peer's.
+class Ratios {
+ public:
+  double add(const Times& ours, const Times& peer) {
+    return all_.emplace_back(peer.launch_ms / ours.launch_ms);
+  }
+
+  void print_against(const char* peer) const {
+    double log_sum = 0;
+    for (const double ratio : all_) log_sum += std::log(ratio);
+    if (std::isnan(log_sum)) return print("This toolkit has no {}.\n", peer);
+    print("Against {}: at least {:.3f}, geometric mean {:.3f}\n", peer,
+          *std::min_element(all_.begin(), all_.end()), std::exp(log_sum / all_.size()));
+  }
+
+ private:
+  std::vector<double> all_;
 };
 
-struct Runner {
-  std::string name;
-  std::function<void()> launch{};
-  double prepare_ms = 0;
-  std::vector<double> laps_ms{};
-};
-
-Runner runner_for(const Solver& solver, const Problem& problem) {
-  Runner runner{solver.name};
-  runner.prepare_ms = median_ms(
-      preparations, [&] { runner.launch = solver.solution.prepare(problem.task); },
-      [&] { runner.launch = nullptr; });
-  return runner;
-}
-
-// The medians of each name's fastest solver, and of a "copy" that moves as many bytes as the
-// problem has. They take turns, so that drift hits all.
-std::map<std::string, Times> race(const Problem& problem, const DeviceFacts& device) {
-  std::vector<Runner> runners;
-  for (const Solver& solver : solvers()) {
-    if (solver.solution.exercise == problem.exercise && solver.solution.type == problem.type)
-      runners.push_back(runner_for(solver, problem));
-  }
-  const Index half = problem.bytes_moved / 2;
-  const DeviceArray<char> from(half);
-  const DeviceArray<char> to(half);
-  CUDA_CHECK(cudaMemset(from, 0x5A, half));
-  runners.push_back(
-      {"copy", [&] { CUDA_CHECK(cudaMemcpyAsync(to, from, half, cudaMemcpyDeviceToDevice)); }});
-
-  const CacheFlusher cache(device);
-  for (int round = -1; round < rounds; ++round) {
-    for (Runner& runner : runners) {
-      spoil_output(problem);
-      cache.flush();
-      const double lap_ms = time_on_device(runner.launch).total_ms;
-      if (round >= 0) runner.laps_ms.push_back(lap_ms);
-      if (&runner != &runners.back() && !output_is_right(problem))
-        throw Error(exit_check_failed, problem.exercise + ": a wrong result from " + runner.name);
-    }
-  }
-  std::map<std::string, Times> best;
-  for (const Runner& runner : runners) {
-    Times& times = best[runner.name];
-    if (std::isnan(times.launch_ms) || median(runner.laps_ms) < times.launch_ms)
-      times = {median(runner.laps_ms), runner.prepare_ms};
-  }
-  return best;
-}
-
-void race_products(const DeviceFacts& device) {
+void race_spmv(const DeviceFacts& device) {
+  const std::string tuned = "solutions/spmv-tuned";
   print("\nsolutions/spmv-tuned.cu. Times are in ms, and prepare's in its own products.\n");
   print("{:<23}{:>6}{:>8}{:>10}{:>8}{:>12}{:>8}{:>15}{:>10}\n", "", "x L2", "ours", "cuSPARSE",
         "copy", "x cuSPARSE", "x copy", "prepare: ours", "cuSPARSE");
-  double log_sum = 0;
-  double least = HUGE_VAL;
-  int points = 0;
+  Ratios ratios;
   for (const auto& [name, recipe] : patterns) {
     const Matrix matrix = load_matrix(recipe);
     for (const Type type : {Type::float32, Type::float64}) {
       const Problem problem = spmv_problem(type, matrix);
-      auto times = race(problem, device);
-      const Times ours = times["ours"];
+      auto times = race(problem, {tuned, "cuSPARSE"}, device);
+      const Times ours = times[tuned];
       const Times theirs = times["cuSPARSE"];
       const double copy_ms = times["copy"].launch_ms;
-      const double ratio = theirs.launch_ms / ours.launch_ms;
+      const double ratio = ratios.add(ours, theirs);
       print("{:<16}{:<7}{:6.1f}{:8.3f}{:10.3f}{:8.3f}{:12.3f}{:8.2f}{:15.1f}{:10.2f}\n", name,
             name_of(type), 1.0 * problem.bytes_moved / device.l2_bytes, ours.launch_ms,
             theirs.launch_ms, copy_ms, ratio, copy_ms / ours.launch_ms,
             ours.prepare_ms / ours.launch_ms, theirs.prepare_ms / theirs.launch_ms);
-      log_sum += std::log(ratio);
-      least = std::min(least, ratio);
-      ++points;
     }
   }
-  if (std::isnan(log_sum)) {
-    print("This toolkit has no cuSPARSE.\n");
-  } else {
-    print("Against cuSPARSE: at least {:.3f}, geometric mean {:.3f}\n", least,
-          std::exp(log_sum / points));
+  ratios.print_against("cuSPARSE");
+}
+
+void race_reduce(const DeviceFacts& device, Index bytes) {
+  print("\nsolutions/reduce.cu on {}. Times are in ms.\n", format_bytes(bytes));
+  print("{:<7}{:>8}{:>8}{:>8}{:>8}{:>8}\n", "", "ours", "CUB", "copy", "x CUB", "x copy");
+  for (const Type type : {Type::float32, Type::float64}) {
+    const Problem problem = reduce_problem(type, static_cast<int>(bytes / bytes_per_value(type)));
+    auto times = race(problem, {"solutions/reduce", "CUB"}, device);
+    const double ours_ms = times["solutions/reduce"].launch_ms;
+    const double cub_ms = times["CUB"].launch_ms;
+    const double copy_ms = times["copy"].launch_ms;
+    print("{:<7}{:8.3f}{:8.3f}{:8.3f}{:8.3f}{:8.2f}\n", name_of(type), ours_ms, cub_ms, copy_ms,
+          cub_ms / ours_ms, copy_ms / ours_ms);
   }
 }
 
-void race_arrays(const DeviceFacts& device, Index bytes) {
-  print("\nsolutions/reduce.cu and compact.cu on {}, of which half is kept. Times are in ms.\n",
-        format_bytes(bytes));
-  print("{:<16}{:>8}{:>8}{:>8}{:>8}{:>8}\n", "", "ours", "CUB", "copy", "x CUB", "x copy");
-  for (const auto make_problem : {reduce_problem, compact_problem}) {
+void race_compact(const DeviceFacts& device, Index most_bytes) {
+  const std::string plain = "solutions/compact";
+  const std::string tuned = "solutions/compact-tuned";
+  print("\n{}.cu and compact.cu. Times are in ms.\n", tuned);
+  print("{:<16}{:>6}{:>8}{:>8}{:>8}{:>8}{:>14}{:>14}\n", "", "kept", "tuned", "plain", "CUB",
+        "copy", "tuned x CUB", "plain x CUB");
+  Ratios ratios;
+  for (const Index bytes : {most_bytes / 4, most_bytes}) {
     for (const Type type : {Type::float32, Type::float64}) {
-      const Problem problem = make_problem(type, static_cast<int>(bytes / bytes_per_value(type)));
-      auto times = race(problem, device);
-      const double ours_ms = times["ours"].launch_ms;
-      const double cub_ms = times["CUB"].launch_ms;
-      const double copy_ms = times["copy"].launch_ms;
-      print("{:<9}{:<7}{:8.3f}{:8.3f}{:8.3f}{:8.3f}{:8.2f}\n", problem.exercise, name_of(type),
-            ours_ms, cub_ms, copy_ms, cub_ms / ours_ms, copy_ms / ours_ms);
+      for (const int percent : {10, 50, 90}) {
+        const int count = static_cast<int>(bytes / bytes_per_value(type));
+        auto times = race(compact_problem(type, count, percent), {plain, tuned, "CUB"}, device);
+        print("{:<9}{:<7}{:4} %{:8.3f}{:8.3f}{:8.3f}{:8.3f}{:14.3f}{:14.3f}\n", format_bytes(bytes),
+              name_of(type), percent, times[tuned].launch_ms, times[plain].launch_ms,
+              times["CUB"].launch_ms, times["copy"].launch_ms,
+              ratios.add(times[tuned], times["CUB"]),
+              times["CUB"].launch_ms / times[plain].launch_ms);
+      }
     }
+  }
+  ratios.print_against("CUB");
+}
+
+// Each file beside a peer.
+void race_ladder(const Problem& problem, std::vector<std::string> files, const char* peer,
+                 const DeviceFacts& device) {
+  print("{:<36}{:>9}{:>10}\n", "", "ms", format("x {}", peer));
+  files.emplace_back(peer);
+  auto times = race(problem, files, device);
+  for (const std::string& file : files) {
+    print("{:<36}{:9.3f}{:10.3f}\n", file, times[file].launch_ms,
+          times[peer].launch_ms / times[file].launch_ms);
   }
 }
 
-int run(int device_number) {
+void race_blur(const DeviceFacts& device) {
+  const std::string tuned = "solutions/blur-tuned";
+  print("\n{}.cu, with a float for each value. Times are in ms.\n", tuned);
+  print("{:<20}{:>6}{:>8}{:>8}{:>8}\n", "", "x L2", "ours", "copy", "x copy");
+  Ratios ratios;
+  for (const auto& [width, height, channels] :
+       {std::array{4032, 3024, 3}, {7680, 4320, 4}, {8191, 6001, 1}, {16384, 16384, 1}}) {
+    const Problem problem = blur_problem(width, height, channels);
+    auto times = race(problem, {tuned}, device);
+    print("{:<20}{:6.1f}{:8.3f}{:8.3f}{:8.3f}\n", format("{} x {} x {}", width, height, channels),
+          1.0 * problem.bytes_moved / device.l2_bytes, times[tuned].launch_ms,
+          times["copy"].launch_ms, ratios.add(times[tuned], times["copy"]));
+  }
+  ratios.print_against("a copy");
+
+  print("\nThe steps of blur, on 4032 x 3024 x 3.\n");
+  race_ladder(blur_problem(4032, 3024, 3),
+              {"exercises/blur", "solutions/steps/blur-grid", "solutions/steps/blur-constant",
+               "solutions/blur", tuned},
+              "copy", device);
+}
+
+void race_matmul(const DeviceFacts& device) {
+  const std::string tuned = "solutions/matmul-tuned";
+  print("\n{}.cu, on squares of floats. Times are in ms.\n", tuned);
+  print("{:>6}{:>9}{:>9}{:>10}{:>15}\n", "side", "ours", "cuBLAS", "x cuBLAS", "our TFLOP/s");
+  Ratios ratios;
+  for (const int side : {2048, 2049, 2560, 3000, 3072, 4096, 5001, 6144, 7000, 8191, 8192}) {
+    auto times = race(matmul_problem(side, side, side), {tuned, "cuBLAS"}, device);
+    print("{:6}{:9.3f}{:9.3f}{:10.3f}{:15.1f}\n", side, times[tuned].launch_ms,
+          times["cuBLAS"].launch_ms, ratios.add(times[tuned], times["cuBLAS"]),
+          2e-9 * side * side * side / times[tuned].launch_ms);
+  }
+  ratios.print_against("cuBLAS");
+
+  // The second size is the rubric's timed case.
+  for (const auto& [rows, inner, columns] : {std::array{2048, 2048, 2048}, {1920, 128, 1024}}) {
+    print("\nThe ladder of matmul, on {0} x {1} by {1} x {2}.\n", rows, inner, columns);
+    race_ladder(matmul_problem(rows, inner, columns),
+                {"exercises/matmul", "solutions/steps/matmul-coalesced",
+                 "solutions/steps/matmul-tiles", "solutions/steps/matmul-registers",
+                 "solutions/matmul", tuned, "solutions/steps/matmul-tensor"},
+                "cuBLAS", device);
+  }
+}
+
+// `only` is an exercise, or empty for all.
+int run(int device_number, const std::string& only) {
   const DeviceFacts device = open_device(device_number);
   print("{}\n", describe(device));
-  race_products(device);
-  race_arrays(device, std::min<Index>(1 << 30, device.free_memory_bytes / 4) >> 20 << 20);
+  const Index bytes = std::min<Index>(1 << 30, device.free_memory_bytes / 8) >> 20 << 20;
+  const std::pair<const char*, std::function<void()>> races[] = {
+      {"spmv", [&] { race_spmv(device); }},
+      {"reduce", [&] { race_reduce(device, bytes); }},
+      {"compact", [&] { race_compact(device, bytes); }},
+      {"blur", [&] { race_blur(device); }},
+      {"matmul", [&] { race_matmul(device); }}};
+  int ran = 0;
+  for (const auto& [exercise, start] : races) {
+    if (!only.empty() && only != exercise) continue;
+    start();
+    ++ran;
+  }
+  if (ran == 0) throw InputError("there is no benchmark of " + only);
   return exit_fine;
 }
 
@@ -151,6 +188,7 @@ int run(int device_number) {
 }  // namespace toy::bench
 
 int main(int argc, char** argv) {
-  return toy::exit_status_of("exercise_bench",
-                             [&] { return toy::bench::run(argc > 1 ? std::stoi(argv[1]) : 0); });
+  return toy::exit_status_of("exercise_bench", [&] {
+    return toy::bench::run(argc > 1 ? std::stoi(argv[1]) : 0, argc > 2 ? argv[2] : "");
+  });
 }

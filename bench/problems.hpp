@@ -14,7 +14,9 @@ namespace toy::bench {
 struct Problem {
   std::string exercise;
   Type type;
-  AnyTask task{};
+  std::any task{};
+  char* output = nullptr;
+  int* output_count = nullptr;
   Index bytes_moved = 0;  // if each input is read once, and each output written once
   Index output_bytes = 0;
   const char* expected = nullptr;  // on the device
@@ -24,11 +26,15 @@ struct Problem {
   std::vector<DeviceArray<char>> on_device{};
   std::vector<int> column_start{};
   std::vector<int> row{};
+  std::vector<float> weights{};
 };
 
 Problem reduce_problem(Type type, int count);
-Problem compact_problem(Type type, int count);
+Problem compact_problem(Type type, int count, int percent_kept);
 Problem spmv_problem(Type type, const Matrix& matrix);
+// These two are of floats.
+Problem blur_problem(int width, int height, int channels);
+Problem matmul_problem(int rows, int inner, int columns);
 
 void spoil_output(const Problem& problem);
 bool output_is_right(const Problem& problem);

@@ -9,7 +9,7 @@
 namespace toy::bench {
 
 struct Solver {
-  std::string name;  // "ours", or the library's. A library may enter several algorithms
+  std::string name;  // our file's, or the library's. A library may enter several algorithms
   Solution solution;
 };
 

@@ -15,6 +15,7 @@ CLI/CLI.hpp libcli11-dev
 fmt/format.h libfmt-dev
 nlohmann/json.hpp nlohmann-json3-dev
 zlib.h zlib1g-dev
+png.h libpng-dev
 Eigen/SparseCore libeigen3-dev
 archive.h libarchive-dev libbz2-dev liblzma-dev libzstd-dev nettle-dev
 yaml-cpp/yaml.h libyaml-cpp-dev
@@ -28,8 +29,8 @@ Missing libraries:$missing. $1
 Install them in one of these ways, then run make again:
   Debian, Ubuntu   sudo apt-get install$missing
   conda            conda env create -f environment.yml && conda activate mytoy
-  Fedora           sudo dnf install cli11-devel fmt-devel json-devel zlib-devel eigen3-devel libarchive-devel \\
-                     yaml-cpp-devel gtest-devel
+  Fedora           sudo dnf install cli11-devel fmt-devel json-devel zlib-devel libpng-devel eigen3-devel \\
+                     libarchive-devel yaml-cpp-devel gtest-devel
   no network       copy .deps/ from a checkout that was built on the same system elsewhere
 TEXT
   exit 2

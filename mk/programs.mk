@@ -129,7 +129,7 @@ harness: $(KIT_FILES)
 # A copy in KIT_DIR of all that `make variant` needs, and nothing else: no solutions.
 kit: $(KIT_FILES)
 	@mkdir -p "$$KIT_DIR"
-	@$(call copy_into,"$$KIT_DIR",Makefile $(wildcard mk/*.*) src $(KIT_FILES) $(wildcard .deps/usr/lib/libz.a))
+	@$(call copy_into,"$$KIT_DIR",Makefile $(wildcard mk/*.*) src $(KIT_FILES) $(wildcard .deps/usr/lib/libz.a .deps/usr/lib/libpng*.a))
 	@printf '%s\n' $(CONFIG) >"$$KIT_DIR/build/config"
 	@printf '%s\n' 'HOST_DIR := $(HOST_DIR)' 'CUDA_DIR := $(CUDA_DIR)' >"$$KIT_DIR/build/prebuilt-$(BACKEND).mk"
 	@echo $(CUDA_DIR) $(HARNESS_STAMP) >"$$KIT_DIR/prebuilt-$(BACKEND)"

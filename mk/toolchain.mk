@@ -5,7 +5,7 @@ PREFIXES := $(if $(CONDA_PREFIX),$(if $(wildcard $(CONDA_PREFIX)/include/CLI),$(
 INCLUDES := -Isrc $(PREFIXES:%=-isystem %/include) $(patsubst %,-isystem %/include/eigen3,$(PREFIXES) /usr)
 # conda has an iconv of its own, whose header hides that of the C library.
 OWN_ICONV := $(wildcard $(PREFIXES:%=%/lib/libiconv.so) $(shell $(CXX) -print-file-name=libiconv.so 2>/dev/null))
-LIBRARIES := $(PREFIXES:%=-L%/lib) -lz -lpthread -ldl $(if $(OWN_ICONV),-liconv) \
+LIBRARIES := $(PREFIXES:%=-L%/lib) -lpng -lz -lpthread -ldl $(if $(OWN_ICONV),-liconv) \
              $(foreach dir,$(filter /%,$(PREFIXES)),-Xlinker -rpath -Xlinker $(dir)/lib)
 
 WARNINGS := -Wall -Wextra

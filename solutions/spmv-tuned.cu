@@ -50,11 +50,14 @@ struct Pattern {
   Codes* codes;         // for each thread of each tile
   std::uint8_t* heads;  // likewise: bit i says that a column starts at place 8 * threadIdx.x + i
   std::int16_t* bounds;
+  int* extra_tiles;  // their number: see cut_into_tiles
 
   // The places where this block's columns start, and where the last one ends. A column that began
   // in an earlier tile starts at -1, and one that goes on in the next ends at tile_size + 1.
   __device__ std::int16_t* bounds_of(const Tile& tile) const {
-    return bounds + tile.first_column + 2 * Index{blockIdx.x};
+    // Each earlier tile has at most two more bounds than columns of its own.
+    const int earlier_tiles = tile.first_nonzero / tile_size + tile.first_column / most_columns;
+    return bounds + tile.first_column + 2 * Index{earlier_tiles};
   }
 };
 
@@ -179,21 +182,55 @@ __global__ void __launch_bounds__(block_size, 1) multiply(Task<Value> task, Patt
 }
 
 // Tiles add their parts to a column that they share, so it must start at 0. Such a column is the
-// first of one or more tiles, and the earliest of those clears it.
-__global__ void clear_shared_columns(Value* y, const Tile* tiles, int count) {
+// first of one or more runs, and the earliest of those clears it.
+__global__ void clear_shared_columns(Value* y, const Tile* tiles, int runs) {
   const Index i = thread_number();
-  if (i >= count) return;
+  if (i >= runs) return;
   if (i == 0 || tiles[i].first_column != tiles[i - 1].first_column) y[tiles[i].first_column] = 0;
 }
 
-// The next two kernels run once, before the clock starts.
+// The rest runs once, before the clock starts.
+
+// The first column that starts at or after this nonzero.
+__device__ int first_column_from(const Task<Value>& task, int nonzero) {
+  int low = 0;
+  for (int high = task.columns; low < high;) {
+    const int middle = low + (high - low) / 2;
+    if (task.column_start[middle] < nonzero) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+// A thread takes a run of tile_size nonzeros, and run i becomes tile i. Where a run has too many
+// columns, it is cut at each multiple of most_columns. The extra tiles follow those of the runs.
+__global__ void cut_into_tiles(Task<Value> task, Pattern pattern, int runs) {
+  if (thread_number() >= runs) return;
+  const auto run = static_cast<int>(thread_number());
+  const int first = run * tile_size;
+  int column = first_column_from(task, first);
+  if (task.column_start[column] > first) --column;
+  const int end = run + 1 < runs ? first_column_from(task, first + tile_size) : task.columns;
+
+  const int cuts =
+      end - column > most_columns ? (end - 1) / most_columns - column / most_columns : 0;
+  const int extra = cuts > 0 ? runs + atomicAdd(pattern.extra_tiles, cuts) : 0;
+  for (int i = 0; i <= cuts; ++i) {
+    const int columns = i < cuts ? most_columns - column % most_columns : end - column;
+    pattern.tiles[i == 0 ? run : extra + i - 1] = {first, column, columns, 0};
+    column += columns;
+  }
+}
 
 // Each window starts at the lowest row that the earlier ones have left out.
-__global__ void encode_rows(Task<Value> task, Pattern pattern) {
+__device__ void encode_rows(const Task<Value>& task, const Pattern& pattern, const Tile& tile) {
   __shared__ int start[windows];
   if (threadIdx.x < windows) start[threadIdx.x] = INT_MAX;
   int row[per_thread];  // INT_MAX once it has its code
-  load_tile(task.row, task.nonzeros, pattern.tiles[blockIdx.x], row);
+  load_tile(task.row, task.nonzeros, tile, row);
   Codes codes{};
   for (int window = 0;; ++window) {
     int lowest = INT_MAX;
@@ -214,11 +251,10 @@ __global__ void encode_rows(Task<Value> task, Pattern pattern) {
   if (threadIdx.x == 0) pattern.tiles[blockIdx.x].has_codes = 1;
 }
 
-__global__ void mark_columns(Task<Value> task, Pattern pattern) {
+__device__ void mark_columns(const Task<Value>& task, const Pattern& pattern, const Tile& tile) {
   __shared__ unsigned heads[block_size];
   heads[threadIdx.x] = 0;
   __syncthreads();
-  const Tile tile = pattern.tiles[blockIdx.x];
   for (int c = static_cast<int>(threadIdx.x); c <= tile.columns; c += block_size) {
     const int place = task.column_start[tile.first_column + c] - tile.first_nonzero;
     pattern.bounds_of(tile)[c] = static_cast<std::int16_t>(min(max(place, -1), tile_size + 1));
@@ -229,47 +265,55 @@ __global__ void mark_columns(Task<Value> task, Pattern pattern) {
   pattern.heads[thread_number()] = heads[threadIdx.x];
 }
 
-// Where a run of nonzeros has too many columns, several tiles take that run, and some columns each.
-std::vector<Tile> cut_into_tiles(const Task<Value>& task) {
-  const int* start = task.host_column_start;
-  std::vector<Tile> tiles;
-  for (int column = 0, first = 0; column < task.columns;) {
-    const Index limit = Index{first} + tile_size;
-    const int* farthest = start + column + std::min(most_columns, task.columns - column);
-    const int* end = std::lower_bound(start + column, farthest, limit);
-    const int columns = static_cast<int>(end - start) - column;
-    tiles.push_back({first, column, columns, 0});
-    column += *end > limit ? columns - 1 : columns;
-    if (*end >= limit) first += tile_size;
-  }
-  return tiles;
+// It is launched for the most tiles that there can be.
+__global__ void study_tiles(Task<Value> task, Pattern pattern, int runs) {
+  if (blockIdx.x >= runs + *pattern.extra_tiles) return;
+  const Tile tile = pattern.tiles[blockIdx.x];
+  mark_columns(task, pattern, tile);
+  encode_rows(task, pattern, tile);
 }
 
 struct Plan {
-  int count;  // of tiles
-  DeviceArray<Tile> tiles;
-  DeviceArray<int> window_start;
-  DeviceArray<Codes> codes;
-  DeviceArray<std::uint8_t> heads;
-  DeviceArray<std::int16_t> bounds;
-
-  Pattern pattern() const { return {tiles, window_start, codes, heads, bounds}; }
+  int runs;
+  int tiles;
+  DeviceArray<char> memory;
+  Pattern pattern;
 };
 
+// A cudaMalloc takes almost half as long as a product, so all the arrays share one.
+DeviceArray<char> allocate(Pattern& pattern, std::size_t tiles, std::size_t columns) {
+  const auto lay_out = [&](char* memory) {
+    std::size_t bytes = 0;
+    const auto add = [&](auto*& array, std::size_t count) {
+      if (memory != nullptr) array = reinterpret_cast<decltype(+array)>(memory + bytes);
+      bytes += (count * sizeof *array + 255) / 256 * 256;
+    };
+    add(pattern.tiles, tiles);
+    add(pattern.window_start, tiles * windows);
+    add(pattern.codes, tiles * block_size);
+    add(pattern.heads, tiles * block_size);
+    add(pattern.bounds, columns + 2 * tiles);
+    add(pattern.extra_tiles, 1);
+    return bytes;
+  };
+  DeviceArray<char> memory(lay_out(nullptr));
+  lay_out(memory);
+  return memory;
+}
+
 Plan prepare(const Task<Value>& task) {
-  if (task.nonzeros == 0) return {};
-  const std::vector<Tile> tiles = cut_into_tiles(task);
-  const std::size_t count = tiles.size();
-  Plan plan{static_cast<int>(count),
-            DeviceArray<Tile>(count),
-            DeviceArray<int>(count * windows),
-            DeviceArray<Codes>(count * block_size),
-            DeviceArray<std::uint8_t>(count * block_size),
-            DeviceArray<std::int16_t>(task.columns + 2 * count)};
-  CUDA_CHECK(cudaMemcpy(plan.tiles, tiles.data(), count * sizeof(Tile), cudaMemcpyHostToDevice));
-  encode_rows<<<plan.count, block_size>>>(task, plan.pattern());
-  mark_columns<<<plan.count, block_size>>>(task, plan.pattern());
+  Plan plan{};
+  if (task.nonzeros == 0) return plan;
+  plan.runs = (task.nonzeros - 1) / tile_size + 1;
+  const int most_tiles = plan.runs + task.columns / most_columns;
+  plan.memory = allocate(plan.pattern, most_tiles, task.columns);
+  CUDA_CHECK(cudaMemsetAsync(plan.pattern.extra_tiles, 0, sizeof(int)));
+  cut_into_tiles<<<(plan.runs - 1) / block_size + 1, block_size>>>(task, plan.pattern, plan.runs);
+  study_tiles<<<most_tiles, block_size>>>(task, plan.pattern, plan.runs);
   CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(
+      cudaMemcpy(&plan.tiles, plan.pattern.extra_tiles, sizeof(int), cudaMemcpyDeviceToHost));
+  plan.tiles += plan.runs;
   return plan;
 }
 
@@ -278,9 +322,9 @@ void launch(const Task<Value>& task, const Plan& plan) {
     CUDA_CHECK(cudaMemsetAsync(task.output, 0, task.columns * sizeof(Value)));
     return;
   }
-  const int blocks = (plan.count - 1) / block_size + 1;
-  clear_shared_columns<<<blocks, block_size>>>(task.output, plan.tiles, plan.count);
-  multiply<<<plan.count, block_size>>>(task, plan.pattern());
+  const int blocks = (plan.runs - 1) / block_size + 1;
+  clear_shared_columns<<<blocks, block_size>>>(task.output, plan.pattern.tiles, plan.runs);
+  multiply<<<plan.tiles, block_size>>>(task, plan.pattern);
   CUDA_CHECK(cudaGetLastError());
 }
 

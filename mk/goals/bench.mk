@@ -33,28 +33,33 @@ $(CUDA_DIR)/bench/gpu_bench.o: private OPTIMISE := -O2
 $(CUDA_DIR)/gpu_bench: $(CUDA_DIR)/bench/cub_entries.o $(CUDA_DIR)/bench/gpu_bench.o $(ENTRIES) $(RUNTIME)
 	$(call link_cuda_step)
 
-# solvers/float/reduce.o is solutions/reduce.cu with MU1=float.
-SOLVERS := $(foreach type,double float,$(patsubst %,$(CUDA_DIR)/solvers/$(type)/%.o,reduce compact spmv-tuned))
+# solvers/float/solutions/reduce.o is solutions/reduce.cu with MU1=float.
+IN_BOTH_TYPES := $(addprefix solutions/,reduce compact compact-tuned spmv-tuned)
+IN_FLOATS := $(basename $(foreach name,blur matmul,$(wildcard exercises/$(name).cu solutions/$(name)*.cu solutions/steps/$(name)*.cu)))
+SOLVER_KINDS := $(IN_BOTH_TYPES:%=double/%) $(addprefix float/,$(IN_BOTH_TYPES) $(IN_FLOATS))
+SOLVERS := $(SOLVER_KINDS:%=$(CUDA_DIR)/solvers/%.o)
+solver_type = $(firstword $(subst /, ,$*))
+solver_name = $(*:$(solver_type)/%=%)
 $(SOLVERS): $(CUDA_DIR)/solvers/%.o: bench/our_solver.cu $(RULES) $(CU_TOOLS) | $(CUDA_DIR)/toolkit
 	$(call compile_step,$* for the benchmark,$(call compile_cu,$<,$$draft,$(LIST_HEADERS) -I. \
-	  -DENTRY_FILE='"solutions/$(*F).cu"' -DMU1=$(*D)))
+	  -DENTRY_NAME='"$(solver_name)"' -DENTRY_FILE='"$(solver_name).cu"' -DMU1=$(solver_type)))
 
-# The toolkit of `make nvcc` has no cuSPARSE.
-CUSPARSE := $(if $(CUDA_ARCH),$(firstword $(wildcard \
-              $(patsubst %,$(CUDA_ROOT)/%/libcusparse.so,lib64 lib lib/*-linux-gnu))))
-LINK_CUSPARSE := $(if $(CUSPARSE),-L$(dir $(CUSPARSE)) -lcusparse -Xlinker -rpath -Xlinker $(dir $(CUSPARSE)))
-EXERCISE_PARTS := cub_solvers $(if $(CUSPARSE),cusparse_solvers) problems exercise_bench
+# The toolkit of `make nvcc` has neither of these libraries.
+library_file = $(firstword $(wildcard $(patsubst %,$(CUDA_ROOT)/%/lib$(1).so,lib64 lib lib/*-linux-gnu)))
+PEERS := $(if $(CUDA_ARCH),$(foreach name,cusparse cublas,$(if $(call library_file,$(name)),$(name))))
+link_peer = -L$(dir $(library_file)) -l$(1) -Xlinker -rpath -Xlinker $(dir $(library_file))
+EXERCISE_PARTS := cub_solvers $(PEERS:%=%_solvers) problems race exercise_bench
 $(CUDA_DIR)/exercise_bench: $(EXERCISE_PARTS:%=$(CUDA_DIR)/bench/%.o) $(SOLVERS) $(RUNTIME)
-	$(call link_cuda_step,$(LINK_CUSPARSE))
+	$(call link_cuda_step,$(foreach name,$(PEERS),$(call link_peer,$(name))))
 
 GPU_BENCH := $(if $(CUDA_ARCH),$(CUDA_DIR)/gpu_bench)
 EXERCISE_BENCH := $(if $(CUDA_ARCH),$(CUDA_DIR)/exercise_bench)
 IO_PROGRAMS := $(IO_BENCH) $(FORTRAN_READ) $(HOST_DIR)/mylab
 run_io_bench = $(IO_BENCH) $(or $(NONZEROS),5M) $(HOST_DIR)/mylab $(FORTRAN_READ)
 run_cpu_bench = $(CPU_BENCH) $(CXX) $(NVCC) $(if $(BESIDE),$(call quoted,$(BESIDE)))
-run_on_gpu = $(if $(2),$(2) $(DEVICE),@echo "The benchmark of $(1) is skipped: it needs a GPU.")
+run_on_gpu = $(if $(2),$(2) $(or $(DEVICE),0) $(3),@echo "The benchmark of $(1) is skipped: it needs a GPU.")
 run_gpu_bench = $(call run_on_gpu,the game,$(GPU_BENCH))
-run_exercise_bench = $(call run_on_gpu,the exercises,$(EXERCISE_BENCH))
+run_exercise_bench = $(call run_on_gpu,the exercises,$(EXERCISE_BENCH),$(ONLY))
 
 # Nothing is measured until everything is built.
 bench: $(IO_PROGRAMS) $(CPU_BENCH) $(GPU_BENCH) $(EXERCISE_BENCH)

@@ -23,7 +23,7 @@ $(STUBS):
 	@mkdir -p $@ && touch $@/texture_fetch_functions.h $@/curand_mtgp32_kernel.h
 build/lint/tests/fuzz/%: TIDY_FLAGS += -DPARSER=any_file
 build/lint/bench/toy_entry.cu.ok: TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"mytoy.cu"'
-build/lint/bench/our_solver.cu.ok: TIDY_FLAGS += -DENTRY_FILE='"solutions/reduce.cu"'
+build/lint/bench/our_solver.cu.ok: TIDY_FLAGS += -DENTRY_NAME='""' -DENTRY_FILE='"solutions/reduce.cu"'
 
 # Most of clang-tidy's time goes to the standard headers, so it reads each group of files as one.
 # A group has at most one main(). Any file that is in no group is read alone.

@@ -6,76 +6,90 @@
 #include "common/error.hpp"
 #include "common/format.hpp"
 #include "common/parallel.hpp"
-#include "common/random.hpp"
 #include "common/text.hpp"
 #include "exercises/rule.hpp"
+#include "matrix/dense.hpp"
+#include "matrix/picture.hpp"
 #include "reference/reference.hpp"
 
 namespace toy {
 namespace {
 
-template <typename Make>
-void fill_with(Array<double>& numbers, const Make& make) {
-  parallel_for(static_cast<Index>(numbers.size()), 1 << 18, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) numbers[i] = make(i);
-  });
+constexpr Index most_in_32_bits = std::numeric_limits<int>::max();
+
+void require_memory(double bytes, const std::string& what) {
+  if (bytes <= host_memory_bytes()) return;
+  throw InputError(format("{} needs {} of host memory, and there are {}", what, format_bytes(bytes),
+                          format_bytes(host_memory_bytes())));
 }
 
-// From 1 to `largest`.
-double size_at(std::uint64_t seed, Index i, double largest) {
-  return static_cast<double>(1 + ((random_at(seed, i) >> 32) * static_cast<Index>(largest) >> 32));
-}
-
-}  // namespace
-
-Operands own_operands(const Rule& rule, const Matrix& matrix, Type type) {
-  constexpr Index most = std::numeric_limits<int>::max();
-  if (std::max({matrix.rows(), matrix.columns(), matrix.nonzeros()}) > most) {
+Operands sparse_operands(const Rule& rule, const Matrix& matrix, Type type) {
+  if (std::max({matrix.rows(), matrix.columns(), matrix.nonzeros()}) > most_in_32_bits) {
     throw InputError(
         format("{} counts in 32 bits, so it takes at most {} rows, columns and nonzeros", rule.name,
-               with_commas(most)));
+               with_commas(most_in_32_bits)));
   }
   const Index rows = rule.uses_pattern() ? matrix.rows() : 0;
   // x is kept as doubles, and converted for the device.
-  if (const double bytes = 16.0 * static_cast<double>(rows); bytes > host_memory_bytes()) {
-    throw InputError(format("an x for {} rows needs {} of host memory, and there are {}",
-                            with_commas(rows), format_bytes(bytes),
-                            format_bytes(host_memory_bytes())));
-  }
+  require_memory(16.0 * rows, format("an x for {} rows", with_commas(rows)));
   Operands operands{matrix, type, Array<double>(matrix.nonzeros()), Array<double>(rows), false};
   fill_with(operands.values, [&](Index k) { return convert(matrix.values()[k], type); });
   fill_with(operands.x, [](Index i) { return static_cast<double>(i % 7 - 3); });
   return operands;
 }
 
-WholeNumbers::WholeNumbers(const std::vector<Expected>& own) {
-  for (const Expected& one : own) longest_sum_ = std::max(longest_sum_, one.terms);
+Operands product_operands(const Rule& rule, const Matrix& matrix, Type type) {
+  const Index rows = matrix.rows();
+  const Index inner = matrix.columns();
+  const Index columns = columns_of_b(matrix);
+  const std::string product = format("a dense product of {0} x {1} and {1} x {2}",
+                                     with_commas(rows), with_commas(inner), with_commas(columns));
+  if (rows == 0 || inner == 0) throw InputError(rule.name + std::string(" cannot make ") + product);
+  if (1.0 * std::max(rows, inner) * std::max(std::min(rows, inner), columns) > most_in_32_bits) {
+    throw InputError(format("{} counts in 32 bits, and {} has a matrix of more than {} values",
+                            rule.name, product, with_commas(most_in_32_bits)));
+  }
+  require_memory(24.0 * inner * (rows + columns) + 112.0 * rows * columns, product);
+  Operands operands{matrix, type, as_rows(matrix), Array<double>(inner * columns), false};
+  fill_with(operands.values, [&](Index k) { return convert(operands.values[k], type); });
+  fill_with(operands.x,
+            [&](Index i) { return static_cast<double>((i / columns + i % columns * 2) % 7 - 3); });
+  return operands;
 }
 
-// Repetitions come in pairs. For sums the first has no signs, so that no two lost entries cancel.
-// For other rules the second has the opposite signs, so that every place is positive once.
-void WholeNumbers::replace(Operands& operands, std::uint64_t seed) {
-  is_second_ = !is_second_;
-  if (!is_second_) signs_seed_ = random_at(seed, 0);
-  operands.sum_exactly = true;
+// The weights are whole numbers over 256. So a sum of pixels times weights never rounds, even in a
+// float, and in whichever order.
+Operands picture_operands(const Rule& rule, const Matrix& matrix, Type type) {
+  if (!matrix.is_picture()) {
+    throw InputError(format(
+        "{} needs a picture: give a PNG file, or a recipe such as picture:width=320,height=240",
+        rule.name));
+  }
+  if (type == Type::int32)
+    throw InputError(format("{}'s weights are fractions: MU1 must be float or double", rule.name));
+  constexpr Index longest_side = 65535;  // the most blocks that a grid has along y
+  if (std::max(matrix.columns(), matrix.height()) > longest_side ||
+      matrix.nonzeros() > most_in_32_bits) {
+    throw InputError(format("{} takes at most {} pixels on a side, and {} values", rule.name,
+                            with_commas(longest_side), with_commas(most_in_32_bits)));
+  }
+  require_memory(
+      80.0 * matrix.nonzeros(),
+      "a picture of " + picture_text(matrix.columns(), matrix.height(), matrix.channels));
+  Operands operands{matrix, type, as_rows(matrix), {}, false};
+  constexpr double along_a_side[filter_side] = {1, 4, 6, 4, 1};
+  for (const double down : along_a_side) {
+    for (const double across : along_a_side) operands.x.push_back(down * across / 256);
+  }
+  return operands;
+}
 
-  const double exact_up_to = operands.type == Type::float64   ? 0x1p53
-                             : operands.type == Type::float32 ? 0x1p24
-                                                              : 0x1p31 - 1;
-  const double room = exact_up_to / static_cast<double>(std::max<Index>(longest_sum_, 1));
-  const double largest = std::clamp(std::floor(std::sqrt(room)), 3.0, 4096.0);
-  // Millions of floats stay exact only because random signs keep every partial sum small.
-  const bool has_signs = longest_sum_ == 0 || is_second_ || largest * largest > room;
+}  // namespace
 
-  const std::uint64_t values_seed = random_at(seed, 1);
-  fill_with(operands.values, [&](Index k) {
-    const std::uint64_t bits = random_at(signs_seed_, k);
-    const double size = size_at(values_seed, k, largest);
-    if (!has_signs || (bits % 2 == 0) == is_second_) return size;
-    return longest_sum_ == 0 && bits % 16 < 2 ? 0 : -size;
-  });
-  const std::uint64_t x_seed = random_at(seed, 2);
-  fill_with(operands.x, [&](Index i) { return size_at(x_seed, i, largest); });
+Operands own_operands(const Rule& rule, const Matrix& matrix, Type type) {
+  if (rule.input == Rule::Input::a_and_b) return product_operands(rule, matrix, type);
+  if (rule.input == Rule::Input::picture) return picture_operands(rule, matrix, type);
+  return sparse_operands(rule, matrix, type);
 }
 
 }  // namespace toy

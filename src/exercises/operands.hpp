@@ -1,9 +1,7 @@
-// The two kinds of operands that an exercise is checked with. The input's own values show whether
-// the arithmetic is precise enough, but the rounding of a long sum can hide a lost entry. Whole
-// numbers in the same places cannot.
+// What an exercise works on, for each kind of input that a rule can ask for.
 #pragma once
 
-#include <cmath>
+#include <string>
 
 #include "matrix/matrix.hpp"
 
@@ -11,39 +9,24 @@ namespace toy {
 
 struct Rule;
 
-// What one repetition works on. The matrix gives only the pattern. Values of every type travel as
-// doubles, which hold them exactly.
+constexpr int filter_radius = 2;
+constexpr int filter_side = 2 * filter_radius + 1;
+
+// Those of one repetition. The matrix gives only sizes and the pattern. Values of every type travel
+// as doubles, which hold them exactly.
 struct Operands {
   const Matrix& matrix;
   Type type;
-  Array<double> values;  // one for each nonzero
-  Array<double> x;       // one for each row, if the rule uses the pattern
+  Array<double> values;  // one for each nonzero; or all of a matrix or a picture, row after row
+  Array<double> x;       // what the values are multiplied by: x, b or the weights, if any
   bool sum_exactly;      // they are whole numbers, and too small for any sum to round
 };
 
-struct Expected {
-  double value = 0;
-  double slack = 0;  // how far rounding may move it
-  Index terms = 0;   // of a sum
-  double last_term = 0;
-  double smallest_term = HUGE_VAL;  // by size, apart from zeros
-};
+// b has as many columns as the mean of a's rows and columns, rounded up. So a square a gives a
+// square product, and most other shapes give three sizes that differ.
+inline Index columns_of_b(const Matrix& a) { return (a.rows() + a.columns() + 1) / 2; }
 
-// With x[i] = i % 7 - 3. Throws if the matrix is too large for 32-bit positions.
+// With the input's own values. Throws InputError if the rule cannot take this input.
 Operands own_operands(const Rule& rule, const Matrix& matrix, Type type);
-
-// Makes fresh whole numbers for each repetition.
-class WholeNumbers {
- public:
-  // `own` is what the rule expects of the input's own values.
-  explicit WholeNumbers(const std::vector<Expected>& own);
-
-  void replace(Operands& operands, std::uint64_t seed);
-
- private:
-  Index longest_sum_ = 0;
-  bool is_second_ = true;  // of a pair of repetitions
-  std::uint64_t signs_seed_ = 0;
-};
 
 }  // namespace toy

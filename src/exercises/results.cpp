@@ -1,11 +1,12 @@
 #include "exercises/results.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "common/format.hpp"
 #include "common/strings.hpp"
 #include "common/text.hpp"
+#include "matrix/dense.hpp"
+#include "matrix/picture.hpp"
 #include "matrix/write.hpp"
 #include "reference/reference.hpp"
 
@@ -30,44 +31,75 @@ Pattern mistake_in(const Expected& expected, double found, std::optional<double>
   return {};
 }
 
-bool is_reordered(const std::vector<Expected>& expected, Array<double> found) {
+bool is_reordered(const Expectation& expected, Array<double> found) {
   if (std::any_of(found.begin(), found.end(), [](double value) { return std::isnan(value); }))
     return false;
   Array<double> wanted;
-  for (const Expected& one : expected) {
-    if (one.terms > 0) return false;
-    wanted.push_back(one.value);
+  for (Index i = 0; i < expected.size(); ++i) {
+    if (expected[i].terms > 0) return false;
+    wanted.push_back(expected[i].value);
   }
   std::sort(wanted.begin(), wanted.end());
   std::sort(found.begin(), found.end());
   return wanted == found;
 }
 
+// Whether the filter reaches beyond the picture at this result.
+bool is_near_an_edge(const Expectation& picture, Index i) {
+  const Index height = picture.rows() / picture.channels();
+  const Index x = i % picture.columns();
+  const Index y = i / picture.columns() % height;
+  return std::min({x, y, picture.columns() - 1 - x, height - 1 - y}) < filter_radius;
+}
+
+WrongEntry wrong_entry(const Expectation& expected, Index i, double found, const char* mistake) {
+  const Index row = i / expected.columns();
+  WrongEntry entry{row + 1, i % expected.columns() + 1, expected[i].value, found, mistake};
+  if (expected.channels() > 1) {
+    const Index height = expected.rows() / expected.channels();
+    entry.row = row % height + 1;
+    entry.channel = row / height + 1;
+  }
+  return entry;
+}
+
+std::string shape_text(Index rows, Index columns, Index channels) {
+  if (channels == 0) return format("a matrix of {} x {}", with_commas(rows), with_commas(columns));
+  return "a picture of " + picture_text(columns, rows / channels, channels);
+}
+
 }  // namespace
 
-Verdict check_results(const std::vector<Expected>& expected, const Array<double>& found, Type type,
+Verdict check_results(const Expectation& expected, const Array<double>& found, Type type,
                       std::uint64_t allowed_ulps, std::optional<double> filler) {
   Verdict verdict;
-  verdict.total = verdict.checked = static_cast<Index>(std::min(expected.size(), found.size()));
+  const auto count = static_cast<Index>(found.size());
+  verdict.total = verdict.checked = std::min(expected.size(), count);
   verdict.allowed_ulps = allowed_ulps;
-  if (expected.size() != found.size())
-    verdict.fault = format("the output has {} instead of {}", counted(found.size(), "value"),
+  if (expected.size() != count)
+    verdict.fault = format("the output has {} instead of {}", counted(count, "value"),
                            with_commas(expected.size()));
 
   Pattern first;
+  bool is_only_edges = expected.channels() > 0;
   for (Index i = 0; i < verdict.checked; ++i) {
-    const Expected& one = expected[i];
+    const Expected one = expected[i];
     if (one.slack > 0) verdict.allows_rounding = true;
     if (one.slack >= one.smallest_term) verdict.proves_little = true;
     if (is_within(one.value, found[i], one.slack) ||
         ulps_between(convert(one.value, type), found[i], type) <= allowed_ulps)
       continue;
+    is_only_edges = is_only_edges && is_near_an_edge(expected, i);
     if (++verdict.wrong > 5) continue;
     const Pattern mistake = mistake_in(one, found[i], filler);
     if (verdict.wrong == 1) first = mistake;
-    verdict.first_wrong.push_back({i + 1, 1, one.value, found[i], mistake.name});
+    verdict.first_wrong.push_back(wrong_entry(expected, i, found[i], mistake.name));
   }
-  if (verdict.wrong > 0 && is_reordered(expected, found)) {
+  if (verdict.wrong > 0 && is_only_edges && *first.name == '\0') {
+    first = {"all of them lie at the picture's edges",
+             "Where the filter reaches beyond an edge, it must take the nearest pixel inside."};
+  }
+  if (verdict.wrong > 0 && expected.channels() == 0 && is_reordered(expected, found)) {
     first = {"right values in the wrong order",
              "Threads and blocks run in any order, so a counter that they share cannot keep it."};
   }
@@ -76,22 +108,35 @@ Verdict check_results(const std::vector<Expected>& expected, const Array<double>
   return verdict;
 }
 
-Verdict check_results(const std::vector<Expected>& expected, const Matrix& output, Type type,
+Verdict check_results(const Expectation& expected, const Matrix& output, Type type,
                       std::uint64_t allowed_ulps) {
-  if (output.columns() == 1 && output.nonzeros() == output.rows())
-    return check_results(expected, output.entries.value, type, allowed_ulps);
-  Verdict verdict;
-  verdict.fault = format("the output is {} x {} with {}, but should be one full column",
-                         output.rows(), output.columns(), counted(output.nonzeros(), "nonzero"));
-  return verdict;
+  // A column of the wrong length is compared as far as it goes.
+  const bool is_column = expected.columns() == 1 && expected.channels() == 0;
+  if (output.columns() != expected.columns() || output.channels != expected.channels() ||
+      (!is_column && output.rows() != expected.rows()) ||
+      output.nonzeros() != output.rows() * output.columns()) {
+    Verdict verdict;
+    verdict.fault =
+        format("the output is {} and holds {}, but should be {}",
+               shape_text(output.rows(), output.columns(), output.channels),
+               counted(output.nonzeros(), "value"),
+               is_column ? "one full column"
+                         : shape_text(expected.rows(), expected.columns(), expected.channels()));
+    return verdict;
+  }
+  if (!output.is_picture()) return check_results(expected, as_rows(output), type, allowed_ulps);
+  Array<double> rounded(expected.size());
+  for (Index i = 0; i < expected.size(); ++i) rounded[i] = as_byte(expected[i].value);
+  return check_results({std::move(rounded), expected.columns(), expected.channels()},
+                       as_rows(output), type, allowed_ulps);
 }
 
-void write_results(OutputFile& file, const Rule& rule, Type type, const Array<double>& results) {
-  const auto count = static_cast<Index>(results.size());
-  Matrix column;
-  column.entries = {count, {0, count}, Array<Index>(count), {}};
-  std::iota(column.entries.row.begin(), column.entries.row.end(), 0);
-  write_matrix(file, column, results.data(), format("{} {}", rule.name, name_of(type)));
+void write_results(OutputFile& file, const Rule& rule, Type type, const Expectation& expected,
+                   const Array<double>& results) {
+  Matrix output = from_rows(results, static_cast<Index>(results.size()) / expected.columns(),
+                            expected.columns());
+  output.channels = expected.channels();
+  write_matrix_or_picture(file, output, format("{} {}", rule.name, name_of(type)));
 }
 
 std::optional<Arithmetic> exercise_in(const std::string& title) {
@@ -100,6 +145,15 @@ std::optional<Arithmetic> exercise_in(const std::string& title) {
   const auto type = named(all_types, take_word(rest));
   if (rule == nullptr || !type) return std::nullopt;
   return arithmetic_of(*rule, *type);
+}
+
+std::optional<Arithmetic> exercise_of_pictures() {
+  std::vector<Arithmetic> found;
+  for (const std::string& name : rule_names()) {
+    if (const Rule& rule = rule_named(name); rule.input == Rule::Input::picture)
+      found.push_back(arithmetic_of(rule, Type::float32));
+  }
+  return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
 }
 
 }  // namespace toy

@@ -2,6 +2,7 @@
 // shows how to add one.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,10 +13,10 @@ namespace toy {
 struct Rule {
   const char* name;
   const char* purpose;  // for --help
-  enum class Input { values, pattern_and_x } input;
+  enum class Input { values, pattern_and_x, a_and_b, picture } input;
   // A counted output has room for as many results as there are nonzeros.
   enum class Output { fixed, counted } output;
-  std::vector<Expected> (*expect)(const Operands& operands);
+  std::function<Expectation(const Operands&)> expect;
 
   bool uses_pattern() const { return input == Input::pattern_and_x; }
   bool is_counted() const { return output == Output::counted; }
@@ -23,7 +24,7 @@ struct Rule {
 
 // The operation is the one whose rate could limit it.
 inline Arithmetic arithmetic_of(const Rule& rule, Type type) {
-  return {type, rule.uses_pattern() ? Op::fma : Op::add, 0, rule.name};
+  return {type, rule.input == Rule::Input::values ? Op::add : Op::fma, 0, rule.name};
 }
 
 // A constant of this type makes its rule known.

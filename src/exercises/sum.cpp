@@ -32,4 +32,16 @@ Expected Sum::expected() const {
   return {static_cast<double>(total_), slack, terms_, last_term_, smallest_term_};
 }
 
+// A reference in doubles may be as far off as a GPU's doubles, in the other direction. Sums of
+// ints stay below 2^53, so they are exact before they wrap.
+Expected sum_from_doubles(Expected sum, double magnitude, const Operands& operands) {
+  if (operands.type == Type::int32) {
+    sum.value = static_cast<std::int32_t>(static_cast<Index>(sum.value));
+  } else if (!operands.sum_exactly) {
+    sum.slack = operands.type == Type::float32 ? slack_of<float>(magnitude, sum.terms)
+                                               : 2 * slack_of<double>(magnitude, sum.terms);
+  }
+  return sum;
+}
+
 }  // namespace toy

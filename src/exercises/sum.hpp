@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "exercises/expectation.hpp"
 #include "exercises/operands.hpp"
 
 namespace toy {
@@ -79,5 +80,9 @@ class Sum {
   int factors_ = 0;            // the most that one term has
   Kind kind_ = Kind::exact;
 };
+
+// For a sum that was added up in doubles, without a Sum. `sum` lacks only its slack, and
+// `magnitude` is the sum of its terms' sizes.
+Expected sum_from_doubles(Expected sum, double magnitude, const Operands& operands);
 
 }  // namespace toy

@@ -1,6 +1,7 @@
 // The contract between the harness and a student's file for an exercise such as reduce.
 #pragma once
 
+#include <any>
 #include <functional>
 #include <memory>
 
@@ -28,40 +29,52 @@ struct Task {
   const int* host_row;
 };
 
-// A task as the harness sees it, which learns the type only at run time.
-using AnyTask = Task<char>;
-
+// For matmul: c = a b. The three matrices are on the device, row after row. `a` and `b` change
+// between repetitions.
 template <typename T>
-Task<T> task_as(const AnyTask& any) {
-  static_assert(std::is_same_v<T, double> || std::is_same_v<T, float> || std::is_same_v<T, int>,
-                "the data type must be double, float or int");
-  return {any.rows,
-          any.columns,
-          any.nonzeros,
-          reinterpret_cast<const T*>(any.values),
-          reinterpret_cast<T*>(any.output),
-          any.output_count,
-          any.column_start,
-          any.row,
-          reinterpret_cast<const T*>(any.x),
-          any.host_column_start,
-          any.host_row};
-}
+struct ProductTask {
+  int rows;     // of a, and of c
+  int inner;    // the columns of a, and the rows of b
+  int columns;  // of b, and of c
+  const T* a;
+  const T* b;
+  T* c;  // It starts full of rubbish
+};
 
+// For blur. A picture is stored channel after channel, and a channel row after row. `input`
+// changes between repetitions, and the weights do not.
+template <typename T>
+struct PictureTask {
+  int width;
+  int height;
+  int channels;           // 1 for grey, 3 for red, green and blue, and one more for alpha
+  const T* input;         // on the device: whole numbers from 0 to 255
+  T* output;              // on the device. It starts full of rubbish
+  const T* weights;       // on the device: the filter's 5 x 5 weights, row after row
+  const T* host_weights;  // the same, in host memory
+};
+
+// `Kind` is one of the three tasks above.
 struct Solution {
-  template <typename T>
-  Solution(const char* exercise, int block_size, void (*launch)(const Task<T>&))
-      : exercise(exercise), block_size(block_size), type(type_of<T>) {
-    prepare = [=](const AnyTask& any) { return [=, task = task_as<T>(any)] { launch(task); }; };
+  template <template <typename> class Kind, typename T>
+  Solution(const char* exercise, int block_size, void (*launch)(const Kind<T>&))
+      : exercise(exercise), block_size(block_size), type(checked_type<T>()) {
+    prepare = [=](const std::any& any) -> std::function<void()> {
+      const auto* given = std::any_cast<Kind<T>>(&any);
+      if (given == nullptr) return nullptr;
+      return [=, task = *given] { launch(task); };
+    };
   }
 
   // With a step that runs once, outside the clock, and makes a plan for the launches.
-  template <typename T, typename Plan, typename Launch>
-  Solution(const char* exercise, int block_size, Plan (*prepare_step)(const Task<T>&),
+  template <template <typename> class Kind, typename T, typename Plan, typename Launch>
+  Solution(const char* exercise, int block_size, Plan (*prepare_step)(const Kind<T>&),
            Launch launch)
-      : exercise(exercise), block_size(block_size), type(type_of<T>) {
-    prepare = [=](const AnyTask& any) {
-      const auto task = std::make_shared<const Task<T>>(task_as<T>(any));
+      : exercise(exercise), block_size(block_size), type(checked_type<T>()) {
+    prepare = [=](const std::any& any) -> std::function<void()> {
+      const auto* given = std::any_cast<Kind<T>>(&any);
+      if (given == nullptr) return nullptr;
+      const auto task = std::make_shared<const Kind<T>>(*given);
       const std::shared_ptr<Plan> plan(new Plan(prepare_step(*task)));
       return [=] { launch(*task, *plan); };
     };
@@ -70,7 +83,16 @@ struct Solution {
   const char* exercise;
   int block_size;
   Type type;
-  std::function<std::function<void()>(const AnyTask&)> prepare;  // returns the launch
+  // Takes a task, and returns its launch. Returns null if the file is for another kind of task.
+  std::function<std::function<void()>(const std::any&)> prepare;
+
+ private:
+  template <typename T>
+  static constexpr Type checked_type() {
+    static_assert(std::is_same_v<T, double> || std::is_same_v<T, float> || std::is_same_v<T, int>,
+                  "the data type must be double, float or int");
+    return type_of<T>;
+  }
 };
 
 }  // namespace toy

@@ -73,6 +73,7 @@ void write_and_check(OutputFile& file, const Exercise& exercise, RunResult& resu
     result.once.check_ms += time_ms([&] { result.verdict = exercise.check_file(file.name()); });
   result.subject = file.is_regular() ? "in " + file.name() : "in memory";
   if (result.failed()) {
+    if (file.is_regular()) result.wrong_pixels = exercise.mark_wrong_pixels(file.name());
     result.kernels.samples_ms.clear();
     result.complete.samples_ms.clear();
   }

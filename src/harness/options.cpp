@@ -16,7 +16,7 @@ std::optional<Options> parse_options(const Program& program, int argc, char** ar
                       "How often to apply the operation: 0 to 1000000")
         .required();
   }
-  line.text("INPUT", options.input, "A matrix file, or a recipe such as skewed:nonzeros=1M")
+  line.text("INPUT", options.input, "A matrix or PNG file, or a recipe such as skewed:nonzeros=1M")
       .required();
   line.text("OUTPUT", options.output, "Where to write the result; /dev/null for nowhere")
       .required();
@@ -36,9 +36,9 @@ std::optional<Options> parse_options(const Program& program, int argc, char** ar
           : "The type and the block size are chosen when building: see make help.");
   const std::string usage = format(
       "usage: {0} DEVICE {1}INPUT OUTPUT   ({0} --help says more)\n"
-      "as in: ./{0} 0 {2}sparsematrices/samplematrix.rua out.txt",
+      "as in: ./{0} 0 {2}{3}",
       program.name, program.takes_operations ? "OPERATIONS " : "",
-      program.takes_operations ? "4 " : "");
+      program.takes_operations ? "4 " : "", program.example);
   if (!line.parse(argc, argv, usage)) return std::nullopt;
   return options;
 }

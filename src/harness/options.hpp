@@ -6,10 +6,13 @@
 
 namespace toy::harness {
 
+constexpr const char* sample_arguments = "sparsematrices/samplematrix.rua out.txt";
+
 struct Program {
   const char* name;
   const char* purpose;
-  bool takes_operations;  // as its second argument
+  bool takes_operations;                   // as its second argument
+  const char* example = sample_arguments;  // an INPUT and an OUTPUT
 };
 
 struct Options {

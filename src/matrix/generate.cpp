@@ -92,10 +92,10 @@ std::vector<Index> lengths_for(const Recipe& recipe) {
   return lengths;
 }
 
-// Either sign, from 2^10 up to 2^20, with every bit of the mantissa in use: no shortcut gives the
-// same results, and ints survive several divisions by 3.
-double value_from(std::uint64_t bits) {
-  constexpr std::uint64_t sign_and_mantissa = 0x800F'FFFF'FFFF'FFFF;
+// Either sign, from 2^10 up to 2^20, and by default with every bit of the mantissa in use: no
+// shortcut gives the same results, and ints survive several divisions by 3.
+double value_from(std::uint64_t bits, Index bits_in_use) {
+  const std::uint64_t sign_and_mantissa = 0x800F'FFFF'FFFF'FFFF & ~0ULL << (53 - bits_in_use);
   const std::uint64_t exponent = 1023 + 10 + ((bits >> 52) & 0x7FF) % 10;
   bits = (bits & sign_and_mantissa) | exponent << 52;
   double value = 0;
@@ -106,7 +106,7 @@ double value_from(std::uint64_t bits) {
 void fill_values(const Recipe& recipe, Matrix& matrix, Index begin, Index end) {
   const std::uint64_t value_seed = random_at(~recipe.seed, 0);
   for (Index k = begin; k < end; ++k)
-    matrix.entries.value[k] = value_from(random_at(value_seed, k));
+    matrix.entries.value[k] = value_from(random_at(value_seed, k), recipe.bits);
 }
 
 // The number of neighbouring rows among which a column's entries lie.
@@ -198,6 +198,9 @@ Matrix generate(const Recipe& recipe) {
                             format_bytes(host_memory_bytes())));
   }
   if (recipe.kind == Recipe::Kind::grid) return grid_of(recipe);
+  if (recipe.kind == Recipe::Kind::picture) return test_picture(recipe);
+  if (recipe.kind == Recipe::Kind::dense)
+    return matrix_of(recipe, std::vector<Index>(recipe.columns, recipe.rows));
   return matrix_of(recipe, lengths_for(recipe));
 }
 

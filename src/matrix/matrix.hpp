@@ -38,6 +38,7 @@ struct Matrix {
   std::string title;
   std::string source;  // the format and value type that it was read from, or "recipe"
   Index duplicates_summed = 0;
+  Index channels = 0;  // of a picture: see picture.hpp
 
   Index rows() const { return entries.rows; }
   Index columns() const { return static_cast<Index>(entries.start.size()) - 1; }
@@ -45,6 +46,8 @@ struct Matrix {
   const Index* column_start() const { return entries.start.data(); }
   const Index* row_of() const { return entries.row.data(); }
   const double* values() const { return entries.value.data(); }
+  bool is_picture() const { return channels > 0; }
+  Index height() const { return rows() / channels; }  // of a picture, in pixels
 };
 
 // The column that holds the entry at `position`.

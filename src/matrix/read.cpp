@@ -14,6 +14,7 @@
 #include "common/strings.hpp"
 #include "common/text.hpp"
 #include "matrix/formats.hpp"
+#include "matrix/picture.hpp"
 #include "matrix/recipe.hpp"
 
 namespace toy {
@@ -34,7 +35,7 @@ void refuse_unless_text(const Lines& lines) {
   if (start.find('\0', start.find('\n') + 1) != start.npos) {
     lines.refuse(
         "this is not plain text. Unpack a zip, bzip2 or xz file first, save text as "
-        "UTF-8, and export a .mat or .npz file as Matrix Market");
+        "UTF-8, save a picture as PNG, and export a .mat or .npz file as Matrix Market");
   }
 }
 
@@ -76,6 +77,12 @@ Matrix read_matrix(const std::string& path) {
     progress.show(no_size ? gztell(file.get()) : gzoffset(file.get()), no_size ? 0 : file_bytes);
     return got;
   };
+  if (gzungetc(gzgetc(file.get()), file.get()) == first_byte_of_png) {
+    std::string bytes;
+    std::vector<char> part(1 << 16);
+    while (const std::size_t got = read(part.data(), part.size())) bytes.append(part.data(), got);
+    return parse_png(bytes, path);
+  }
   TextSource source{path, read};
   source.memory_bytes = host_memory_bytes();
   const bool compressed = gzdirect(file.get()) == 0;

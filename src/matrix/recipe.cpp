@@ -16,15 +16,27 @@ namespace {
 
 __extension__ using Wide = __int128;
 
-const std::map<std::string, Recipe::Kind> kinds{{"uniform", Recipe::Kind::uniform},
-                                                {"banded", Recipe::Kind::banded},
-                                                {"skewed", Recipe::Kind::skewed},
-                                                {"ragged", Recipe::Kind::ragged},
-                                                {"grid", Recipe::Kind::grid}};
+const std::map<std::string, Recipe::Kind> kinds{
+    {"uniform", Recipe::Kind::uniform}, {"banded", Recipe::Kind::banded},
+    {"skewed", Recipe::Kind::skewed},   {"ragged", Recipe::Kind::ragged},
+    {"grid", Recipe::Kind::grid},       {"dense", Recipe::Kind::dense},
+    {"picture", Recipe::Kind::picture}};
 
 std::map<std::string, Index Recipe::*> settings_of(Recipe::Kind kind) {
   if (kind == Recipe::Kind::grid)
     return {{"side", &Recipe::side}, {"points", &Recipe::points}, {"seed", &Recipe::seed}};
+  if (kind == Recipe::Kind::dense) {
+    return {{"rows", &Recipe::rows},
+            {"columns", &Recipe::columns},
+            {"bits", &Recipe::bits},
+            {"seed", &Recipe::seed}};
+  }
+  if (kind == Recipe::Kind::picture) {
+    return {{"width", &Recipe::width},
+            {"height", &Recipe::height},
+            {"channels", &Recipe::channels},
+            {"seed", &Recipe::seed}};
+  }
   std::map<std::string, Index Recipe::*> settings{
       {"columns", &Recipe::columns}, {"nonzeros", &Recipe::nonzeros}, {"rows", &Recipe::rows},
       {"empty", &Recipe::empty},     {"full", &Recipe::full},         {"seed", &Recipe::seed}};
@@ -88,6 +100,27 @@ void settle_grid(Recipe& grid) {
   grid.nonzeros = static_cast<Index>(nonzeros);
 }
 
+void settle_full(Recipe& recipe, Wide rows, Index columns) {
+  if (rows == 0 || columns == 0) refuse(recipe.text, "each side must be at least 1");
+  if (rows * columns > max_count) refuse(recipe.text, "so long sides give more than 1000G values");
+  recipe.rows = static_cast<Index>(rows);
+  recipe.columns = columns;
+  recipe.nonzeros = recipe.rows * columns;
+}
+
+void settle_dense(Recipe& dense) {
+  if (dense.bits < 1 || dense.bits > 53) refuse(dense.text, "bits must be from 1 to 53");
+  settle_full(dense, dense.rows > 0 ? dense.rows : dense.columns, dense.columns);
+}
+
+void settle_picture(Recipe& picture) {
+  if (picture.channels < 1 || picture.channels > 4)
+    refuse(picture.text, "channels must be 1 for grey or 3 for colour, or one more for alpha");
+  if (std::max(picture.width, picture.height) > 1'000'000)  // as libpng has it
+    refuse(picture.text, "a side may have at most 1M pixels");
+  settle_full(picture, Wide{picture.height} * picture.channels, picture.width);
+}
+
 void settle_columns(Recipe& recipe) {
   if (recipe.empty >= recipe.columns) refuse(recipe.text, "at least one column must not be empty");
   if (recipe.full > recipe.columns - recipe.empty)
@@ -114,14 +147,19 @@ Recipe parse_recipe(const std::string& text) {
   const std::size_t colon = std::min(text.find(':'), text.size());
   const auto kind = kinds.find(text.substr(0, colon));
   if (kind == kinds.end()) {
-    refuse(text,
-           "it must start with uniform:, banded:, skewed:, ragged: or grid:, as in "
-           "skewed:columns=4000,nonzeros=1M");
+    refuse(
+        text,
+        "it must start with uniform:, banded:, skewed:, ragged:, grid:, dense: or picture:, as in "
+        "skewed:columns=4000,nonzeros=1M");
   }
   Recipe recipe{text, kind->second};
   read_settings(recipe, text.substr(std::min(colon + 1, text.size())));
   if (recipe.kind == Recipe::Kind::grid) {
     settle_grid(recipe);
+  } else if (recipe.kind == Recipe::Kind::dense) {
+    settle_dense(recipe);
+  } else if (recipe.kind == Recipe::Kind::picture) {
+    settle_picture(recipe);
   } else {
     settle_columns(recipe);
   }

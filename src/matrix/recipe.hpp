@@ -12,7 +12,7 @@
 namespace toy {
 
 struct Recipe {
-  enum class Kind { uniform, banded, skewed, ragged, grid };
+  enum class Kind { uniform, banded, skewed, ragged, grid, dense, picture };
   std::string text;
   Kind kind = Kind::uniform;
   Index columns = 1000;
@@ -28,6 +28,12 @@ struct Recipe {
   Index points = 5;
   bool is_cube() const { return points == 7 || points == 27; }
   bool has_corners() const { return points == 9 || points == 27; }
+
+  Index bits = 53;  // of a dense matrix's values, from the first that is set
+
+  Index width = 320;  // of a picture
+  Index height = 240;
+  Index channels = 3;
 };
 
 // True for "word:..." or the bare name of a kind, unless a file has that name.
@@ -35,6 +41,7 @@ bool is_recipe(const std::string& input);
 
 Recipe parse_recipe(const std::string& text);  // throws InputError
 Matrix generate(const Recipe& recipe);
+Matrix test_picture(const Recipe& recipe);  // for generate()
 
 // The matrix has `empty` empty columns. Unless the recipe asks for them, this says so.
 std::string empty_columns_warning(const Recipe& recipe, Index empty);

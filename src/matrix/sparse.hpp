@@ -10,6 +10,7 @@ namespace toy {
 
 using Sparse = Eigen::SparseMatrix<double, Eigen::ColMajor, Index>;
 using SparseMap = Eigen::Map<const Sparse>;
+using Dense = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 // Nothing is copied. With `values`, those stand in the places of the matrix's own.
 inline SparseMap as_sparse(const Matrix& matrix, const double* values = nullptr) {

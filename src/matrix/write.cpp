@@ -10,6 +10,7 @@
 #include "common/progress.hpp"
 #include "common/strings.hpp"
 #include "matrix/numbers.hpp"
+#include "matrix/picture.hpp"
 
 namespace toy {
 namespace {
@@ -105,6 +106,11 @@ void write_matrix(OutputFile& file, const Matrix& matrix, const double* values,
               [&](Index i, char* end) { put_integer(matrix.row_of()[i] + 1, end); });
   write_block(file, numbers, "values", [&](Index i, char* end) { put_value(values[i], end); });
   file.commit();
+}
+
+void write_matrix_or_picture(OutputFile& file, const Matrix& matrix, const std::string& title) {
+  if (matrix.is_picture()) return write_png(file, matrix);
+  write_matrix(file, matrix, matrix.values(), title);
 }
 
 std::string title_of(const Arithmetic& arithmetic) {

@@ -20,6 +20,7 @@ struct WrongEntry {
   double expected = 0;
   double found = 0;
   std::string pattern;  // "never touched", "done twice"...; empty where none fits
+  Index channel = 0;    // from 1, in a picture that has several
 };
 
 struct Verdict {

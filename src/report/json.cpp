@@ -125,6 +125,7 @@ Json check_json(const RunResult& result) {
                                    {"expected", number(entry.expected)},
                                    {"found", number(entry.found)},
                                    {"pattern", entry.pattern}}));
+    if (entry.channel > 0) listed.back() = listed.back().with({{"channel", entry.channel}});
   }
   return Json::object({{"status", verdict.passed() ? "pass" : "fail"},
                        {"checked", verdict.checked},

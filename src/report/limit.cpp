@@ -52,7 +52,7 @@ MeasuredLimit find_limit(const RunResult& result) {
         "neither",
         format(
             "{}. mylab profile shows whether threads wait for each other, or waste what they fetch",
-            memory)};
+            arithmetic_share > memory_share ? arithmetic : memory)};
   }
   const double room =
       1.0 * result.device.multiprocessors * result.device.threads_per_multiprocessor;

@@ -57,6 +57,9 @@ struct Yardsticks {
 struct Work {
   double operations = 0;   // an fma is one
   double bytes_moved = 0;  // read from and written to device memory
+  // Only where the input is not taken as a sparse matrix.
+  Index results = 0;
+  std::string sizes{};
 };
 
 // The verdict is of a run with fewer operations, and the estimates are from a sample of blocks.
@@ -85,6 +88,7 @@ struct RunResult {
   std::string subject;             // where the verdict's values were: "in out.txt"
   bool looked_for_faults = false;  // races, bad addresses and the like, on the CPU back end
   std::string circumstance;        // of a failure: which step, and which repetition
+  std::string wrong_pixels;        // the file that marks them
 
   bool is_game() const { return arithmetic.exercise.empty(); }
   bool failed() const { return verdict && !verdict->passed(); }

@@ -36,20 +36,30 @@ std::string describe_settings(const RunResult& result) {
 
 std::string describe_matrix(const RunResult& result) {
   const MatrixFacts& matrix = result.matrix;
-  const char* cache = result.device.emulated                          ? ""
-                      : result.data_bytes() <= result.device.l2_bytes ? " (fits in L2)"
-                                                                      : " (larger than L2)";
-  return format("{}: {} x {}, {}, {}{}", matrix.name.substr(matrix.name.rfind('/') + 1),
-                with_commas(matrix.rows), with_commas(matrix.columns),
-                counted(matrix.nonzeros, "nonzero"), format_bytes(result.data_bytes()), cache);
+  const bool is_sparse = result.work.sizes.empty();
+  const double bytes = is_sparse ? result.data_bytes() : result.work.bytes_moved;
+  const char* cache = result.device.emulated            ? ""
+                      : bytes <= result.device.l2_bytes ? " (fits in L2)"
+                                                        : " (larger than L2)";
+  const std::string name = matrix.name.substr(matrix.name.rfind('/') + 1);
+  if (!is_sparse) {
+    return format("{}: {}\n{} with the results{}", name, result.work.sizes, format_bytes(bytes),
+                  cache);
+  }
+  return format("{}: {} x {}, {}, {}{}", name, with_commas(matrix.rows),
+                with_commas(matrix.columns), counted(matrix.nonzeros, "nonzero"),
+                format_bytes(bytes), cache);
 }
 
 std::string describe_launches(const RunResult& result) {
   const Counts& counts = result.kernels.counts;
-  return format("in launch(): {} on {}, {}, {} ({} per nonzero)",
-                counted(counts.launches, "kernel"), counted(counts.streams, "stream"),
-                counted(counts.blocks, "block"), counted(counts.threads, "thread"),
-                three_digits(1.0 * counts.threads / std::max<Index>(result.matrix.nonzeros, 1)));
+  const bool is_sparse = result.work.sizes.empty();
+  const Index items = is_sparse ? result.matrix.nonzeros : result.work.results;
+  return format("in launch(): {} on {}, {}, {} ({} per {})", counted(counts.launches, "kernel"),
+                counted(counts.streams, "stream"), counted(counts.blocks, "block"),
+                counted(counts.threads, "thread"),
+                three_digits(1.0 * counts.threads / std::max<Index>(items, 1)),
+                is_sparse ? "nonzero" : "result");
 }
 
 std::string describe_copies(const Counts& counts) {
@@ -109,10 +119,11 @@ std::string describe(const DeviceFacts& device) {
 }
 
 std::string text_report(const RunResult& result) {
-  std::string text = labelled(result.program, describe_settings(result)) +
-                     labelled("device", describe(result.device)) +
-                     labelled("matrix", describe_matrix(result)) +
-                     labelled("launches", describe_launches(result));
+  std::string text =
+      labelled(result.program, describe_settings(result)) +
+      labelled("device", describe(result.device)) +
+      labelled(result.work.sizes.empty() ? "matrix" : "input", describe_matrix(result)) +
+      labelled("launches", describe_launches(result));
   if (result.complete.warm_ups > 0)
     text += labelled("copies", describe_copies(result.complete.counts));
   if (result.device.emulated && !result.looked_for_faults)
@@ -135,6 +146,11 @@ std::string text_report(const RunResult& result) {
   }
   if (result.failed() && !result.circumstance.empty())
     text += labelled("when", result.circumstance);
+  if (!result.wrong_pixels.empty()) {
+    text += labelled(
+        "picture", result.wrong_pixels +
+                       " marks the wrong pixels in red, and those that were never written in blue");
+  }
   return text;
 }
 

@@ -6,9 +6,12 @@
 #include "common/text.hpp"
 #include "exercises/operands.hpp"
 #include "exercises/results.hpp"
-#include "gpu/task.hpp"
+#include "exercises/whole_numbers.hpp"
+#include "exercises/wrong_pixels.hpp"
 #include "harness/exercise.hpp"
+#include "harness/exercises/tasks.hpp"
 #include "harness/typed_values.hpp"
+#include "matrix/picture.hpp"
 #include "matrix/read.hpp"
 
 namespace toy::harness {
@@ -27,6 +30,10 @@ class ByRule : public Exercise {
  public:
   ByRule(const Matrix& matrix, const Options& options) : matrix_(matrix), options_(options) {
     for (const std::string& loss : conversion_warnings(matrix, type_)) warn(loss);
+    if (own_.channels() > 0) {
+      require_different(name_for_wrong_pixels(options.output), "the picture of wrong pixels",
+                        options.input, "INPUT");
+    }
     upload(column_start_, host_column_start_);
     upload(row_, host_row_);
   }
@@ -34,25 +41,23 @@ class ByRule : public Exercise {
   Settings settings() const override { return {arithmetic().op, solution_.block_size}; }
   Arithmetic arithmetic() const override { return arithmetic_of(rule_, type_); }
 
-  // The timed repetitions of a counted output keep about half of the values.
-  Work work() const override {
-    const Index nonzeros = matrix_.nonzeros();
-    const Index values = nonzeros + std::min<Index>(nonzeros, operands_.x.size()) +
-                         (rule_.is_counted() ? room_ / 2 : room_);
-    return {1.0 * nonzeros,
-            1.0 * values * value_bytes_ + 4.0 * (host_row_.size() + host_column_start_.size())};
-  }
+  Work work() const override { return work_of(rule_, operands_, room_); }
 
   Steps prepare() override {
     const auto ints = [](const GuardedBuffer& buffer) {
       return reinterpret_cast<int*>(buffer.data());
     };
-    return {
-        solution_.prepare({static_cast<int>(matrix_.rows()), static_cast<int>(matrix_.columns()),
-                           static_cast<int>(matrix_.nonzeros()), values_.data(), output_.data(),
-                           ints(output_count_), ints(column_start_), ints(row_), x_.data(),
-                           host_column_start_.data(), host_row_.data()}),
+    Steps steps{
+        solution_.prepare(task_for(
+            rule_, operands_,
+            {values_.data(), x_.data(), host_weights_.data(), output_.data(), ints(output_count_),
+             ints(column_start_), ints(row_), host_column_start_.data(), host_row_.data()})),
         nullptr};
+    if (!steps.launch) {
+      throw InputError(
+          format("a file for {} must take a {}<Value> in launch()", rule_.name, names_.type));
+    }
+    return steps;
   }
 
   void fill(Step, std::optional<std::uint64_t> variation) override {
@@ -87,6 +92,7 @@ class ByRule : public Exercise {
       verdict = first_verdict_ =
           check_results(own_, first_, type_, options_.ulps, filler_as(type_));
     }
+    wrong_values_ = verdict.wrong;
     if (count_ < 0 || count_ > room_) {
       verdict.blame(format("*output_count is {}, with {}. It starts as rubbish: is it set?", count_,
                            counted(room_, "nonzero")));
@@ -99,7 +105,14 @@ class ByRule : public Exercise {
     return verdict;
   }
 
-  void write(OutputFile& file) const override { write_results(file, rule_, type_, first_); }
+  void write(OutputFile& file) const override { write_results(file, rule_, type_, own_, first_); }
+
+  std::string mark_wrong_pixels(const std::string& output) const override {
+    if (own_.channels() == 0 || wrong_values_ == 0) return "";
+    OutputFile file(name_for_wrong_pixels(output));
+    write_png(file, wrong_pixels(rule_.expect(operands_), first_, filler_as(type_)));
+    return file.name();
+  }
 
   Verdict check_file(const std::string& path) const override {
     const Verdict verdict = check_results(own_, read_matrix(path), type_, options_.ulps);
@@ -125,24 +138,27 @@ class ByRule : public Exercise {
   const Options& options_;
   Solution solution_ = solution();
   const Rule& rule_ = rule_named(solution_.exercise);
+  TaskNames names_ = names_for(rule_);
   Type type_ = solution_.type;
   int value_bytes_ = bytes_per_value(type_);
 
   Operands operands_ = own_operands(rule_, matrix_, type_);
-  std::vector<Expected> own_ = rule_.expect(operands_);
+  Expectation own_ = rule_.expect(operands_);
   WholeNumbers whole_numbers_{own_};
-  Index room_ = rule_.is_counted() ? matrix_.nonzeros() : static_cast<Index>(own_.size());
+  Index room_ = rule_.is_counted() ? matrix_.nonzeros() : own_.size();
   Array<int> host_column_start_ = narrowed(matrix_.entries.start);
   Array<int> host_row_ = narrowed(matrix_.entries.row);
+  Bytes host_weights_ = own_.channels() > 0 ? values_as(type_, operands_.x) : Bytes();
 
-  GuardedBuffer values_ = buffer(operands_.values.size(), value_bytes_, "values");
-  GuardedBuffer x_ = buffer(operands_.x.size(), value_bytes_, "x");
+  GuardedBuffer values_ = buffer(operands_.values.size(), value_bytes_, names_.values);
+  GuardedBuffer x_ = buffer(operands_.x.size(), value_bytes_, names_.x);
   GuardedBuffer column_start_ = buffer(host_column_start_.size(), sizeof(int), "column_start");
   GuardedBuffer row_ = buffer(host_row_.size(), sizeof(int), "row");
-  GuardedBuffer output_ = buffer(room_, value_bytes_, "output");
+  GuardedBuffer output_ = buffer(room_, value_bytes_, names_.output);
   GuardedBuffer output_count_ = buffer(1, sizeof(int), "output_count");
 
   int count_ = 0;
+  Index wrong_values_ = 0;
   Array<double> first_;  // results for the input's own values, or else the wrong ones
   Array<double> latest_;
   Verdict first_verdict_;
@@ -153,7 +169,7 @@ class ByRule : public Exercise {
 
 ExerciseKind exercise_kind() {
   const Rule& rule = rule_named(solution().exercise);
-  return {{rule.name, rule.purpose, false},
+  return {{rule.name, rule.purpose, false, names_for(rule).example},
           [](const Matrix& matrix, const Options& options) -> std::unique_ptr<Exercise> {
             return std::make_unique<ByRule>(matrix, options);
           }};

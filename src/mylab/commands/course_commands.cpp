@@ -48,7 +48,7 @@ void add_grade_command(CommandLine& line, int& status) {
       "   or: ./mylab grade submissions.zip --level basic --roster export.csv --out grades");
   command.text("SUBMISSIONS", options->submissions,
                "A .cu file, a course site's zip, or a folder with an entry for each student");
-  command.text("--level", options->level, "basic, intermediate, advanced, reduce, compact or spmv")
+  command.text("--level", options->level, "A level of the rubric, such as basic, reduce or blur")
       .required();
   command.text("--out", options->out,
                "Where the grades go, and resume from. Default: runs/grade-LEVEL");

@@ -130,10 +130,11 @@ class Grader::Attempt {
   std::string how_to_repeat(std::size_t i) const {
     const Case& one = rubric_.cases[i];
     const bool needs_cpu = setup_.on_gpu() && trials_[i].trouble().empty();
-    const std::string file = format("case-{}.rua", i + 1);
+    const bool is_picture = setup_.matrices.at(i).is_picture();
+    const std::string file = format("case-{}.{}", i + 1, is_picture ? "png" : "rua");
     write_input(setup_.matrices.at(i), one.name, keep_ / file);
-    return format("The matrix is {}, beside this feedback. Try: {}", file,
-                  command_to_try(one, file, needs_cpu));
+    return format("The {} is {}, beside this feedback. Try: {}", is_picture ? "picture" : "matrix",
+                  file, command_to_try(one, file, needs_cpu));
   }
 
   void mark_case(std::size_t i) {

@@ -33,15 +33,18 @@ Switches switches_for(const Case& one) {
 std::string command_to_try(const Case& one, const std::string& input, bool needs_cpu) {
   const auto& [type, op, operations, exercise] = one.arithmetic;
   const std::string switches = format("{}MU1={}", needs_cpu ? "BACKEND=cpu " : "", name_of(type));
-  if (!exercise.empty())
-    return format("make {0} {1} && ./{0} 0 {2} /dev/null", exercise, switches, input);
+  if (!exercise.empty()) {
+    const bool shows_pixels = rule_named(exercise).input == Rule::Input::picture;
+    return format("make {0} {1} && ./{0} 0 {2} {3}", exercise, switches, input,
+                  shows_pixels ? "out.png" : "/dev/null");
+  }
   return format("make {} MU2={} && ./mytoy 0 {} {} /dev/null", switches, name_of(op), operations,
                 input);
 }
 
 void write_input(const Matrix& matrix, const std::string& name, const fs::path& path) {
   OutputFile file(path);
-  write_matrix(file, matrix, matrix.values(), name);
+  write_matrix_or_picture(file, matrix, name);
 }
 
 Trial::Trial(const GradingSetup& setup, const Case& one, const Variant& variant, bool on_gpu,

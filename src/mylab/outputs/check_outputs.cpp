@@ -20,7 +20,7 @@ bool trusts_titles(const CheckOptions& options) {
 
 Arithmetic arithmetic_for(const CheckOptions& options, const Matrix& output,
                           const std::string& name) {
-  const std::optional<Arithmetic> titled = titled_arithmetic(output.title);
+  const std::optional<Arithmetic> titled = titled_arithmetic(output);
   if (!titled && trusts_titles(options)) {
     throw InputError(
         "the title of " + name +
@@ -56,7 +56,8 @@ int check_one(const CheckOptions& options) {
   const Verdict verdict =
       RightOutput(input, arithmetic, coverage_named(options.coverage)).check(output, options.ulps);
   print("{}{}\n{}\n", arithmetic_text(arithmetic),
-        trusts_titles(options) ? ", as its title says" : "", describe(verdict, "in " + name));
+        trusts_titles(options) && !output.is_picture() ? ", as its title says" : "",
+        describe(verdict, "in " + name));
   return verdict.passed() ? exit_fine : exit_check_failed;
 }
 
@@ -64,6 +65,8 @@ class ClassCheck {
  public:
   explicit ClassCheck(const CheckOptions& options)
       : options_(options), input_(load_matrix(options.input)) {}
+
+  bool takes_pictures() const { return input_.is_picture(); }
 
   Row row_for(const Student& student, const Output& output) {
     std::string result = "unreadable";
@@ -139,7 +142,7 @@ int check_outputs(const CheckOptions& options) {
   Table rows;
   for (const HandIn& hand_in : outputs_handed_in(options, scratch.path())) {
     throw_if_interrupted();
-    for (const Output& output : outputs_in(hand_in, scratch.path()))
+    for (const Output& output : outputs_in(hand_in, scratch.path(), check.takes_pictures()))
       rows.push_back(check.row_for(hand_in.student, output));
   }
   check.require_one_task();

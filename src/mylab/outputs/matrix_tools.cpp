@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "common/format.hpp"
 #include "common/text.hpp"
+#include "matrix/picture.hpp"
 #include "matrix/read.hpp"
 #include "matrix/recipe.hpp"
 #include "matrix/write.hpp"
@@ -16,6 +17,7 @@ namespace toy::mylab {
 namespace {
 
 std::string describe_size(const Matrix& matrix) {
+  if (matrix.is_picture()) return picture_text(matrix.columns(), matrix.height(), matrix.channels);
   return format("{} x {}, {}", with_commas(matrix.rows()), with_commas(matrix.columns()),
                 name_of(matrix.symmetry));
 }
@@ -55,6 +57,7 @@ int show_info(const std::string& input) {
   print("matrix    {}\n", input);
   if (!matrix.title.empty() && matrix.title != input) print("title     {}\n", matrix.title);
   print("type      {}\nsize      {}\n", matrix.source, describe_size(matrix));
+  if (matrix.is_picture()) return exit_fine;
   print("nonzeros  {} stored: {} as doubles, {} as floats or ints\n",
         with_commas(matrix.nonzeros()), format_bytes(8.0 * matrix.nonzeros()),
         format_bytes(4.0 * matrix.nonzeros()));
@@ -72,9 +75,10 @@ int generate_file(const std::string& recipe, const std::string& path) {
   const Recipe parsed = parse_recipe(recipe);
   OutputFile file(path);
   const Matrix matrix = load_recipe(parsed);
-  write_matrix(file, matrix, matrix.values(), matrix.title);
+  write_matrix_or_picture(file, matrix, matrix.title);
   if (file.is_regular()) {
-    print("{}: {}, {}\n", path, describe_size(matrix), counted(matrix.nonzeros(), "nonzero"));
+    print("{}: {}{}\n", path, describe_size(matrix),
+          matrix.is_picture() ? "" : ", " + counted(matrix.nonzeros(), "nonzero"));
   }
   return exit_fine;
 }
@@ -89,7 +93,7 @@ int diff_files(const DiffOptions& options) {
   }
   // Results of floats are stored as doubles, in which neighbouring floats are 2^29 steps apart.
   const auto type_of = [](const Matrix& matrix) {
-    return titled_arithmetic(matrix.title).value_or(Arithmetic{}).type;
+    return titled_arithmetic(matrix).value_or(Arithmetic{}).type;
   };
   const Type type = type_of(a) == type_of(b) ? type_of(a) : Type::float64;
   const Difference difference = compare_entries(a, b, type, {options.ulps, options.tolerance});
@@ -101,7 +105,8 @@ int diff_files(const DiffOptions& options) {
     print("DIFFERENT: {} of {} entries differ{}\n", with_commas(difference.different),
           with_commas(difference.compared), distance);
     print_entries(difference.first);
-    if (!titled_arithmetic(a.title).value_or(Arithmetic{}).exercise.empty() && type != Type::int32)
+    if (!a.is_picture() && !titled_arithmetic(a).value_or(Arithmetic{}).exercise.empty() &&
+        type != Type::int32)
       print(
           "Right sums can differ too, by the order of their additions: mylab check allows for "
           "that.\n");

@@ -5,6 +5,7 @@
 #include "common/format.hpp"
 #include "common/output_file.hpp"
 #include "common/strings.hpp"
+#include "exercises/wrong_pixels.hpp"
 #include "matrix/read.hpp"
 #include "mylab/archives/archive.hpp"
 #include "mylab/course_sites/download.hpp"
@@ -27,7 +28,8 @@ std::vector<HandIn> outputs_handed_in(const CheckOptions& options, const fs::pat
   return all;
 }
 
-std::vector<Output> outputs_in(const HandIn& hand_in, const fs::path& scratch) {
+std::vector<Output> outputs_in(const HandIn& hand_in, const fs::path& scratch,
+                               bool takes_pictures) {
   const ScratchFolder unpacked(scratch);
   const StudentFiles found = files_of(hand_in, unpacked.path());
   std::vector<Output> outputs;
@@ -35,7 +37,10 @@ std::vector<Output> outputs_in(const HandIn& hand_in, const fs::path& scratch) {
   for (const HandedFile& file : found.files) {
     if (is_shipped(file.name)) continue;
     try {
-      outputs.push_back({file.name, read_matrix(file.place), ""});
+      Matrix matrix = read_matrix(file.place);
+      if (matrix.is_picture() && (!takes_pictures || is_name_for_wrong_pixels(file.name)))
+        throw InputError(file.name.string() + ": this picture is no output of the task");
+      outputs.push_back({file.name, std::move(matrix), ""});
     } catch (const InputError& error) {
       if (failure.file.empty() || holds(file.name.filename().string(), "out")) {
         failure = {file.name, std::nullopt,

@@ -19,7 +19,9 @@ struct Output {
   std::optional<Matrix> matrix;
   std::string fault;
 };
-std::vector<Output> outputs_in(const HandIn& hand_in, const fs::path& scratch);
+// A PNG file counts only with `takes_pictures`, because students also hand in charts.
+std::vector<Output> outputs_in(const HandIn& hand_in, const fs::path& scratch,
+                               bool takes_pictures = false);
 
 // In one line. Empty for a plain pass.
 std::string remark_on(const Verdict& verdict);

@@ -7,9 +7,10 @@
 
 namespace toy::mylab {
 
-std::optional<Arithmetic> titled_arithmetic(const std::string& title) {
-  const std::optional<Arithmetic> of_game = arithmetic_in(title);
-  return of_game ? of_game : exercise_in(title);
+std::optional<Arithmetic> titled_arithmetic(const Matrix& output) {
+  if (output.is_picture()) return exercise_of_pictures();
+  const std::optional<Arithmetic> of_game = arithmetic_in(output.title);
+  return of_game ? of_game : exercise_in(output.title);
 }
 
 RightOutput::RightOutput(const Matrix& input, const Arithmetic& arithmetic, Coverage coverage)

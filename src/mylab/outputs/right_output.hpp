@@ -10,7 +10,7 @@
 namespace toy::mylab {
 
 // What an output's title says was computed.
-std::optional<Arithmetic> titled_arithmetic(const std::string& title);
+std::optional<Arithmetic> titled_arithmetic(const Matrix& output);
 
 class RightOutput {
  public:
@@ -24,7 +24,7 @@ class RightOutput {
   const Matrix& input_;
   Arithmetic arithmetic_;
   Reference of_game_;
-  std::vector<Expected> of_exercise_;
+  Expectation of_exercise_;
 };
 
 }  // namespace toy::mylab
