@@ -11,7 +11,7 @@ namespace toy::bench {
 namespace {
 
 constexpr int rounds = 21;
-constexpr int preparations = 5;
+constexpr int preparations = 11;
 
 struct Runner {
   std::string name;

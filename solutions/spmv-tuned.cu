@@ -178,12 +178,18 @@ __global__ void __launch_bounds__(block_size, 1) multiply(Task<Value> task, Patt
   __syncwarp();
   sum_within_warp(sums + padded(threadIdx.x * per_thread), heads);
   __syncthreads();
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();  // until clear_shared_columns has ended
+#endif
   write_columns(task.output + tile.first_column, tile.columns, bounds, sums);
 }
 
 // Tiles add their parts to a column that they share, so it must start at 0. Such a column is the
 // first of one or more runs, and the earliest of those clears it.
 __global__ void clear_shared_columns(Value* y, const Tile* tiles, int runs) {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();  // multiply may start now
+#endif
   const Index i = thread_number();
   if (i >= runs) return;
   if (i == 0 || tiles[i].first_column != tiles[i - 1].first_column) y[tiles[i].first_column] = 0;
@@ -276,6 +282,7 @@ __global__ void study_tiles(Task<Value> task, Pattern pattern, int runs) {
 struct Plan {
   int runs;
   int tiles;
+  bool starts_early;
   DeviceArray<char> memory;
   Pattern pattern;
 };
@@ -314,6 +321,9 @@ Plan prepare(const Task<Value>& task) {
   CUDA_CHECK(
       cudaMemcpy(&plan.tiles, plan.pattern.extra_tiles, sizeof(int), cudaMemcpyDeviceToHost));
   plan.tiles += plan.runs;
+  cudaFuncAttributes compiled{};
+  CUDA_CHECK(cudaFuncGetAttributes(&compiled, multiply));
+  plan.starts_early = compiled.ptxVersion >= 90;
   return plan;
 }
 
@@ -324,8 +334,15 @@ void launch(const Task<Value>& task, const Plan& plan) {
   }
   const int blocks = (plan.runs - 1) / block_size + 1;
   clear_shared_columns<<<blocks, block_size>>>(task.output, plan.pattern.tiles, plan.runs);
-  multiply<<<plan.tiles, block_size>>>(task, plan.pattern);
   CUDA_CHECK(cudaGetLastError());
+
+  // From sm_90 on, a kernel can start before the one ahead of it has ended.
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{dim3(plan.tiles), dim3(block_size), 0,
+                                  nullptr,          &early,           plan.starts_early ? 1U : 0U};
+  CUDA_CHECK(cudaLaunchKernelEx(&config, multiply, task, plan.pattern));
 }
 
 Solution solution() { return {"spmv", block_size, prepare, launch}; }

@@ -86,3 +86,8 @@ everything: $(IO_PROGRAMS) $(CPU_BENCH) $(GPU_BENCH) $(EXERCISE_BENCH)
 .PHONY: bench-estimates
 bench-estimates: mylab
 	$(Q)bash bench/estimates/score.sh ./mylab build/estimates.csv
+
+# It needs no GPU either: docs/records holds the measured times.
+.PHONY: bench-ladder
+bench-ladder: mylab
+	$(Q)bash bench/ladder/estimate.sh ./mylab docs/records/bench-exercises.txt build/ladder.csv

@@ -89,6 +89,8 @@ Json estimate_json(const KernelEstimate& estimate) {
                        {"local_microseconds", to_json(estimate.local_us)},
                        {"float_flops", estimate.float_flops},
                        {"double_flops", estimate.double_flops},
+                       {"tensor_flops", estimate.tensor_flops},
+                       {"tensor_cycles", estimate.tensor_cycles},
                        {"caches", Json::object(caches)}});
 }
 
@@ -102,6 +104,8 @@ KernelEstimate estimate_from(const Json& json) {
   estimate.local_us = per_limit_from(json["local_microseconds"]);
   estimate.float_flops = json["float_flops"].number();
   estimate.double_flops = json["double_flops"].number();
+  estimate.tensor_flops = json["tensor_flops"].number();
+  estimate.tensor_cycles = json["tensor_cycles"].number();
   for (const auto& [name, count] : emulator::named_cache_counts)
     estimate.caches.*count = json["caches"][name].number();
   return estimate;

@@ -86,6 +86,7 @@ struct Op {
   // The values in the other sources go to other lanes, so a tool cannot follow them.
   std::uint8_t own_lane_sources = 5;
   std::uint8_t tensor_tiles = 0;  // that it multiplies, each of 8 by 4 results, and 16 bytes deep
+  std::uint8_t tensor_flops = 0;  // of each lane
   s64 value = 0;
   Handler inner = nullptr;  // that `run` calls with another rounding
 

@@ -88,7 +88,8 @@ constexpr std::array<std::pair<const char*, double CacheCounts::*>, 7> named_cac
 struct KernelEstimate {
   double microseconds = 0;
   PerLimit alone_us;  // how long each limit would take by itself
-  double float_flops = 0, double_flops = 0;
+  double float_flops = 0, double_flops = 0, tensor_flops = 0;
+  double tensor_cycles = 0;  // of an SM, that those FLOPs take
   CacheCounts caches;
   PerLimit local_us;  // what spills and the threads' own arrays add to alone_us
   // What each line adds to alone_us, by its file and number.
@@ -100,6 +101,8 @@ struct KernelEstimate {
     alone_us += other.alone_us;
     float_flops += other.float_flops;
     double_flops += other.double_flops;
+    tensor_flops += other.tensor_flops;
+    tensor_cycles += other.tensor_cycles;
     for (const auto& [name, count] : named_cache_counts) caches.*count += other.caches.*count;
     local_us += other.local_us;
     for (const auto& [line, own] : other.lines) lines[line] += own;

@@ -61,14 +61,15 @@ std::string line_time_text(const Profile& profile, const LineTime& time) {
 
 // The arithmetic roof is that of fused multiply-adds, which are two FLOPs each.
 RooflinePlace roofline_place(const KernelEstimate& estimate, const Card& card) {
-  const double cycles =
-      estimate.float_flops / card.float_lanes + estimate.double_flops / card.double_lanes;
-  const double arithmetic_us = cycles / 2 / card.multiprocessors / card.clock_ghz / 1e3;
+  const double cycles = estimate.float_flops / 2 / card.float_lanes +
+                        estimate.double_flops / 2 / card.double_lanes + estimate.tensor_cycles;
+  const double flops = estimate.float_flops + estimate.double_flops + estimate.tensor_flops;
+  const double arithmetic_us = cycles / card.multiprocessors / card.clock_ghz / 1e3;
   const double memory_us = estimate.caches.dram_bytes / card.dram_gbs / 1e3;
   // The last writes stay in L2 when the kernel ends, and take no time.
   const double least_us =
       std::max(std::min(memory_us, estimate.alone_us[Limit::dram]), arithmetic_us);
-  return {ratio_of(estimate.float_flops + estimate.double_flops, estimate.caches.dram_bytes),
+  return {ratio_of(flops, estimate.caches.dram_bytes),
           memory_us >= arithmetic_us ? "memory" : "arithmetic",
           ratio_of(least_us, estimate.microseconds)};
 }
@@ -119,7 +120,8 @@ Table work_table(const ProfileReport& report) {
     const KernelEstimate& estimate = kernel.estimate;
     Row& row = table.emplace_back(Row{{"kernel", title_of(kernel)},
                                       {"float FLOPs", unless_zero(estimate.float_flops)},
-                                      {"double FLOPs", unless_zero(estimate.double_flops)}});
+                                      {"double FLOPs", unless_zero(estimate.double_flops)},
+                                      {"tensor FLOPs", unless_zero(estimate.tensor_flops)}});
     const emulator::CacheCounts& caches = estimate.caches;
     const RooflinePlace place = roofline_place(estimate, report.target.card);
     const Row of_caches{{"distinct bytes", unless_zero(caches.distinct_bytes)},

@@ -201,6 +201,7 @@ bool decode_matrix_product(Decoder& decoder) {
       op.value = bit_cast<s64>(product);
       op.own_lane_sources = 3;
       op.tensor_tiles = product.tiles * d.elements_in_register();
+      op.tensor_flops = a.element_bytes() == 1 ? 0 : 2 * tile_width * op.tensor_tiles;
       sums[number] = op.results[0];
     }
   }

@@ -193,8 +193,23 @@ Step step_for_part(const Op& op) {
     step = {{is_texel ? 0.1 : 0.25}, Step::access};
     step.is_read_only = is_texel;
   }
-  if (op.tensor_tiles > 0) step.cost = {tensor_slots * op.tensor_tiles, 0, 0, tensor_cycles};
+  if (op.tensor_tiles > 0) {
+    step.cost = {tensor_slots * op.tensor_tiles, 0, 0, tensor_cycles};
+    step.flops = op.tensor_flops;
+    step.is_tensor = true;
+  }
   return step;
+}
+
+// A copy that a barrier in shared memory waits for is taken to be waited for at once.
+Step::Copy part_in_a_copy(const Op& op) {
+  if (op.is_async) return Step::Copy::arrives;
+  if (!op.starts_instruction) return Step::Copy::none;
+  const auto is = [&](const char* name) { return op.instruction->name.rfind(name, 0) == 0; };
+  if (is("cp.async.commit_group")) return Step::Copy::commits;
+  if (is("cp.async.wait_group")) return Step::Copy::waits;
+  return is("cp.async.wait_all") || is("cp.async.mbarrier") ? Step::Copy::waits_for_all
+                                                            : Step::Copy::none;
 }
 
 // How often such a loop goes round here says nothing of a GPU. So it costs one access for each
@@ -243,6 +258,7 @@ std::vector<Step> steps_of(const Code& code, const Card& card) {
     if (code.ops[bearer].kind != Op::memory && steps[bearer].kind == Step::local_access)
       steps[bearer].kind = Step::plain;
   }
+  for (std::size_t at = 0; at < steps.size(); ++at) steps[at].copy = part_in_a_copy(code.ops[at]);
   discount_waiting(code, steps);
   return steps;
 }

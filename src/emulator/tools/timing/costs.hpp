@@ -27,8 +27,12 @@ struct Step {
     turn,         // a branch, a call or a barrier. The assembler moves no instruction past it
   };
 
+  // Its part in a cp.async. The warp goes on while the copy is under way, until it waits for it.
+  enum class Copy : std::uint8_t { none, arrives, commits, waits, waits_for_all };
+
   Cost cost;
   Kind kind = plain;
+  Copy copy = Copy::none;
   std::uint8_t rounds = 1;        // of a loop, for each time that its branch backwards is taken
   bool is_uniform = false;        // the assembler can tell that all lanes have one address
   bool is_read_only = false;      // a load that may pass a store
@@ -38,6 +42,7 @@ struct Step {
   std::uint8_t merged_bytes = 0;  // of the one load that it and its neighbours may become
   std::uint8_t flops = 0;         // of each lane
   bool is_double = false;
+  bool is_tensor = false;
   float spill_weight = 0;  // its share of the kernel's spills is this over the sum of all
 };
 

@@ -113,6 +113,24 @@ double LaunchModel::cycles_of_unusual(const Step& step, const Op& op, TraceEvent
   return cycles;
 }
 
+// `start` is when the Op's operands are ready.
+void LaunchModel::follow_copies(const Step& step, const Op& op, double start, Spent& spent) {
+  WarpClock& warp = *warp_;
+  auto& done = warp.copies_done;
+  ++spent.times;
+  if (step.copy == Step::Copy::arrives) {
+    done[0] = std::max(done[0], start);
+  } else if (step.copy == Step::Copy::commits) {
+    std::copy_backward(done.begin(), done.end() - 1, done.end());
+  } else {
+    const std::size_t groups = step.copy == Step::Copy::waits ? op.value + 1 : 0;
+    const double arrival = groups < done.size() ? done[groups] : 0;
+    spent.waited_cycles += std::max(arrival - warp.last_start, 0.0);
+    warp.last_start = std::max(warp.last_start, arrival);
+    take_turn(0);
+  }
+}
+
 MYTOY_INLINE void LaunchModel::executes(TraceEvent event) {
   const Op& op = function_->code->ops[event.number];
   const Step& step = function_->steps[event.number];
@@ -124,6 +142,7 @@ MYTOY_INLINE void LaunchModel::executes(TraceEvent event) {
   double start = std::max(warp.last_turn, ready[number_of(op.guard)]);
   for (int i = 0; i < op.source_count; ++i)
     start = std::max(start, ready[number_of(op.sources[i].offset)]);
+  if (step.copy != Step::Copy::none) return follow_copies(step, op, start, spent);
   if (op.kind == Op::memory && !step.is_read_only) {
     double& last_store = warp.last_stores[op.window == 0 ? 0 : op.window == shared_window ? 1 : 2];
     start = std::max(start, last_store);
@@ -343,8 +362,12 @@ void LaunchModel::add_to(KernelEstimate& kernel, const LaunchEstimate& launch) c
       const Step& step = function->steps[i];
       const Spent& spent = function->spent[i];
       if (spent.times == 0) continue;
-      (step.is_double ? kernel.double_flops : kernel.float_flops) +=
-          blocks_for_each_that_ran() * spent.lanes * step.flops;
+      double& flops = step.is_tensor   ? kernel.tensor_flops
+                      : step.is_double ? kernel.double_flops
+                                       : kernel.float_flops;
+      flops += blocks_for_each_that_ran() * spent.lanes * step.flops;
+      if (step.is_tensor && step.flops > 0)
+        kernel.tensor_cycles += blocks_for_each_that_ran() * demand_of(step, spent)[Limit::issue];
       const Line line = line_of(function->code->ops[i].place);
       if (line.file != nullptr)
         kernel.lines[{line.file->name, line.number}] += share_of(demand_of(step, spent));

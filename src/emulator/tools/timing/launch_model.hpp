@@ -41,6 +41,9 @@ class LaunchModel {
     double spills_due = 0;
     int rounds = 0;             // of an unrolled loop
     std::vector<double> ready;  // for each register
+    // When all its copies by cp.async have arrived; then all that are committed; then all but the
+    // last group of those, and so on.
+    std::array<double, 8> copies_done{};
   };
   struct BlockClock {
     double start = 0;
@@ -58,6 +61,7 @@ class LaunchModel {
   void enter(const Code& code);
   void block_enters(u32 slot, bool is_new);
   void executes(TraceEvent event);
+  void follow_copies(const Step& step, const Op& op, double start, Spent& spent);
   void accesses(u32 number);
   void barrier_opens(u32 alive_warps);
   void block_ends();
