@@ -144,7 +144,9 @@ void race_matmul(const DeviceFacts& device) {
   print("\n{}.cu, on squares of floats. Times are in ms.\n", tuned);
   print("{:>6}{:>9}{:>9}{:>10}{:>15}\n", "side", "ours", "cuBLAS", "x cuBLAS", "our TFLOP/s");
   Ratios ratios;
-  for (const int side : {2048, 2049, 2560, 3000, 3072, 4096, 5001, 6144, 7000, 8191, 8192}) {
+  // One more than a multiple of 128 is hardest for our tiles.
+  for (const int side :
+       {2048, 2049, 2177, 2433, 2560, 2817, 3000, 3072, 3457, 4096, 5001, 6144, 7000, 8191, 8192}) {
     auto times = race(matmul_problem(side, side, side), {tuned, "cuBLAS"}, device);
     print("{:6}{:9.3f}{:9.3f}{:10.3f}{:15.1f}\n", side, times[tuned].launch_ms,
           times["cuBLAS"].launch_ms, ratios.add(times[tuned], times["cuBLAS"]),

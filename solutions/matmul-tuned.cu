@@ -6,7 +6,7 @@
 // matmul.cu already makes 64 of them for every 4 loads. This file removes the waits that are left:
 //   - The next tiles are on their way into shared memory while the block works on the present ones.
 //   - A thread loads its next 16 factors into registers while it multiplies the present ones.
-//   - If the last wave of blocks would leave SMs idle, several blocks share each of its tiles.
+//   - If the last wave of blocks would leave SMs idle, its tiles are cut into equal shares.
 
 #include <cuda_pipeline.h>
 
@@ -25,28 +25,26 @@ struct alignas(16) Tiles {
   float b[depth][tile];
 };
 
-// Blocks 0 to whole - 1 take a tile of c each. Each later tile is shared by `parts` blocks, which
-// take some of the rounds each and add their sums to c.
-struct Plan {
-  int across;  // tiles in a row of c
-  int whole;
-  int shared;
-  int parts;
+// The work of one block: some or all of the rounds of one tile of c.
+struct alignas(16) Piece {
+  int top;
+  int left;
+  int first_round;
+  int end_round;
 };
 
 // A thread's share of the copies into shared memory. It copies `width` values of b at once.
 template <int width>
 class Fetcher {
  public:
-  // A row or a column beyond the matrix repeats the last one. Its results are never stored.
+  // A row or a column beyond the matrix starts again from the first. Its results are never stored.
   __device__ Fetcher(const ProductTask<float>& task, int top, int left, int first)
       : task_(task),
         first_(first),
-        b_(task.b + Index{first + b_row_} * task.columns +
-           min(left + b_column_, task.columns - width)) {
+        b_(task.b + Index{first + b_row_} * task.columns + (left + b_column_) % task.columns) {
 #pragma unroll
     for (int i = 0; i < a_passes; ++i) {
-      const Index row = min(top + a_row_ + i * a_rows, task.rows - 1);
+      const Index row = (top + a_row_ + i * a_rows) % task.rows;
       a_[i] = task.a + row * task.inner + first + a_column_;
     }
   }
@@ -132,37 +130,63 @@ __device__ void load(Factors& factors, const Tiles& tiles, int k) {
         reinterpret_cast<const float4&>(tiles.b[k][column_in_tile(j)]);
 }
 
-// Every other row runs backwards. Each product then shares a factor with the one before, which the
-// SM need not read from its registers again.
+// Every other column runs backwards. Each product then shares a factor with the one before, which
+// the SM need not read from its registers again. Small changes here, or in write_results, change
+// how the assembler assigns the registers, and that can cost 5 %: measure after each.
 __device__ void add_products(float (&sum)[each][each], const Factors& factors) {
 #pragma unroll
-  for (int i = 0; i < each; ++i) {
+  for (int j = 0; j < each; ++j) {
 #pragma unroll
     for (int step = 0; step < each; ++step) {
-      const int j = i % 2 == 0 ? step : each - 1 - step;
+      const int i = j % 2 == 0 ? step : each - 1 - step;
       sum[i][j] += factors.a[i] * factors.b[j];
     }
   }
 }
 
+// Half of a warp's results, on their way to c. They pass through shared memory, so that the lanes
+// of a store or of an atomic take neighbouring columns.
+struct Results {
+  float at[16][65];  // The padding spreads the rows over the banks.
+};
+static_assert(block_size / 32 * sizeof(Results) <= 2 * sizeof(Tiles));
+
+__device__ void write_results(const ProductTask<float>& task, const Piece& piece,
+                              const float (&sum)[each][each], Results& results) {
+  const bool is_shared = piece.first_round > 0 || piece.end_round * depth < task.inner;
+#pragma unroll
+  for (int half = 0; half < each; half += 4) {
+#pragma unroll
+    for (int i = half; i < half + 4; ++i) {
+#pragma unroll
+      for (int j = 0; j < each; ++j)
+        results.at[row_in_tile(i) % 16][column_in_tile(j) % 64] = sum[i][j];
+    }
+    __syncwarp();
+    const int top = piece.top + row_in_tile(half) / 16 * 16;
+    const int left = piece.left + column_in_tile(0) / 64 * 64;
+#pragma unroll 8
+    for (int place = static_cast<int>(threadIdx.x % 32); place < 16 * 64; place += 32) {
+      const int i = place / 64;
+      const int j = place % 64;
+      if (top + i >= task.rows || left + j >= task.columns) continue;
+      float* result = task.c + Index{top + i} * task.columns + left + j;
+      if (is_shared) {
+        atomicAdd(result, results.at[i][j]);
+      } else {
+        *result = results.at[i][j];
+      }
+    }
+    __syncwarp();
+  }
+}
+
 template <int width>
 __global__ void __launch_bounds__(block_size, blocks_per_sm)
-    multiply(ProductTask<float> task, Plan plan) {
-  int number = static_cast<int>(blockIdx.x);  // of the tile
-  int round = 0;
-  int end = (task.inner + depth - 1) / depth;
-  const bool is_shared = number >= plan.whole;
-  if (is_shared) {
-    const int part = (number - plan.whole) % plan.parts;
-    number = plan.whole + (number - plan.whole) / plan.parts;
-    round = end * part / plan.parts;
-    end = end * (part + 1) / plan.parts;
-  }
-  const int top = number / plan.across * tile;
-  const int left = number % plan.across * tile;
-
+    multiply(ProductTask<float> task, const Piece* pieces) {
+  const Piece piece = pieces[blockIdx.x];
   __shared__ Tiles tiles[2];
-  Fetcher<width> fetcher(task, top, left, round * depth);
+  Fetcher<width> fetcher(task, piece.top, piece.left, piece.first_round * depth);
   fetcher.fetch(tiles[0]);
   __pipeline_wait_prior(0);
   __syncthreads();
@@ -171,7 +195,7 @@ __global__ void __launch_bounds__(block_size, blocks_per_sm)
   Factors factors[2];
   load(factors[0], tiles[0], 0);
 #pragma unroll 1
-  for (int present = 0; round < end; ++round) {
+  for (int round = piece.first_round, present = 0; round < piece.end_round; ++round) {
     fetcher.fetch(tiles[1 - present]);
 #pragma unroll
     for (int k = 0; k < depth; ++k) {
@@ -185,63 +209,76 @@ __global__ void __launch_bounds__(block_size, blocks_per_sm)
     }
   }
 
-#pragma unroll
-  for (int i = 0; i < each; ++i) {
-#pragma unroll
-    for (int j = 0; j < each; ++j) {
-      const int row = top + row_in_tile(i);
-      const int column = left + column_in_tile(j);
-      if (row >= task.rows || column >= task.columns) continue;
-      float* result = task.c + Index{row} * task.columns + column;
-      if (is_shared) {
-        atomicAdd(result, sum[i][j]);
-      } else {
-        *result = sum[i][j];
-      }
-    }
+  __syncthreads();  // the results take the place of the tiles
+  write_results(task, piece, sum, reinterpret_cast<Results*>(tiles)[threadIdx.x / 32]);
+}
+
+// Several blocks add to the tiles from `first` on, so those must start as zeros.
+__global__ void clear_tiles(ProductTask<float> task, int first, int across) {
+  const unsigned number = first + blockIdx.x;
+  const unsigned column = number % across * tile + threadIdx.x;
+  for (unsigned i = threadIdx.y; i < tile; i += blockDim.y) {
+    const unsigned row = number / across * tile + i;
+    if (row < task.rows && column < task.columns) task.c[row * task.columns + column] = 0;
   }
 }
 
-// A block clears one row of a shared tile.
-__global__ void clear_shared_tiles(ProductTask<float> task, Plan plan) {
-  const unsigned number = plan.whole + blockIdx.x;
-  const unsigned row = number / plan.across * tile + blockIdx.y;
-  const unsigned column = number % plan.across * tile + threadIdx.x;
-  if (row < task.rows && column < task.columns) task.c[row * task.columns + column] = 0;
-}
-
-// With sides of 3,072 there are 576 tiles, and an H100 holds 264 blocks. After two waves, 48 tiles
-// are left. In 5 parts each they make 240 blocks, and the last wave takes a fifth of the time.
-Plan prepare(const ProductTask<float>& task) {
+int blocks_at_once() {
   int device = 0;
   int sms = 0;
   CUDA_CHECK(cudaGetDevice(&device));
   CUDA_CHECK(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, device));
-  const int room = sms * blocks_per_sm;
+  return sms * blocks_per_sm;
+}
+
+struct Plan {
+  int across;  // tiles in a row of c
+  int tiles;
+  int whole;  // tiles that are one piece each. They come first
+  int blocks;
+  DeviceArray<Piece> pieces;
+};
+
+// With sides of 3,072 there are 576 tiles of 192 rounds, and an H100 holds 264 blocks. After two
+// waves, 48 tiles are left. Their 9,216 rounds make 264 shares of 35, so the last wave takes less
+// than a fifth of the time. A share that reaches into the next tile becomes two pieces.
+Plan prepare(const ProductTask<float>& task) {
+  constexpr int cost_of_sharing = 8;  // a piece's start and its atomics take about so many rounds
+  const int room = blocks_at_once();
   const int across = (task.columns + tile - 1) / tile;
   const int tiles = across * ((task.rows + tile - 1) / tile);
-  const int rest = tiles % room;
+  const int rounds = (task.inner + depth - 1) / depth;
+  const int share = std::max((tiles % room * rounds + room - 1) / room, cost_of_sharing);
+  const int whole = share + cost_of_sharing < rounds ? tiles - tiles % room : tiles;
 
-  Plan best{across, tiles, 0, 1};
-  double least = 1;  // the time of the rest, where a whole tile takes 1
-  for (int parts = 2; parts <= 8; ++parts) {
-    const int waves = (rest * parts + room - 1) / room;
-    const double time =
-        waves * (1.0 / parts + 8.0 * depth / task.inner);  // the atomics cost 8 rounds
-    if (time >= least) continue;
-    least = time;
-    best = {across, tiles - rest, rest, parts};
+  std::vector<Piece> pieces;
+  for (int number = 0; number < tiles; ++number) {
+    for (int first = 0; first < rounds; first = pieces.back().end_round) {
+      const int length =
+          number < whole ? rounds : share - ((number - whole) * rounds + first) % share;
+      pieces.push_back({number / across * tile, number % across * tile, first,
+                        std::min(first + length, rounds)});
+    }
   }
-  return best;
+  // Blocks usually start in the order of their numbers, so the short pieces fill the last gaps.
+  std::stable_sort(pieces.begin(), pieces.end(), [](const Piece& a, const Piece& b) {
+    return a.end_round - a.first_round > b.end_round - b.first_round;
+  });
+
+  Plan plan{across, tiles, whole, static_cast<int>(pieces.size()),
+            DeviceArray<Piece>(pieces.size())};
+  CUDA_CHECK(cudaMemcpy(plan.pieces, pieces.data(), pieces.size() * sizeof(Piece),
+                        cudaMemcpyHostToDevice));
+  return plan;
 }
 
 void launch(const ProductTask<float>& task, const Plan& plan) {
-  if (plan.shared > 0) clear_shared_tiles<<<dim3(plan.shared, tile), tile>>>(task, plan);
-  const int blocks = plan.whole + plan.shared * plan.parts;
+  if (plan.whole < plan.tiles)
+    clear_tiles<<<plan.tiles - plan.whole, dim3(tile, 8)>>>(task, plan.whole, plan.across);
   if (task.columns % 4 == 0) {
-    multiply<4><<<blocks, block_size>>>(task, plan);
+    multiply<4><<<plan.blocks, block_size>>>(task, plan.pieces);
   } else {
-    multiply<1><<<blocks, block_size>>>(task, plan);
+    multiply<1><<<plan.blocks, block_size>>>(task, plan.pieces);
   }
   CUDA_CHECK(cudaGetLastError());
 }

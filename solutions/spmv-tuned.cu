@@ -32,8 +32,9 @@ constexpr unsigned all_lanes = 0xffffffff;
 struct alignas(16) Tile {
   int first_nonzero;
   int first_column;
-  int columns;
-  int has_codes;  // whether its rows fit into the windows
+  unsigned first_bound;
+  std::uint16_t columns;
+  std::uint16_t has_codes;  // whether its rows fit into the windows
 };
 
 // A window is a stretch of x. A row's code is its window's number, then its distance into that.
@@ -49,16 +50,11 @@ struct Pattern {
   int* window_start;    // for each window of each tile
   Codes* codes;         // for each thread of each tile
   std::uint8_t* heads;  // likewise: bit i says that a column starts at place 8 * threadIdx.x + i
-  std::int16_t* bounds;
-  int* extra_tiles;  // their number: see cut_into_tiles
+  int* extra_tiles;     // their number: see cut_into_tiles
 
-  // The places where this block's columns start, and where the last one ends. A column that began
+  // The places where each tile's columns start, and where the last one ends. A column that began
   // in an earlier tile starts at -1, and one that goes on in the next ends at tile_size + 1.
-  __device__ std::int16_t* bounds_of(const Tile& tile) const {
-    // Each earlier tile has at most two more bounds than columns of its own.
-    const int earlier_tiles = tile.first_nonzero / tile_size + tile.first_column / most_columns;
-    return bounds + tile.first_column + 2 * Index{earlier_tiles};
-  }
+  std::int16_t* bounds;
 };
 
 __device__ Index thread_number() { return Index{blockIdx.x} * block_size + threadIdx.x; }
@@ -146,11 +142,24 @@ __device__ void write_columns(Value* y, int columns, const std::int16_t* bounds,
   }
 }
 
-// The 1 lets nvcc spend registers on keeping all of a thread's loads in flight.
-__global__ void __launch_bounds__(block_size, 1) multiply(Task<Value> task, Pattern pattern) {
+// From sm_90 on, multiply starts while clear_shared_columns still runs.
+// blocks_on_sm leaves a thread the registers to keep all its loads in flight. For floats 40
+// suffice.
+#if __CUDA_ARCH__ >= 900
+constexpr int blocks_on_sm = sizeof(Value) == 4 ? 12 : 1;
+__device__ void let_next_kernel_start() { cudaTriggerProgrammaticLaunchCompletion(); }
+__device__ void wait_for_kernel_before() { cudaGridDependencySynchronize(); }
+#else
+constexpr int blocks_on_sm = 1;
+__device__ void let_next_kernel_start() {}
+__device__ void wait_for_kernel_before() {}
+#endif
+
+__global__ void __launch_bounds__(block_size, blocks_on_sm)
+    multiply(Task<Value> task, Pattern pattern) {
   const Tile tile = pattern.tiles[blockIdx.x];
   const unsigned heads = pattern.heads[thread_number()];
-  const std::int16_t* bounds = pattern.bounds_of(tile);
+  const std::int16_t* bounds = pattern.bounds + tile.first_bound;
 
   // Every load is on its way before the first is needed.
   Value value[per_thread];
@@ -178,18 +187,14 @@ __global__ void __launch_bounds__(block_size, 1) multiply(Task<Value> task, Patt
   __syncwarp();
   sum_within_warp(sums + padded(threadIdx.x * per_thread), heads);
   __syncthreads();
-#if __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();  // until clear_shared_columns has ended
-#endif
+  wait_for_kernel_before();
   write_columns(task.output + tile.first_column, tile.columns, bounds, sums);
 }
 
 // Tiles add their parts to a column that they share, so it must start at 0. Such a column is the
 // first of one or more runs, and the earliest of those clears it.
 __global__ void clear_shared_columns(Value* y, const Tile* tiles, int runs) {
-#if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();  // multiply may start now
-#endif
+  let_next_kernel_start();
   const Index i = thread_number();
   if (i >= runs) return;
   if (i == 0 || tiles[i].first_column != tiles[i - 1].first_column) y[tiles[i].first_column] = 0;
@@ -226,7 +231,10 @@ __global__ void cut_into_tiles(Task<Value> task, Pattern pattern, int runs) {
   const int extra = cuts > 0 ? runs + atomicAdd(pattern.extra_tiles, cuts) : 0;
   for (int i = 0; i <= cuts; ++i) {
     const int columns = i < cuts ? most_columns - column % most_columns : end - column;
-    pattern.tiles[i == 0 ? run : extra + i - 1] = {first, column, columns, 0};
+    // Each earlier tile has at most two more bounds than columns of its own.
+    const unsigned first_bound = column + 2U * (run + column / most_columns);
+    pattern.tiles[i == 0 ? run : extra + i - 1] = {first, column, first_bound,
+                                                   static_cast<std::uint16_t>(columns), 0};
     column += columns;
   }
 }
@@ -263,7 +271,8 @@ __device__ void mark_columns(const Task<Value>& task, const Pattern& pattern, co
   __syncthreads();
   for (int c = static_cast<int>(threadIdx.x); c <= tile.columns; c += block_size) {
     const int place = task.column_start[tile.first_column + c] - tile.first_nonzero;
-    pattern.bounds_of(tile)[c] = static_cast<std::int16_t>(min(max(place, -1), tile_size + 1));
+    pattern.bounds[tile.first_bound + c] =
+        static_cast<std::int16_t>(min(max(place, -1), tile_size + 1));
     if (place >= 0 && place < tile_size)
       atomicOr(&heads[place / per_thread], 1U << place % per_thread);
   }
@@ -336,7 +345,6 @@ void launch(const Task<Value>& task, const Plan& plan) {
   clear_shared_columns<<<blocks, block_size>>>(task.output, plan.pattern.tiles, plan.runs);
   CUDA_CHECK(cudaGetLastError());
 
-  // From sm_90 on, a kernel can start before the one ahead of it has ended.
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;

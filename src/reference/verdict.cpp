@@ -50,7 +50,8 @@ std::string describe(const Verdict& verdict, const std::string& subject) {
   if (!verdict.fault.empty()) text += '\n' + verdict.fault;
   text += format("\n{:>8} {:>8} {:>24} {:>24}", "row", "column", "expected", "found");
   for (const WrongEntry& entry : verdict.first_wrong) {
-    text += format("\n{:8} {:8} {:24} {:24}", entry.row, entry.column, entry.expected, entry.found);
+    text +=
+        format("\n{:8} {:8} {:>24} {:>24}", entry.row, entry.column, entry.expected, entry.found);
     if (entry.channel > 0) text += format("  in channel {}", entry.channel);
     if (!entry.pattern.empty()) text += "  " + entry.pattern;
   }

@@ -93,7 +93,8 @@ int diff_files(const DiffOptions& options) {
   }
   // Results of floats are stored as doubles, in which neighbouring floats are 2^29 steps apart.
   const auto type_of = [](const Matrix& matrix) {
-    return titled_arithmetic(matrix).value_or(Arithmetic{}).type;
+    return matrix.is_picture() ? Type::int32
+                               : titled_arithmetic(matrix).value_or(Arithmetic{}).type;
   };
   const Type type = type_of(a) == type_of(b) ? type_of(a) : Type::float64;
   const Difference difference = compare_entries(a, b, type, {options.ulps, options.tolerance});
@@ -105,8 +106,7 @@ int diff_files(const DiffOptions& options) {
     print("DIFFERENT: {} of {} entries differ{}\n", with_commas(difference.different),
           with_commas(difference.compared), distance);
     print_entries(difference.first);
-    if (!a.is_picture() && !titled_arithmetic(a).value_or(Arithmetic{}).exercise.empty() &&
-        type != Type::int32)
+    if (!titled_arithmetic(a).value_or(Arithmetic{}).exercise.empty() && type != Type::int32)
       print(
           "Right sums can differ too, by the order of their additions: mylab check allows for "
           "that.\n");
