@@ -36,7 +36,7 @@ def draw(table: str, chart: str) -> None:
     axes.axvline(100, color="black", linewidth=0.7, zorder=0)
     axes.set_yticks(range(len(RUNGS)), list(RUNGS.values()))
     axes.invert_yaxis()
-    axes.margins(x=0.12)
+    axes.margins(x=0.16)
     axes.set(title="2,048 x 2,048 floats on an H100", xlabel="speed, where cuBLAS has 100 %")
     axes.legend(loc="upper right")
     figure.savefig(chart)
