@@ -1,7 +1,7 @@
 // The optional rung of matmul: tensor cores, through wmma. It needs sm_80 or later.
 //
-// It takes each factor for a TF32, which has 11 of a float's 24 bits. So this file is right only for
-// inputs such as dense:columns=256,bits=11, and it is no solution of the exercise.
+// It takes each factor for a TF32, which has 11 of a float's 24 bits. So this file is right only
+// for inputs such as dense:columns=256,bits=11, and it is no solution of the exercise.
 
 #include <cuda_pipeline.h>
 #include <mma.h>

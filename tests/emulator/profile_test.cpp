@@ -169,6 +169,9 @@ TEST_F(Profiles, EstimateTimesAndNameTheirCauses) {
             64 * (1 + 20'000));
   EXPECT_EQ(kernels.at("chain<double, false>")["estimate"]["double_flops"].number(),
             32 * (1 + 100'000));
+  const Json tensor = kernels.at("tensor_product")["estimate"];
+  EXPECT_EQ(tensor["tensor_flops"].number(), 2 * 16 * 8 * 8);
+  EXPECT_GT(tensor["roofline"]["flop_per_byte"].number(), 0);
 
   const Json streamed = kernels.at("dram")["estimate"],
              swept = kernels.at("l2")["estimate"]["caches"];

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "exercises/expressions.hpp"
+#include "exercises/whole_numbers.hpp"
 #include "matrix/read.hpp"
 #include "matrix/recipe.hpp"
 #include "support/programs.hpp"
@@ -11,7 +12,7 @@
 namespace toy::test {
 namespace {
 
-bool passes(const std::vector<Expected>& expected, double found, Type type = Type::float32) {
+bool passes(const Expectation& expected, double found, Type type = Type::float32) {
   return check_results(expected, Array<double>(1, found), type, 0).passed();
 }
 
@@ -30,8 +31,8 @@ TEST(Rules, EachGivesWhatIsWorkedOutOnPaper) {
            {"reduce", {4}}, {"compact", {2, 7}}, {"spmv", {2 * -3 + -5 * 1, 0, 7 * -3}}}) {
     const Rule& rule = rule_named(name);
     std::vector<double> found;
-    for (const Expected& one : rule.expect(own_operands(rule, matrix, Type::float64)))
-      found.push_back(one.value);
+    const Expectation expected = rule.expect(own_operands(rule, matrix, Type::float64));
+    for (Index i = 0; i < expected.size(); ++i) found.push_back(expected[i].value);
     EXPECT_EQ(found, results) << name;
   }
 }
@@ -81,7 +82,7 @@ TEST(Sums, PassInTheWorstOrdersButNotBeyondTheirBound) {
   const Matrix matrix = generate(parse_recipe("uniform:nonzeros=3000"));
   const Rule& rule = rule_named("reduce");
   Operands operands = own_operands(rule, matrix, Type::float32);
-  const std::vector<Expected> expected = rule.expect(operands);
+  const Expectation expected = rule.expect(operands);
   Array<double>& values = operands.values;
   std::sort(values.begin(), values.end());
   EXPECT_TRUE(passes(expected, float_sum(values.begin(), values.end())));
@@ -95,7 +96,8 @@ TEST(Sums, SayWhenTheirBoundCanHideAnEntry) {
   const auto proves_little = [&](std::initializer_list<double> terms) {
     Sum sum({matrix, Type::float32, {}, {}, false});
     for (const double term : terms) sum.add(term);
-    return check_results({sum.expected()}, Array<double>(1, 0.0), Type::float32, 0).proves_little;
+    return check_results(std::vector{sum.expected()}, Array<double>(1, 0.0), Type::float32, 0)
+        .proves_little;
   };
   EXPECT_FALSE(proves_little({1, -1, 0}));
   EXPECT_TRUE(proves_little({1, 1e-9, -1, 0}));
@@ -112,7 +114,7 @@ TEST(WholeNumbers, SumExactlyInFloatAndHaveNoEntryThatCanBeLost) {
     for (const int seed : {1, 2}) {
       numbers.replace(operands, seed);
       const Array<double>& values = operands.values;
-      const std::vector<Expected> expected = rule.expect(operands);
+      const Expectation expected = rule.expect(operands);
       EXPECT_TRUE(passes(expected, float_sum(values.begin(), values.end()))) << recipe;
       EXPECT_FALSE(passes(expected, float_sum(values.begin() + 1, values.end()))) << recipe;
       EXPECT_EQ(std::count(values.begin(), values.end(), 0), 0);

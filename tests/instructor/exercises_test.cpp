@@ -67,6 +67,7 @@ TEST_P(Exercises, SolutionThatIsTunedIsRightInEveryKindOfTile) {
   std::vector<std::string> inputs{
       "uniform:columns=8,nonzeros=4096",                   // columns end where tiles do
       "uniform:columns=9000,empty=8990,nonzeros=2048",     // more columns than a tile takes
+      "ragged:columns=25000,nonzeros=3000,reach=9",        // so it is for every run
       "ragged:columns=5000,nonzeros=3000,reach=9",         // most threads have several columns
       "uniform:columns=3,rows=65000,nonzeros=3001",        // the rows just fit into the windows
       "uniform:columns=300,rows=900k,nonzeros=3001",       // they do not
@@ -74,6 +75,15 @@ TEST_P(Exercises, SolutionThatIsTunedIsRightInEveryKindOfTile) {
   };
   inputs.insert(inputs.end(), awkward.begin(), awkward.end());
   expect_right(tuned_products, inputs);
+}
+
+const Versions tuned_compactions{file_in("float", "solutions/compact-tuned"),
+                                 file_in("double", "solutions/compact-tuned")};
+TEST_P(Exercises, SolutionInOnePassIsRightAcrossItsTiles) {
+  // Two whole tiles of floats; and more tiles than a warp looks at in one go.
+  std::vector<std::string> inputs{"uniform:nonzeros=22528", "uniform:nonzeros=400001"};
+  inputs.insert(inputs.end(), awkward.begin(), awkward.end());
+  expect_right(tuned_compactions, inputs);
 }
 
 const Edits backwards{{"int k = task.column_start[column]; k < end; ++k",

@@ -60,7 +60,7 @@ class Levels : public Grading {
 
 TEST(GradersStarter, IsTheOneThatIsHandedOut) {
   EXPECT_EQ(read_text("mytoy.cu"), read_text("grading/starter.cu"));
-  for (const std::string name : {"reduce", "compact", "spmv"})
+  for (const std::string name : {"reduce", "compact", "spmv", "blur", "matmul"})
     EXPECT_EQ(read_text("exercises/" + name + ".cu"), read_text("grading/starter-" + name + ".cu"));
 }
 
@@ -340,6 +340,38 @@ const Designs for_compact{
     {"zeros kept", exercise(in_one_block, {{"value > 0", "first + t < count && value >= 0"}}), 25,
      25, "Try: make compact MU1=double && ./compact 0 case-1.rua"}};
 TEST_F(Levels, CompactWantsManyBlocksAndTheOrderKept) { expect_scores("compact", for_compact); }
+
+Bundle for_dense_levels;
+Version in_floats_for(const std::string& path, const Edits& edits = {}) {
+  return for_dense_levels.add(path, edits, {{"MU1", "float"}});
+}
+const Designs for_blur{
+    {"solution", in_floats_for("solutions/blur.cu"), 100, 100},
+    {"starter", in_floats_for("exercises/blur.cu"), 10, 10, "(untouched)"},
+    {"no tile", in_floats_for("solutions/steps/blur-grid.cu"), 70, 70, "MISSED values loaded"},
+    {"rounded down", in_floats_for("solutions/blur.cu", {{"task.width + tile - 1", "task.width"}}),
+     25, 25, "Try: make blur MU1=float && ./blur 0 case-1.png out.png"}};
+TEST_F(Levels, BlurWantsATile) { expect_scores("blur", for_blur); }
+
+const Designs for_matmul{
+    {"starter", in_floats_for("exercises/matmul.cu"), 10, 10, "(untouched)"},
+    {"coalesced", in_floats_for("solutions/steps/matmul-coalesced.cu"), 60, 60,
+     "MISSED values loaded"},
+    {"tiles", in_floats_for("solutions/steps/matmul-tiles.cu"), 85, 95,
+     "several values in its registers"},
+    {"registers", in_floats_for("solutions/steps/matmul-registers.cu"), 96, 100},
+    {"solution", in_floats_for("solutions/matmul.cu"), 100, 100},
+    {"tensor cores", in_floats_for("solutions/steps/matmul-tensor.cu"), 25, 25,
+     "FAILED      many tiles"}};
+TEST_F(Levels, MatmulEstimatesEachRungAsFasterThanTheOneBefore) {
+  expect_scores("matmul", for_matmul);
+  double before_us = HUGE_VAL;
+  for (const Design& design : for_matmul) {
+    const Json run = Json::read(file_of(design.name, "grade.json"))["runs"].items().back();
+    const double us = run["estimate"]["microseconds"].number();
+    EXPECT_LT(us, std::exchange(before_us, us)) << design.name;
+  }
+}
 
 }  // namespace
 }  // namespace toy::test

@@ -128,7 +128,9 @@ TEST(Goals, EachHandoutPrintsExactlyThoseThatAreGraded) {
                                        {"advanced", "4-advanced"},
                                        {"reduce", "10-reduce"},
                                        {"compact", "11-compact"},
-                                       {"spmv", "12-spmv"}}) {
+                                       {"spmv", "12-spmv"},
+                                       {"blur", "15-blur"},
+                                       {"matmul", "16-matmul"}}) {
     const Rubric rubric = load_rubric("grading/rubric.json", level);
     std::string table =
         "| Goal, on `" + rubric.counted.recipe + "` | Target | Worth |\n|---|---|---|\n";

@@ -1,5 +1,6 @@
 // What the estimates must get right. The margins are wide: bench/estimates has the exact errors.
 #include <cooperative_groups.h>
+#include <cuda_pipeline.h>
 
 #include <chrono>
 #include <functional>
@@ -91,6 +92,26 @@ RIGHT(a_loop_that_moves_on_is_no_wait) {
   OK(cudaMemset(table, 1, 100 * sizeof(int)));
   OK(cudaMemset(table + 100, 0, sizeof(int)));
   EXPECT(time_us([&] { probe<<<1, 1>>>(table); }) > 100 * 0.14);
+}
+
+// Each round fetches one value by cp.async. It waits for all but the last `ahead` of its copies.
+template <int ahead>
+__global__ void fetch_ahead(float* values) {
+  __shared__ float arrived[64][32];
+  for (int round = 0; round < 64; ++round) {
+    __pipeline_memcpy_async(&arrived[round][threadIdx.x], values + 1024L * round + threadIdx.x, 4);
+    __pipeline_commit();
+    __pipeline_wait_prior(ahead);
+  }
+  __pipeline_wait_prior(0);
+  values[threadIdx.x] = arrived[63][threadIdx.x];
+}
+
+RIGHT(a_warp_goes_on_until_it_waits_for_its_copies) {
+  float* values = zeros<float>(count);
+  const double waiting_us = time_us([&] { fetch_ahead<0><<<1, 32>>>(values); });
+  EXPECT(waiting_us > 64 * 0.3);
+  EXPECT(waiting_us > 2 * time_us([&] { fetch_ahead<3><<<1, 32>>>(values); }));
 }
 
 RIGHT(streams_overlap_and_graphs_save_launches) {
@@ -217,6 +238,17 @@ __global__ void few_blocks(float* values, int size) {
   for (int i = own_index(); i < size; i += 64) values[i] += 1;
 }
 
+// It multiplies 16 x 8 zeros by 8 x 8 zeros.
+__global__ void tensor_product(float* out) {
+  float sums[4] = {};
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%4,%4,%4}, {%4,%4}, "
+      "{%0,%1,%2,%3};"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(0));
+  out[own_index()] = sums[0];
+}
+
 RIGHT(findings) {
   float* values = zeros<float>(count);
   spills<8><<<32, 256>>>(values, 8);
@@ -225,4 +257,5 @@ RIGHT(findings) {
   idle_warps<<<16 * 4, 64>>>(values, 4 * 64);
   few_blocks<<<1, 64>>>(values, 1 << 17);
   chain<float, false><<<1, 64>>>(values, 1, 20'000);
+  tensor_product<<<1, 32>>>(values);
 }
