@@ -30,11 +30,20 @@ __device__ Four four_at(const Value* matrix, int rows, int columns, unsigned row
   return four;
 }
 
-// Thread (x, y) takes four neighbouring rows in each half of the tile, and likewise its columns.
-__device__ unsigned place_of(int i, unsigned thread) {
-  return i / 4 * (tile / 2) + 4 * thread + i % 4;
+__device__ void store_four(Value* matrix, int rows, int columns, unsigned row, unsigned column,
+                           const Four& four) {
+  if (row >= rows || column >= columns) return;
+  Value* first = &matrix[row * columns + column];
+  if (columns % 4 == 0) {
+    *reinterpret_cast<Four*>(first) = four;
+    return;
+  }
+  for (int i = 0; i < 4; ++i) {
+    if (column + i < columns) first[i] = four.of[i];
+  }
 }
 
+// Thread (x, y) takes four neighbouring rows in each half of the tile, and likewise its columns.
 __global__ void __launch_bounds__(side* side, 2) multiply(ProductTask<Value> task) {
   // The tile of a is transposed, so that a thread's rows are neighbours too.
   __shared__ Four a[depth][tile / 4 + 1];
@@ -46,13 +55,17 @@ __global__ void __launch_bounds__(side* side, 2) multiply(ProductTask<Value> tas
 
   Value sum[each][each] = {};
   for (int first = 0; first < task.inner; first += depth) {
+    // All four loads start before the first of them is stored, so the thread waits only once.
+    Four from_a[2];
+    Four from_b[2];
     for (int half = 0; half < 2; ++half) {
-      const unsigned row = half * (tile / 2) + 4 * y + x / 4;
-      const unsigned k = x % 4 * 4;
-      const Four from_a = four_at(task.a, task.rows, task.inner, top + row, first + k);
-      b[y][half * side + x] =
-          four_at(task.b, task.inner, task.columns, first + y, left + 4 * (half * side + x));
-      for (int i = 0; i < 4; ++i) a[k + i][row / 4].of[row % 4] = from_a.of[i];
+      from_a[half] = four_at(task.a, task.rows, task.inner, top + 64 * half + 4 * y + x / 4,
+                             first + x % 4 * 4);
+      from_b[half] = four_at(task.b, task.inner, task.columns, first + y, left + 64 * half + 4 * x);
+    }
+    for (int half = 0; half < 2; ++half) {
+      for (int i = 0; i < 4; ++i) a[x % 4 * 4 + i][side * half + y].of[x / 4] = from_a[half].of[i];
+      b[y][side * half + x] = from_b[half];
     }
     __syncthreads();  // both tiles are full
 #pragma unroll
@@ -67,10 +80,10 @@ __global__ void __launch_bounds__(side* side, 2) multiply(ProductTask<Value> tas
   }
 
   for (int i = 0; i < each; ++i) {
-    for (int j = 0; j < each; ++j) {
-      const unsigned row = top + place_of(i, y);
-      const unsigned column = left + place_of(j, x);
-      if (row < task.rows && column < task.columns) task.c[row * task.columns + column] = sum[i][j];
+    for (int j = 0; j < each; j += 4) {
+      store_four(task.c, task.rows, task.columns, top + i / 4 * 64 + 4 * y + i % 4,
+                 left + j / 4 * 64 + 4 * x,
+                 {sum[i][j], sum[i][j + 1], sum[i][j + 2], sum[i][j + 3]});
     }
   }
 }

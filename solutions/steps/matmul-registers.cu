@@ -22,7 +22,7 @@ __device__ Value value_at(const Value* matrix, int rows, int columns, unsigned r
 
 // Thread (x, y) takes the tile's rows y, y + 16, y + 32 and so on, and likewise its columns.
 __global__ void __launch_bounds__(side* side, 2) multiply(ProductTask<Value> task) {
-  __shared__ Value a[tile][depth + 1];  // The padding puts two rows into different banks.
+  __shared__ Value a[tile][depth];
   __shared__ Value b[depth][tile];
   const unsigned x = threadIdx.x;
   const unsigned y = threadIdx.y;

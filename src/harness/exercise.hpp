@@ -45,7 +45,7 @@ class Exercise {
 
   // Writes the results that were found wrong, or else the first ones.
   virtual void write(OutputFile& file) const = 0;
-  // After check() has failed. It may write a picture of where, beside `output`, and returns its
+  // If check() found wrong pixels, this writes a picture of them beside `output`, and returns its
   // name.
   virtual std::string mark_wrong_pixels(const std::string& /*output*/) const { return ""; }
   // About what write() wrote, read back. Only after check() has passed.

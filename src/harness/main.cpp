@@ -72,8 +72,8 @@ void write_and_check(OutputFile& file, const Exercise& exercise, RunResult& resu
   if (file.is_regular() && result.verdict && result.verdict->passed())
     result.once.check_ms += time_ms([&] { result.verdict = exercise.check_file(file.name()); });
   result.subject = file.is_regular() ? "in " + file.name() : "in memory";
+  if (file.is_regular()) result.wrong_pixels = exercise.mark_wrong_pixels(file.name());
   if (result.failed()) {
-    if (file.is_regular()) result.wrong_pixels = exercise.mark_wrong_pixels(file.name());
     result.kernels.samples_ms.clear();
     result.complete.samples_ms.clear();
   }
@@ -89,8 +89,11 @@ int run(const Options& options, RunResult result) {
   emulator::set_profiled(false);  // until the step that is asked for
 #endif
 
+  const ExerciseKind kind = exercise_kind();
   Matrix matrix;
-  result.once.read_ms = time_ms([&] { matrix = load_matrix(options.input); });
+  result.once.read_ms = time_ms([&] {
+    matrix = kind.program.takes_picture ? load_picture(options.input) : load_matrix(options.input);
+  });
   result.matrix = facts_of(matrix, options.input);
   result.once.context_ms = time_ms([&] { result.device = open_device(options.device); });
 
@@ -99,7 +102,7 @@ int run(const Options& options, RunResult result) {
   const double share = share_of_blocks_to_run(options, matrix.nonzeros(), outputs.matrix);
   Options current = options;
   if (share < 1) current.operations = few_operations;
-  const std::unique_ptr<Exercise> exercise = exercise_kind().make(matrix, current);
+  const std::unique_ptr<Exercise> exercise = kind.make(matrix, current);
   exercise->fill(Step::kernels, std::nullopt);
   finish_checked("while making the buffers");
   result.once.buffers_ms = allocating.elapsed_ms();

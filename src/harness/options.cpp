@@ -16,7 +16,9 @@ std::optional<Options> parse_options(const Program& program, int argc, char** ar
                       "How often to apply the operation: 0 to 1000000")
         .required();
   }
-  line.text("INPUT", options.input, "A matrix or PNG file, or a recipe such as skewed:nonzeros=1M")
+  line.text("INPUT", options.input,
+            program.takes_picture ? "A PNG file, or a recipe such as picture:width=320,height=240"
+                                  : "A matrix file, or a recipe such as skewed:nonzeros=1M")
       .required();
   line.text("OUTPUT", options.output, "Where to write the result; /dev/null for nowhere")
       .required();

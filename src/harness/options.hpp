@@ -13,6 +13,7 @@ struct Program {
   const char* purpose;
   bool takes_operations;                   // as its second argument
   const char* example = sample_arguments;  // an INPUT and an OUTPUT
+  bool takes_picture = false;
 };
 
 struct Options {

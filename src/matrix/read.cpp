@@ -35,7 +35,7 @@ void refuse_unless_text(const Lines& lines) {
   if (start.find('\0', start.find('\n') + 1) != start.npos) {
     lines.refuse(
         "this is not plain text. Unpack a zip, bzip2 or xz file first, save text as "
-        "UTF-8, save a picture as PNG, and export a .mat or .npz file as Matrix Market");
+        "UTF-8, and export a .mat or .npz file as Matrix Market");
   }
 }
 
@@ -58,7 +58,9 @@ Matrix parse_matrix(TextSource source) {
   }
 }
 
-Matrix read_matrix(const std::string& path) {
+namespace {
+
+Matrix read_file(const std::string& path, bool must_be_picture) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!file) throw InputError("cannot read " + path + ": " + std::strerror(errno));
   std::error_code no_size;
@@ -83,6 +85,11 @@ Matrix read_matrix(const std::string& path) {
     while (const std::size_t got = read(part.data(), part.size())) bytes.append(part.data(), got);
     return parse_png(bytes, path);
   }
+  if (must_be_picture) {
+    char first = 0;
+    read(&first, 1);  // which names the cause, if the file cannot be read
+    throw InputError(path + " is no PNG file. Open the picture in a viewer, and save it as PNG");
+  }
   TextSource source{path, read};
   source.memory_bytes = host_memory_bytes();
   const bool compressed = gzdirect(file.get()) == 0;
@@ -93,6 +100,14 @@ Matrix read_matrix(const std::string& path) {
   for (std::vector<char> rest(1 << 16); compressed && read(rest.data(), rest.size()) > 0;) {
   }
   return matrix;
+}
+
+}  // namespace
+
+Matrix read_matrix(const std::string& path) { return read_file(path, false); }
+
+Matrix load_picture(const std::string& input) {
+  return is_recipe(input) ? load_matrix(input) : read_file(input, true);
 }
 
 Matrix load_recipe(const Recipe& recipe) {

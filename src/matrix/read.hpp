@@ -21,4 +21,7 @@ Matrix load_recipe(const Recipe& recipe);
 // What users give as INPUT: a file or a recipe. Warns when duplicates were summed.
 Matrix load_matrix(const std::string& input);
 
+// The same, but a file must be a PNG file.
+Matrix load_picture(const std::string& input);
+
 }  // namespace toy

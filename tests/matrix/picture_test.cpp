@@ -10,13 +10,14 @@
 namespace toy::test {
 namespace {
 
-// A picture of 2 x 2 pixels, in one of the ways in which a PNG file can store it.
+// A picture of side x side pixels, in one of the ways in which a PNG file can store it.
 struct StoredPng {
   int colour_type;
   int depth;
-  std::vector<png_byte> bytes;  // of both rows
+  std::vector<png_byte> bytes;  // row after row
   std::vector<double> values;   // that it should give: channel after channel, row after row
   std::vector<png_byte> alphas_of_palette = {};
+  int side = 2;
 
   std::string file(int interlace) {
     std::string text;
@@ -26,12 +27,13 @@ struct StoredPng {
       static_cast<std::string*>(png_get_io_ptr(from))->append(data, data + size);
     };
     png_set_write_fn(png, &text, append, [](png_structp) {});
-    png_set_IHDR(png, info, 2, 2, depth, colour_type, interlace, 0, 0);
+    png_set_IHDR(png, info, side, side, depth, colour_type, interlace, 0, 0);
     const png_color palette[] = {{10, 20, 30}, {40, 50, 60}};
     if (colour_type == PNG_COLOR_TYPE_PALETTE) png_set_PLTE(png, info, palette, 2);
     if (!alphas_of_palette.empty()) png_set_tRNS(png, info, alphas_of_palette.data(), 2, nullptr);
-    png_bytep rows[] = {bytes.data(), bytes.data() + bytes.size() / 2};
-    png_set_rows(png, info, rows);
+    std::vector<png_bytep> rows(side);
+    for (int y = 0; y < side; ++y) rows[y] = &bytes[y * bytes.size() / side];
+    png_set_rows(png, info, rows.data());
     png_write_png(png, info, PNG_TRANSFORM_IDENTITY, nullptr);
     png_destroy_write_struct(&png, &info);
     return text;
@@ -48,7 +50,14 @@ TEST(Pictures, EveryKindOfPngFileGivesItsPixels) {
   const std::vector<double> by_palette{10, 40, 40, 40, 20, 50, 50, 50, 30, 60, 60, 60};
   std::vector<double> with_alpha = by_palette;
   with_alpha.insert(with_alpha.end(), {0, 128, 128, 128});
+  // Only a picture of 8 x 8 pixels or more has all seven passes of interlacing.
+  StoredPng with_all_passes{PNG_COLOR_TYPE_GRAY, 16, {}, {}, {}, 11};
+  for (png_byte value = 0; value < 11 * 11; ++value) {
+    with_all_passes.bytes.insert(with_all_passes.bytes.end(), 2, value);
+    with_all_passes.values.push_back(value);
+  }
   for (StoredPng stored : std::vector<StoredPng>{
+           with_all_passes,
            {PNG_COLOR_TYPE_GRAY, 8, {1, 2, 3, 255}, {1, 2, 3, 255}},
            {PNG_COLOR_TYPE_GRAY, 1, {0x80, 0x40}, {255, 0, 0, 255}},
            {PNG_COLOR_TYPE_GRAY, 16, {1, 1, 64, 64, 128, 128, 255, 255}, {1, 64, 128, 255}},
@@ -67,7 +76,7 @@ TEST(Pictures, EveryKindOfPngFileGivesItsPixels) {
       SCOPED_TRACE(testing::Message()
                    << stored.colour_type << ' ' << stored.depth << ' ' << interlace);
       const Matrix picture = read_matrix(save(scratch / "in", stored.file(interlace)));
-      EXPECT_EQ(picture.channels, stored.values.size() / 4);
+      EXPECT_EQ(picture.channels, stored.values.size() / stored.side / stored.side);
       EXPECT_EQ(rows_of(picture), stored.values);
     }
   }
@@ -91,13 +100,13 @@ TEST(Pictures, AFileThatIsNoWholePngIsRefusedWithItsCause) {
   const ScratchFolder scratch;
   const std::string whole = StoredPng{PNG_COLOR_TYPE_GRAY, 8, {1, 2, 3, 4}, {}}.file(0);
   const auto error_for = [&](const std::string& bytes) {
-    return error_of([&] { read_matrix(save(scratch / "in.png", bytes)); });
+    return error_of([&] { load_picture(save(scratch / "in.png", bytes)); });
   };
   std::string damaged = whole;
   damaged[damaged.find("IDAT") + 8] ^= 1;
   for (const std::string& bytes : {whole.substr(0, 5), whole.substr(0, 45), damaged})
     EXPECT_TRUE(contains(error_for(bytes), "damaged or cut short"));
-  EXPECT_TRUE(contains(error_for({"\xFF\xD8\xFF\xE0\0\x10JFIF\0", 11}), "save a picture as PNG"));
+  EXPECT_TRUE(contains(error_for({"\xFF\xD8\xFF\xE0\0\x10JFIF\0", 11}), "is no PNG file"));
 }
 
 // Rubrics and handouts name these recipes, so what they give must never change.

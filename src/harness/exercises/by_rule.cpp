@@ -1,4 +1,5 @@
 // Runs any exercise that has a rule in exercises/rules: the student's file says which.
+#include <cstdio>
 #include <utility>
 
 #include "common/error.hpp"
@@ -31,7 +32,7 @@ class ByRule : public Exercise {
   ByRule(const Matrix& matrix, const Options& options) : matrix_(matrix), options_(options) {
     for (const std::string& loss : conversion_warnings(matrix, type_)) warn(loss);
     if (own_.channels() > 0) {
-      require_different(name_for_wrong_pixels(options.output), "the picture of wrong pixels",
+      require_different(name_for_wrong_pixels(options.output), "OUTPUT (with -wrong added)",
                         options.input, "INPUT");
     }
     upload(column_start_, host_column_start_);
@@ -108,7 +109,11 @@ class ByRule : public Exercise {
   void write(OutputFile& file) const override { write_results(file, rule_, type_, own_, first_); }
 
   std::string mark_wrong_pixels(const std::string& output) const override {
-    if (own_.channels() == 0 || wrong_values_ == 0) return "";
+    if (own_.channels() == 0) return "";
+    if (wrong_values_ == 0) {
+      std::remove(name_for_wrong_pixels(output).c_str());  // an earlier run's would mislead
+      return "";
+    }
     OutputFile file(name_for_wrong_pixels(output));
     write_png(file, wrong_pixels(rule_.expect(operands_), first_, filler_as(type_)));
     return file.name();
@@ -169,10 +174,11 @@ class ByRule : public Exercise {
 
 ExerciseKind exercise_kind() {
   const Rule& rule = rule_named(solution().exercise);
-  return {{rule.name, rule.purpose, false, names_for(rule).example},
-          [](const Matrix& matrix, const Options& options) -> std::unique_ptr<Exercise> {
-            return std::make_unique<ByRule>(matrix, options);
-          }};
+  return {
+      {rule.name, rule.purpose, false, names_for(rule).example, rule.input == Rule::Input::picture},
+      [](const Matrix& matrix, const Options& options) -> std::unique_ptr<Exercise> {
+        return std::make_unique<ByRule>(matrix, options);
+      }};
 }
 
 }  // namespace toy::harness
