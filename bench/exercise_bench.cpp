@@ -105,16 +105,20 @@ void race_compact(const DeviceFacts& device, Index most_bytes) {
   ratios.print_against("CUB");
 }
 
-// Each file beside a peer.
-void race_ladder(const Problem& problem, std::vector<std::string> files, const char* peer,
+// Each file beside a peer. A library's call is slower after the host has waited for a slow file. So
+// each file has a race of its own, and the peer's best time counts.
+void race_ladder(const Problem& problem, const std::vector<std::string>& files, const char* peer,
                  const DeviceFacts& device) {
-  print("{:<36}{:>9}{:>10}\n", "", "ms", format("x {}", peer));
-  files.emplace_back(peer);
-  auto times = race(problem, files, device);
+  std::vector<std::pair<std::string, double>> rows;
+  double peer_ms = NAN;
   for (const std::string& file : files) {
-    print("{:<36}{:9.3f}{:10.3f}\n", file, times[file].launch_ms,
-          times[peer].launch_ms / times[file].launch_ms);
+    auto times = race(problem, {file, peer}, device);
+    rows.emplace_back(file, times[file].launch_ms);
+    peer_ms = std::fmin(peer_ms, times[peer].launch_ms);
   }
+  rows.emplace_back(peer, peer_ms);
+  print("{:<36}{:>9}{:>10}\n", "", "ms", format("x {}", peer));
+  for (const auto& [name, ms] : rows) print("{:<36}{:9.3f}{:10.3f}\n", name, ms, peer_ms / ms);
 }
 
 void race_blur(const DeviceFacts& device) {
