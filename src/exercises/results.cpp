@@ -44,6 +44,12 @@ bool is_reordered(const Expectation& expected, Array<double> found) {
   return wanted == found;
 }
 
+// Whether these are the results of a picture, and some of them are not near an edge.
+bool has_an_inside(const Expectation& results) {
+  return results.channels() > 0 &&
+         std::min(results.columns(), results.rows() / results.channels()) >= filter_side;
+}
+
 // Whether the filter reaches beyond the picture at this result.
 bool is_near_an_edge(const Expectation& picture, Index i) {
   const Index height = picture.rows() / picture.channels();
@@ -81,7 +87,7 @@ Verdict check_results(const Expectation& expected, const Array<double>& found, T
                            with_commas(expected.size()));
 
   Pattern first;
-  bool is_only_edges = expected.channels() > 0;
+  bool is_only_edges = has_an_inside(expected);
   for (Index i = 0; i < verdict.checked; ++i) {
     const Expected one = expected[i];
     if (one.slack > 0) verdict.allows_rounding = true;

@@ -119,6 +119,8 @@ TEST_P(DenseExercises, AWrongBlurIsMarkedInAPicture) {
   expect_failure(one_column_short, "picture:width=9,height=7", "rubbish");
   EXPECT_EQ(marks_in_row(0), "........b");
   expect_failure(rounded_early, "picture:width=9,height=7", "FAIL");
+  expect_failure(rounded_early, pictures[1],
+                 "are wrong\n");               // though all its pixels are at an edge
   expect_pass({blur_starter}, {pictures[0]});  // which removes the picture of wrong pixels
 }
 
