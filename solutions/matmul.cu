@@ -13,6 +13,7 @@ constexpr int tile = 128;          // a block computes tile x tile values of c
 constexpr int depth = 16;          // a round takes so many columns of a, and rows of b
 constexpr int each = 8;            // a thread computes each x each values of c
 constexpr int side = tile / each;  // a block has side x side threads
+constexpr int block_size = side * side;
 
 // For floats this is CUDA's float4. Its alignment lets one instruction move all four.
 struct alignas(4 * sizeof(Value)) Four {
@@ -44,7 +45,8 @@ __device__ void store_four(Value* matrix, int rows, int columns, unsigned row, u
 }
 
 // Thread (x, y) takes four neighbouring rows in each half of the tile, and likewise its columns.
-__global__ void __launch_bounds__(side* side, 2) multiply(ProductTask<Value> task) {
+// The bounds keep a thread within 128 registers, so that an SM holds two blocks.
+__global__ void __launch_bounds__(block_size, 2) multiply(ProductTask<Value> task) {
   // The tile of a is transposed, so that a thread's rows are neighbours too.
   __shared__ Four a[depth][tile / 4 + 1];
   __shared__ Four b[depth][tile / 4];
@@ -94,4 +96,4 @@ void launch(const ProductTask<Value>& task) {
   CUDA_CHECK(cudaGetLastError());
 }
 
-Solution solution() { return {"matmul", side * side, launch}; }
+Solution solution() { return {"matmul", block_size, launch}; }
