@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <fstream>
 #include <thread>
+#include "common/error.hpp"
+#include "common/format.hpp"
+#include "common/text.hpp"
 
 namespace toy {
 namespace {
@@ -67,6 +70,12 @@ int usable_cores() {
 
 double host_memory_bytes() {
   return std::min(1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), own_limits().memory_bytes);
+}
+
+void require_host_memory(double bytes, const std::string& what) {
+  if (bytes <= host_memory_bytes()) return;
+  throw InputError(format("{} needs {} of host memory, and there are {}", what, format_bytes(bytes),
+                          format_bytes(host_memory_bytes())));
 }
 
 int usable_jobs() {

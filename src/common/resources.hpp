@@ -9,6 +9,8 @@ namespace toy {
 
 int usable_cores();
 double host_memory_bytes();
+// Throws InputError, which says that `what` needs so many bytes, if there are fewer.
+void require_host_memory(double bytes, const std::string& what);
 
 // How many compilers, or small runs of mytoy, fit side by side.
 int usable_jobs();

@@ -22,7 +22,7 @@ struct Expected {
 class Expectation {
  public:
   Expectation() = default;
-  // NOLINTNEXTLINE(google-explicit-constructor): a rule may return a vector, which is one column
+  // It is not explicit, so that a rule may return a vector, which is one column.
   Expectation(std::vector<Expected> each, Index columns = 1)
       : each_(std::move(each)), columns_(columns) {}
   // The results of a picture are exact. They are many, so only their values are kept.
@@ -30,9 +30,10 @@ class Expectation {
       : pixels_(std::move(pixels)), columns_(width), channels_(channels) {}
 
   Index size() const { return static_cast<Index>(each_.size() + pixels_.size()); }
-  Index rows() const { return columns_ == 0 ? 0 : size() / columns_; }
+  Index rows() const { return size() / columns_; }
   Index columns() const { return columns_; }
-  Index channels() const { return channels_; }  // 0 unless the results are a picture
+  Index channels() const { return channels_; }         // 0 unless the results are a picture
+  Index height() const { return rows() / channels_; }  // of a picture, in pixels
   Expected operator[](Index i) const { return channels_ > 0 ? Expected{pixels_[i]} : each_[i]; }
 
  private:

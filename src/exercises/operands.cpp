@@ -17,12 +17,6 @@ namespace {
 
 constexpr Index most_in_32_bits = std::numeric_limits<int>::max();
 
-void require_memory(double bytes, const std::string& what) {
-  if (bytes <= host_memory_bytes()) return;
-  throw InputError(format("{} needs {} of host memory, and there are {}", what, format_bytes(bytes),
-                          format_bytes(host_memory_bytes())));
-}
-
 Operands sparse_operands(const Rule& rule, const Matrix& matrix, Type type) {
   if (std::max({matrix.rows(), matrix.columns(), matrix.nonzeros()}) > most_in_32_bits) {
     throw InputError(
@@ -31,7 +25,7 @@ Operands sparse_operands(const Rule& rule, const Matrix& matrix, Type type) {
   }
   const Index rows = rule.uses_pattern() ? matrix.rows() : 0;
   // x is kept as doubles, and converted for the device.
-  require_memory(16.0 * rows, format("an x for {} rows", with_commas(rows)));
+  require_host_memory(16.0 * rows, format("an x for {} rows", with_commas(rows)));
   Operands operands{matrix, type, Array<double>(matrix.nonzeros()), Array<double>(rows), false};
   fill_with(operands.values, [&](Index k) { return convert(matrix.values()[k], type); });
   fill_with(operands.x, [](Index i) { return static_cast<double>(i % 7 - 3); });
@@ -49,7 +43,7 @@ Operands product_operands(const Rule& rule, const Matrix& matrix, Type type) {
     throw InputError(format("{} counts in 32 bits, and {} has a matrix of more than {} values",
                             rule.name, product, with_commas(most_in_32_bits)));
   }
-  require_memory(24.0 * inner * (rows + columns) + 112.0 * rows * columns, product);
+  require_host_memory(24.0 * inner * (rows + columns) + 112.0 * rows * columns, product);
   Operands operands{matrix, type, as_rows(matrix), Array<double>(inner * columns), false};
   fill_with(operands.values, [&](Index k) { return convert(operands.values[k], type); });
   fill_with(operands.x,
@@ -73,7 +67,7 @@ Operands picture_operands(const Rule& rule, const Matrix& matrix, Type type) {
     throw InputError(format("{} takes at most {} pixels on a side, and {} values", rule.name,
                             with_commas(longest_side), with_commas(most_in_32_bits)));
   }
-  require_memory(
+  require_host_memory(
       80.0 * matrix.nonzeros(),
       "a picture of " + picture_text(matrix.columns(), matrix.height(), matrix.channels));
   Operands operands{matrix, type, as_rows(matrix), {}, false};

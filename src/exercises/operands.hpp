@@ -1,8 +1,6 @@
 // What an exercise works on, for each kind of input that a rule can ask for.
 #pragma once
 
-#include <string>
-
 #include "matrix/matrix.hpp"
 
 namespace toy {

@@ -46,13 +46,12 @@ bool is_reordered(const Expectation& expected, Array<double> found) {
 
 // Whether these are the results of a picture, and some of them are not near an edge.
 bool has_an_inside(const Expectation& results) {
-  return results.channels() > 0 &&
-         std::min(results.columns(), results.rows() / results.channels()) >= filter_side;
+  return results.channels() > 0 && std::min(results.columns(), results.height()) >= filter_side;
 }
 
 // Whether the filter reaches beyond the picture at this result.
 bool is_near_an_edge(const Expectation& picture, Index i) {
-  const Index height = picture.rows() / picture.channels();
+  const Index height = picture.height();
   const Index x = i % picture.columns();
   const Index y = i / picture.columns() % height;
   return std::min({x, y, picture.columns() - 1 - x, height - 1 - y}) < filter_radius;
@@ -62,9 +61,8 @@ WrongEntry wrong_entry(const Expectation& expected, Index i, double found, const
   const Index row = i / expected.columns();
   WrongEntry entry{row + 1, i % expected.columns() + 1, expected[i].value, found, mistake};
   if (expected.channels() > 1) {
-    const Index height = expected.rows() / expected.channels();
-    entry.row = row % height + 1;
-    entry.channel = row / height + 1;
+    entry.row = row % expected.height() + 1;
+    entry.channel = row / expected.height() + 1;
   }
   return entry;
 }

@@ -21,7 +21,7 @@ bool is_name_for_wrong_pixels(const std::string& name) {
 Matrix wrong_pixels(const Expectation& expected, const Array<double>& found, double filler) {
   using Colour = std::array<double, 3>;
   const Index width = expected.columns();
-  const Index height = expected.rows() / expected.channels();
+  const Index height = expected.height();
   Matrix picture = blank_picture(width, height, 3);
   for (Index x = 0; x < width; ++x) {
     for (Index y = 0; y < height; ++y) {

@@ -6,7 +6,6 @@
 #include <numeric>
 #include <vector>
 
-#include "common/error.hpp"
 #include "common/format.hpp"
 #include "common/parallel.hpp"
 #include "common/random.hpp"
@@ -191,12 +190,8 @@ Matrix grid_of(const Recipe& grid) {
 
 Matrix generate(const Recipe& recipe) {
   // Dealing takes three more numbers for each column.
-  const double bytes = matrix_bytes(4 * recipe.columns, recipe.nonzeros);
-  if (bytes > host_memory_bytes()) {
-    throw InputError(format("recipe {}: it needs {} of host memory, and there are {}",
-                            printable(recipe.text), format_bytes(bytes),
-                            format_bytes(host_memory_bytes())));
-  }
+  require_host_memory(matrix_bytes(4 * recipe.columns, recipe.nonzeros),
+                      format("recipe {}: it", printable(recipe.text)));
   if (recipe.kind == Recipe::Kind::grid) return grid_of(recipe);
   if (recipe.kind == Recipe::Kind::picture) return test_picture(recipe);
   if (recipe.kind == Recipe::Kind::dense)

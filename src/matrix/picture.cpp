@@ -69,14 +69,6 @@ class PngReader {
   std::string cause_;
 };
 
-void require_room(Index width, Index height, Index channels, const std::string& name) {
-  const double bytes = 18.0 * width * height * channels;
-  if (bytes <= host_memory_bytes()) return;
-  throw InputError(format("{}: {} need {} of host memory, and there are {}", name,
-                          picture_text(width, height, channels), format_bytes(bytes),
-                          format_bytes(host_memory_bytes())));
-}
-
 }  // namespace
 
 Matrix blank_picture(Index width, Index height, Index channels) {
@@ -102,7 +94,8 @@ Matrix parse_png(std::string_view bytes, const std::string& name) {
   const Index width = png_get_image_width(reader.png, reader.info);
   const Index height = png_get_image_height(reader.png, reader.info);
   const Index channels = png_get_channels(reader.png, reader.info);
-  require_room(width, height, channels, name);
+  require_host_memory(18.0 * width * height * channels,
+                      name + ": a picture of " + picture_text(width, height, channels));
   Array<unsigned char> pixels(width * height * channels);
   std::vector<png_bytep> rows(height);
   for (Index y = 0; y < height; ++y) rows[y] = &pixels[y * width * channels];
