@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <fstream>
 #include <thread>
+
 #include "common/error.hpp"
 #include "common/format.hpp"
 #include "common/text.hpp"

@@ -15,7 +15,7 @@ double size_at(std::uint64_t seed, Index i, double largest) {
 
 }  // namespace
 
-WholeNumbers::WholeNumbers(const Expectation& own) : is_picture_(own.channels() > 0) {
+WholeNumbers::WholeNumbers(const Rule& rule, const Expectation& own) : input_(rule.input) {
   for (Index i = 0; i < own.size(); ++i) longest_sum_ = std::max(longest_sum_, own[i].terms);
 }
 
@@ -23,7 +23,7 @@ WholeNumbers::WholeNumbers(const Expectation& own) : is_picture_(own.channels() 
 // For other rules the second has the opposite signs, so that every place is positive once.
 void WholeNumbers::replace(Operands& operands, std::uint64_t seed) {
   operands.sum_exactly = true;
-  if (is_picture_) {
+  if (input_ == Rule::Input::picture) {
     return fill_with(operands.values, [&](Index k) { return size_at(seed, k, 256) - 1; });
   }
   is_second_ = !is_second_;
@@ -34,7 +34,8 @@ void WholeNumbers::replace(Operands& operands, std::uint64_t seed) {
                                                               : 0x1p31 - 1;
   const double room = exact_up_to / static_cast<double>(std::max<Index>(longest_sum_, 1));
   // Tensor cores keep 11 bits of a factor, which hold every whole number up to 2,048.
-  const double largest = std::clamp(std::floor(std::sqrt(room)), 3.0, 2048.0);
+  const double most = input_ == Rule::Input::a_and_b ? 2048 : 4096;
+  const double largest = std::clamp(std::floor(std::sqrt(room)), 3.0, most);
   // Millions of floats stay exact only because random signs keep every partial sum small.
   const bool has_signs = longest_sum_ == 0 || is_second_ || largest * largest > room;
 

@@ -12,12 +12,12 @@ namespace toy {
 class WholeNumbers {
  public:
   // `own` is what the rule expects of the input's own values.
-  explicit WholeNumbers(const Expectation& own);
+  WholeNumbers(const Rule& rule, const Expectation& own);
 
   void replace(Operands& operands, std::uint64_t seed);
 
  private:
-  bool is_picture_;
+  Rule::Input input_;
   Index longest_sum_ = 0;
   bool is_second_ = true;  // of a pair of repetitions
   std::uint64_t signs_seed_ = 0;

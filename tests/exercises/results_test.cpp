@@ -104,13 +104,24 @@ TEST(Sums, SayWhenTheirBoundCanHideAnEntry) {
   EXPECT_TRUE(proves_little({HUGE_VAL, -HUGE_VAL, 0}));
 }
 
+TEST(WholeNumbers, FitIntoTensorCoresOnlyForADenseProduct) {
+  const Matrix matrix = generate(parse_recipe("dense:rows=300,columns=2"));
+  for (const auto& [name, most] : {std::pair{"matmul", 2048}, {"spmv", 4096}}) {
+    const Rule& rule = rule_named(name);
+    Operands operands = own_operands(rule, matrix, Type::float64);
+    WholeNumbers(rule, rule.expect(operands)).replace(operands, 1);
+    const double largest = *std::max_element(operands.values.begin(), operands.values.end());
+    EXPECT_TRUE(largest > most / 2.0 && largest <= most) << name << ' ' << largest;
+  }
+}
+
 TEST(WholeNumbers, SumExactlyInFloatAndHaveNoEntryThatCanBeLost) {
   const Rule& rule = rule_named("reduce");
   for (const char* recipe :
        {"uniform:nonzeros=3", "uniform:nonzeros=1800k", "uniform:nonzeros=7M"}) {
     const Matrix matrix = generate(parse_recipe(recipe));
     Operands operands = own_operands(rule, matrix, Type::float32);
-    WholeNumbers numbers(rule.expect(operands));
+    WholeNumbers numbers(rule, rule.expect(operands));
     for (const int seed : {1, 2}) {
       numbers.replace(operands, seed);
       const Array<double>& values = operands.values;

@@ -149,7 +149,7 @@ class ByRule : public Exercise {
 
   Operands operands_ = own_operands(rule_, matrix_, type_);
   Expectation own_ = rule_.expect(operands_);
-  WholeNumbers whole_numbers_{own_};
+  WholeNumbers whole_numbers_{rule_, own_};
   Index room_ = rule_.is_counted() ? matrix_.nonzeros() : own_.size();
   Array<int> host_column_start_ = narrowed(matrix_.entries.start);
   Array<int> host_row_ = narrowed(matrix_.entries.row);
