@@ -75,7 +75,7 @@ void launch(const Job<Value>& job, const Plan& plan) {
   for (const Group& group : plan.groups) launch_group(job, group, plan.streams[group.stream]);
 }
 
-// A group's three steps share a stream, which keeps them in order. No other wait is needed.
+// A group's copies and kernel share a stream, which keeps them in order. No other wait is needed.
 void complete(const Job<Value>& job, const Plan& plan) {
   for (const Group& group : plan.groups) {
     const Stream& stream = plan.streams[group.stream];

@@ -66,7 +66,7 @@ struct Solution {
     };
   }
 
-  // With a step that runs once, outside the clock, and makes a plan for the launches.
+  // With a prepare(), which runs once, outside the clock, and makes a plan for the launches.
   template <template <typename> class Kind, typename T, typename Plan, typename Launch>
   Solution(const char* exercise, int block_size, Plan (*prepare_step)(const Kind<T>&),
            Launch launch)

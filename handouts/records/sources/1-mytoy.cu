@@ -89,13 +89,13 @@ Index count_streams(const Job<Value>& job) {
   return std::clamp<Index>(kernels, 1, most);
 }
 
-// What prepare() makes for the other two steps.
+// What prepare() makes for the other two phases.
 struct Plan {
   std::vector<Stream> streams;
   Graph graph;
 };
 
-// Step 1, once and outside the clock.
+// Phase 1, once and outside the clock.
 Plan prepare(const Job<Value>& job) {
   Plan plan;
   plan.streams.resize(count_streams(job));
@@ -103,7 +103,7 @@ Plan prepare(const Job<Value>& job) {
   return plan;
 }
 
-// Step 2, timed as "kernels": the values are on the device, and the results stay there.
+// Phase 2, timed as "kernels": the values are on the device, and the results stay there.
 void launch(const Job<Value>& job, const Plan& plan) {
   switch (launches) {  // MU5
     case Launches::column:
@@ -118,7 +118,7 @@ void launch(const Job<Value>& job, const Plan& plan) {
   }
 }
 
-// Step 3, timed as "complete": from the values in host memory to the results in host memory.
+// Phase 3, timed as "complete": from the values in host memory to the results in host memory.
 void complete(const Job<Value>& job, const Plan& plan) {
   const size_t bytes = job.nonzeros * sizeof(Value);
   CUDA_CHECK(cudaMemcpy(job.device_values, job.host_input, bytes, cudaMemcpyHostToDevice));
@@ -127,7 +127,7 @@ void complete(const Job<Value>& job, const Plan& plan) {
   CUDA_CHECK(cudaMemcpy(job.host_output, job.device_values, bytes, cudaMemcpyDeviceToHost));
 }
 
-// Hands the settings and the three steps to the harness.
+// Hands the settings and the three phases to the harness.
 Toy mytoy() {
   return {{op, block_size, streams_wanted, launches, unroll}, prepare, launch, complete};
 }
