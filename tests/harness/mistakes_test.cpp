@@ -144,7 +144,7 @@ const Version misaligned =
     mistake({{"Value v = values[i];",
               "double2 pair = *(double2*)(values + i); Value v = pair.x + pair.y;"}});
 TEST_P(Mistake, AMisalignedVector) {
-  EXPECT_TRUE(contains(output_of(misaligned, 3), "multiple of its size"));
+  EXPECT_TRUE(contains(output_of(misaligned, 3), "multiple of the value's size"));
 }
 
 ON_BOTH_BACKENDS(Mistake);

@@ -97,7 +97,7 @@ TEST_F(RunCommand, SaysOnceWhatEachTimeIsAndThatUnawaitedOutputIsLost) {
     EXPECT_TRUE(contains(result.err, note));
     EXPECT_EQ(result.err.find(note), result.err.rfind(note));
   }
-  EXPECT_TRUE(contains(result.err, "what that prints is lost"));
+  EXPECT_TRUE(contains(result.err, "the kernel's printed output is lost"));
 }
 
 TEST_F(RunCommand, NamesTheLineWhereHostCodeGoesAstray) {

@@ -15,7 +15,7 @@ WRONG(volatile_total, "Use an atomic function") { volatile_total<<<4, 32>>>(zero
 __global__ void volatile_between_warps(volatile int* total) {
   if (threadIdx.x % 32 == 0) *total = *total + 1;  // FAULT volatile_between_warps
 }
-WRONG(volatile_between_warps, "volatile makes no access atomic") {
+WRONG(volatile_between_warps, "volatile does not make an access atomic") {
   volatile_between_warps<<<1, 64>>>(zeros(1));
 }
 
@@ -192,7 +192,9 @@ __global__ void place_of_maximum(int* most, int* place) {
   atomicMax(most, thread_number());
   if (*most == thread_number()) atomicMax(place, thread_number());  // FAULT place_of_maximum
 }
-WRONG(place_of_maximum, "For the final value") { place_of_maximum<<<2, 32>>>(zeros(1), zeros(1)); }
+WRONG(place_of_maximum, "If you need the final value") {
+  place_of_maximum<<<2, 32>>>(zeros(1), zeros(1));
+}
 
 __global__ void guard_that_is_kept(int* most, int* out) {
   const int old = *most;  // FAULT guard_that_is_kept
@@ -317,7 +319,7 @@ WRONG(stream_waits_too_early, "not yet recorded does nothing") {
   cudaEventRecord(event, first);
   consume<<<1, 1, 0, second>>>(cell, out);
 }
-WRONG(event_of_the_last_round, "the event's last record") {
+WRONG(event_of_the_last_round, "at the last cudaEventRecord") {
   int *cell = zeros(1), *out = zeros(1);
   cudaStream_t first = new_stream(), second = new_stream();
   cudaEvent_t event = new_event();
@@ -334,7 +336,7 @@ WRONG(host_waits_too_early, "not yet recorded does nothing") {
   std::printf("%d\n", *cell);
 }
 // A pipeline's first wait may do nothing. Here the wait that is missing is another one.
-WRONG(first_wait_is_not_to_blame, "Put both on one stream") {
+WRONG(first_wait_is_not_to_blame, "Put both pieces of work on one stream") {
   int *cell = zeros(1), *out = zeros(1);
   cudaStream_t first = new_stream(), second = new_stream();
   cudaEvent_t consumed = new_event();

@@ -20,7 +20,7 @@ std::string shape_of(const Operand& operand) {
   if (operand.leading_name == nullptr)
     return counted(operand.count(), "element") +
            (operand.rows == 1 && operand.leading > 1
-                ? ", with a step of " + with_commas(operand.leading)
+                ? ", with a stride of " + with_commas(operand.leading)
                 : "");
   return counted(operand.rows, "row") + " and " + counted(operand.columns, "column") + ", with " +
          operand.leading_name + " = " + with_commas(operand.leading);

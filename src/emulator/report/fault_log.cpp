@@ -117,7 +117,7 @@ void FaultLog::print(bool with_counts) {
     if (!repeats && shown.size() < most_printed)
       entry.is_warning ? print_note(entry.text(with_counts)) : publish(entry.text(with_counts));
     if (!repeats && shown.size() == most_printed && !entry.is_warning)
-      publish("More faults are left out. Start with the first.\n");
+      publish("There are more faults, which are not shown. Fix the first fault first.\n");
     std::list<Entry>& done = repeats ? left_out_ : shown;
     done.splice(done.end(), waiting_, chosen);
   }

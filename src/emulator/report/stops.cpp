@@ -55,9 +55,10 @@ std::optional<Report> wrong_virtual_call(const Stop& stop, const Launch& launch)
       {std::string("virtual call on an object that ") +
            (is_from_host ? "the host built" : "nothing built") + in_kernel(launch, stop.block),
        {thread_does(launch, stop.who, "calls a virtual function")},
-       "An object points to a table of its virtual functions. A constructor on the host gives it "
-       "the host's table, which a copy keeps. An assignment gives it none. Build the object in a "
-       "kernel, or do without virtual functions."}};
+       "An object holds a hidden pointer to a table of its virtual functions. Only a constructor "
+       "sets that pointer, and an assignment does not. An object that the host built points to the "
+       "host's table, even after it is copied to the device. Build the object in a kernel, or do "
+       "without virtual functions."}};
 }
 
 Report stray_address(const Stop& stop, const Launch& launch, Regions& regions) {
@@ -74,15 +75,15 @@ Report stray_address(const Stop& stop, const Launch& launch, Regions& regions) {
   };
   if (stop.address < 1 << 22) {
     return {"host-memory-in-a-kernel",
-            {"kernel used a null pointer" + stray.where, uses("through it"),
+            {"kernel used a null pointer" + stray.where, uses("through a null pointer"),
              "Was cudaMalloc called for this pointer, and did it succeed?"}};
   }
   if (is_mapped(stop.address)) {
-    return {
-        "host-memory-in-a-kernel",
-        {"kernel used host memory" + stray.where, uses("an address that is not the device's"),
-         "Look for a pointer to host memory, also inside a struct or as a reference. A kernel may "
-         "use only memory from cudaMalloc and its like."}};
+    return {"host-memory-in-a-kernel",
+            {"kernel used host memory" + stray.where, uses("an address in host memory"),
+             "A kernel may use only memory that CUDA has allocated, such as memory from "
+             "cudaMalloc. Look for a pointer to host memory among the kernel's arguments. The "
+             "pointer may be inside a struct, or may be a C++ reference."}};
   }
   return {"out-of-bounds",
           {"out of bounds" + stray.where, uses("an address that is far from every array"),
@@ -94,7 +95,7 @@ std::string misaligned_use(const Stop& stop) {
   return "uses " + size + " bytes at " +
          (stop.near ? "byte " + with_commas(stop.near->usable.offset_of(stop.address)) + " of " +
                           title_of(*stop.near)
-                    : "an address that is no multiple of " + size);
+                    : "an address that is not a multiple of " + size);
 }
 
 Fault overflow_of_stack(const Stop& stop, const Launch& launch) {
@@ -156,18 +157,19 @@ Report describe(const Stop& stop, const Launch& launch, Regions& regions) {
     case Stop::stray_address:
       return stray_address(stop, launch, regions);
     case Stop::misaligned:
-      return simple(
-          "alignment", "misaligned access", misaligned_use(stop),
-          "A value, or a vector such as float4, must start at a multiple of its size. Cast the "
-          "array's start and index the result, and take the elements at the ends one by one.");
+      return simple("alignment", "misaligned access", misaligned_use(stop),
+                    "The address of a value must be a multiple of the value's size. For a float4, "
+                    "that is 16 bytes. Cast the start of the array and then apply the index, as in "
+                    "((float4*)in)[i]. Handle the elements that are left over one by one.");
     case Stop::division_by_zero:
       return simple("arithmetic", "integer division by zero", "divides by zero",
-                    "A GPU gives some number, and no error. Test the divisor first. If the line "
-                    "has no division, look for a loop whose step is 0.");
+                    "A GPU reports no error here, and gives a meaningless result. Test the divisor "
+                    "first. If the line has no division, look for a loop whose increment is 0.");
     case Stop::grid_barrier_in_ordinary_launch:
       return simple("barriers", "barrier for the grid, in an ordinary launch",
                     "waits for all blocks",
-                    "Launch the kernel with cudaLaunchCooperativeKernel, or split it in two.");
+                    "Launch the kernel with cudaLaunchCooperativeKernel, or split the kernel into "
+                    "two kernels.");
     case Stop::stack_overflow:
       return {"the-stack", overflow_of_stack(stop, launch)};
     case Stop::no_function:
@@ -177,8 +179,8 @@ Report describe(const Stop& stop, const Launch& launch, Regions& regions) {
                     "device code.");
     case Stop::wrong_free:
       return simple("freed-memory", "wrong free",
-                    "frees what no kernel allocated, or what is free already",
-                    "Let one thread free each allocation, once.");
+                    "frees memory that no kernel allocated, or that is already free",
+                    "Free each allocation only once, in one thread.");
     case Stop::mask_omits_own_lane:
       return {"masks", wrong_mask(launch, stop.block, stop.who, stop.mask,
                                   "which leaves out its own lane, " +
@@ -186,35 +188,36 @@ Report describe(const Stop& stop, const Launch& launch, Regions& regions) {
     case Stop::mask_names_absent_lane:
       return {"masks", absent_lane(stop, launch)};
     case Stop::part_of_warp_at_tensor_core:
-      return simple(
-          "tensor-cores", "matrix operation by a part of a warp",
-          "calls it without all 32 lanes of its warp",
-          "The 32 lanes hold a fragment together. Give the block a multiple of 32 threads, and "
-          "let all lanes of a warp take the same side of each test around the call.");
+      return simple("tensor-cores", "matrix operation by a part of a warp",
+                    "makes the call without all 32 lanes of its warp",
+                    "A fragment is spread over all 32 lanes of a warp, so all 32 must make the "
+                    "call. Give the block a multiple of 32 threads. If the call is inside an if, "
+                    "let all lanes of a warp take the same branch.");
     case Stop::misaligned_matrix:
       return simple("tensor-cores", "misaligned matrix",
                     "gives rows that do not start at multiples of 16 bytes",
-                    "Check the pointer and the leading dimension. That must be a multiple of 8 for "
-                    "halves, and of 4 for floats.");
+                    "Check the pointer and the leading dimension. The leading dimension must be a "
+                    "multiple of 8 for the type half, and a multiple of 4 for float.");
     case Stop::no_texture:
       return simple("textures", "use of something that is no texture or surface",
-                    "reads or writes through it",
+                    "reads or writes through that object",
                     "Was cudaCreateTextureObject or cudaCreateSurfaceObject called for this "
                     "object, and did it succeed?");
     case Stop::outside_surface:
-      return simple("textures", "out of bounds of a surface", "gives coordinates outside it",
-                    "A surface's x counts bytes: the column times sizeof(texel). Test the "
-                    "coordinates first, or give a boundary mode.");
+      return simple("textures", "out of bounds of a surface",
+                    "gives coordinates outside the surface",
+                    "A surface's x coordinate is in bytes, so x is the column times sizeof(texel). "
+                    "Test the coordinates first, or give a boundary mode.");
     case Stop::barrier_never_fills:
       return simple("barriers", "barrier that only some threads reach", "waits here for ever",
                     "The other threads wait at a barrier with another number. Check each barrier's "
                     "number and its count of threads.");
     default:
-      return simple("deadlocks", "deadlock", "waits for a change that no thread makes",
-                    "Every thread under way waits. Is a lock never released, or a flag set only "
-                    "after a barrier? Is the flag "
-                    "volatile? A kernel must not wait for a block that has not started, or for "
-                    "another kernel.");
+      return simple(
+          "deadlocks", "deadlock", "waits for a change that no thread makes",
+          "Every thread that has started is waiting, so no thread can go on. Is a lock never "
+          "released? Is a flag set only after a barrier? Is the flag declared volatile? A kernel "
+          "must not wait for a block that has not started, or for another kernel.");
   }
 }
 
@@ -223,11 +226,11 @@ Report describe(const Stop& stop, const Launch& launch, Regions& regions) {
 // `problem` ends the sentence "Thread 3 gives the mask 0x000000ff, ...".
 Fault wrong_mask(const Launch& launch, s64 block, ThreadAt who, Lanes mask,
                  const std::string& problem) {
-  return {
-      "wrong mask" + in_kernel(launch, block),
-      {thread_does(launch, who, "gives the mask " + mask_text(mask) + ", " + problem)},
-      "A mask must name exactly the lanes that make the call. Let every lane call, with the full "
-      "mask and a neutral value, or get the mask from __ballot_sync before the branch."};
+  return {"wrong mask" + in_kernel(launch, block),
+          {thread_does(launch, who, "gives the mask " + mask_text(mask) + ", " + problem)},
+          "A mask must name exactly the lanes that make the call. Let all 32 lanes make the call "
+          "with the full mask, and give lanes without data a neutral value, such as 0 for a sum. "
+          "Or get the mask from __ballot_sync before the branch."};
 }
 
 void report_stop(FaultLog& faults, const Stop& stop, const Launch& launch, Regions& regions) {

@@ -32,25 +32,26 @@ std::string cure_for_pitch(const Region& region) {
          with_commas(static_cast<s64>(region.row_bytes)) +
          ". The pitch counts bytes, so row y starts at (char*)array + y * pitch. Copy such an "
          "array "
-         "with cudaMemcpy2D, and give that the pitch.";
+         "with cudaMemcpy2D, which takes the pitch as an argument.";
 }
 
 Fault describe_stray(const Stray& stray, const Region& near) {
   const Place own{line_of(stray.place), stray.deed + element_at(near, stray.span)};
   if (stray.where.empty() && near.is_virtual_table) {
-    return {
-        "virtual call on an object that a kernel built",
-        {{own.line, "the host calls a virtual function"}},
-        "The object points to the device's table of functions. Only kernels can call its virtual "
-        "functions, and only the host can call those of an object that the host built."};
+    return {"virtual call on an object that a kernel built",
+            {{own.line, "the host calls a virtual function"}},
+            "An object that a kernel built points to the device's table of virtual functions. So "
+            "only kernels can call that object's virtual functions. For a call on the host, build "
+            "the object on the host."};
   }
   if (stray.where.empty() && near.is_on_device()) {
-    return {
-        "host code used device memory",
-        {own, birthplace_of(near)},
-        near.origin == Origin::allocated
-            ? "Only kernels may. Copy it with cudaMemcpy, or allocate it with cudaMallocManaged."
-            : "Only kernels may. Use cudaMemcpyToSymbol and cudaMemcpyFromSymbol."};
+    return {"host code used device memory",
+            {own, birthplace_of(near)},
+            near.origin == Origin::allocated
+                ? "Only kernels may read or write device memory. Copy the data with cudaMemcpy, or "
+                  "allocate the memory with cudaMallocManaged."
+                : "Only kernels may read or write a variable on the device. On the host, use "
+                  "cudaMemcpyToSymbol and cudaMemcpyFromSymbol."};
   }
   if (near.is_freed())
     return {"use after free" + stray.where,
@@ -62,17 +63,17 @@ Fault describe_stray(const Stray& stray, const Region& near) {
           {{own.line, own.note + side + title_of(near)}, birthplace_of(near)},
           near.pitch != 0 ? cure_for_pitch(near)
           : near.origin == Origin::dynamic_shared
-              ? "The third value in <<<>>> gives this array's size, in bytes. Check that, and the "
-                "index."
-              : "Test the index before using it, as in if (i < n), and check that the array's size "
-                "counts bytes."};
+              ? "The third value in <<<>>> gives this array's size, in bytes. Check that size, and "
+                "check the index."
+              : "Test the index before using it, as in if (i < n). Also check that the array's "
+                "size was given in bytes, with sizeof."};
 }
 
 Fault address_of_variable(Line call, const Region& variable) {
   return {"host code used device memory",
           {{call, "takes the address of " + title_of(variable)}, birthplace_of(variable)},
-          "To the host, the name of a __device__ variable is not its address on the device. Use "
-          "cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress."};
+          "In host code, the name of a __device__ variable does not give the variable's address on "
+          "the device. Use cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress."};
 }
 
 }  // namespace emulator

@@ -26,7 +26,8 @@ struct Box {
 Fault overrun(Line call, const Region* region, Span span, std::size_t room) {
   const std::string takes = "takes " + counted(static_cast<s64>(span.bytes), "byte");
   const char* cure =
-      "A size counts bytes, from the pointer that is given: elements times sizeof(element).";
+      "The size of a copy is in bytes: the number of elements times sizeof(element). The bytes are "
+      "counted from the pointer that you give.";
   if (region == nullptr)
     return {"copy past the end of a host array",
             {{call, takes + ", where the array has " + with_commas(static_cast<s64>(room))}},
@@ -71,8 +72,9 @@ cudaError_t locate(Device& device, const Rows& rows, cudaExtent extent, Box& box
     return device.fail(cudaErrorInvalidValue,
                        "One of the pointers is null. Was cudaMalloc called for it?");
   if (rows_in(extent) > 1 && rows.pitch < extent.width)
-    return device.fail(cudaErrorInvalidPitchValue,
-                       "A pitch is smaller than the width. Both count bytes.");
+    return device.fail(
+        cudaErrorInvalidPitchValue,
+        "A pitch is smaller than the width. The pitch and the width are both in bytes.");
   box = {pointer_to(start + rows.offset), rows.pitch, rows.pitch * rows.rows_per_slice, {}};
   const Span span{address_of(box.first),
                   box.row(extent, rows_in(extent) - 1) - box.first + extent.width};
@@ -101,8 +103,8 @@ cudaError_t require_direction(Device& device, const Box& box, bool said_to_be_on
     return {
         "copy in the wrong direction",
         {{call, std::string("takes its ") + role + " for device memory, but that is host memory"}},
-        "The destination comes first, then the source. Check them against the direction, and that "
-        "cudaMalloc has set the pointer."};
+        "The destination comes first, then the source. Check that both agree with the direction of "
+        "the copy. Also check that cudaMalloc has set the device pointer."};
   });
 }
 

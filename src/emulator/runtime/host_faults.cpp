@@ -77,7 +77,8 @@ void emulator_free(void* pointer) {
   end_after(*device, "freed-memory", [&](Line call) -> Fault {
     return {"wrong free",
             {{call, "gives " + title_of(*region) + " to the C library"}, birthplace_of(*region)},
-            "cudaFree undoes cudaMalloc, and cudaFreeHost undoes cudaMallocHost."};
+            "Use cudaFree for memory from cudaMalloc, and cudaFreeHost for memory from "
+            "cudaMallocHost."};
   });
 }
 

@@ -93,9 +93,9 @@ void run_kernel(Device& device, Launch launch) {
 void Device::print(const Launch& launch, const std::string& text) {
   ++services_given;
   if (is_exiting) {
-    print_note_once(*this,
-                    "the program ended without waiting for kernel " + launch.kernel->name.name +
-                        ", so what that prints is lost. Call cudaDeviceSynchronize() first.");
+    print_note_once(
+        *this, "the program ended without waiting for kernel " + launch.kernel->name.name +
+                   ", so the kernel's printed output is lost. Call cudaDeviceSynchronize() first.");
   } else if (!is_muted[launch.kernel]) {
     std::fwrite(text.data(), 1, text.size(), stdout);
   }

@@ -49,11 +49,12 @@ Region* to_be_freed(Device& device, const void* pointer, bool pinned, const Code
           "use after free: freed twice",
           {{call, "frees " + title_of(*region)}, {line_of(region->freed_at), "freed it before"}},
           "Free each allocation once."};
-    return {"wrong free",
-            {{call, std::string("frees a pointer that did not come from ") +
-                        (pinned ? "cudaMallocHost" : "cudaMalloc")}},
-            "cudaFree undoes cudaMalloc, cudaFreeHost undoes cudaMallocHost, and free undoes "
-            "malloc. Give each the pointer as it was returned."};
+    return {
+        "wrong free",
+        {{call, std::string("frees a pointer that did not come from ") +
+                    (pinned ? "cudaMallocHost" : "cudaMalloc")}},
+        "Use cudaFree for memory from cudaMalloc, cudaFreeHost for memory from cudaMallocHost, and "
+        "free for memory from malloc. Pass exactly the pointer that the allocation returned."};
   });
   return nullptr;
 }

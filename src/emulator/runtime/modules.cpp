@@ -66,7 +66,7 @@ void** __cudaRegisterFatBinary(void* fat_binary) {
     if (device.texts.count(fat_binary) == 0) {
       print_note(
           "A part of this program was compiled for a GPU. Remove the old objects, as `make clean` "
-          "does, and build all of it with mylab with.\n");
+          "does, and build the whole program with `mylab with`.\n");
       device.faults.end_program();
     }
     DeviceTexts& texts = device.texts[fat_binary];

@@ -66,8 +66,8 @@ class BarrierCheck final : public Tool {
     for (const Exit& exit : block_->exits) {
       if (barrier == nullptr || !went_around(worker, *barrier, exit)) continue;
       const ThreadAt absent{exit.warp * warp_size + first_lane(exit.lanes)};
-      stop_at_barrier(
-          worker, thread_does(*worker.launch, absent, "went around it, and on with the kernel"));
+      stop_at_barrier(worker, thread_does(*worker.launch, absent,
+                                          "skipped the barrier, and went on with the kernel"));
     }
   }
 
@@ -91,7 +91,7 @@ class BarrierCheck final : public Tool {
       if (exit.warp == worker.warp->number && (exit.lanes & meeting.mask) != 0 &&
           went_around(worker, outermost(op, *meeting.frames[lane]), exit))
         stop("which names lane " + std::to_string(first_lane(exit.lanes & meeting.mask)) +
-             ". That lane went around the call");
+             ". That lane skipped the call");
     }
   }
 
@@ -120,8 +120,9 @@ class BarrierCheck final : public Tool {
       return {
           "barrier that only some threads reach" + in_kernel(*worker.launch, worker.block->number),
           {thread_does(*worker.launch, block_->first, "waits here"), others},
-          "Every thread of the block that has not returned must reach the same barrier. Move it "
-          "out of the condition or loop, or use __syncwarp() within one warp."};
+          "Every thread of the block that has not returned must reach the same barrier. Move the "
+          "barrier out of the if or the loop. If only the threads of one warp must wait for each "
+          "other, use __syncwarp()."};
     });
     throw Stop{Stop::reported};
   }

@@ -88,8 +88,9 @@ class ClockCheck final : public Tool {
     faults_.warn({"host-clocks", stop, launch.place}, [&] {
       Fault fault{"the clock is stopped before kernel " + launch.name + " was waited for",
                   {{line_of(stop), "reads the clock"}},
-                  "A launch returns at once, so this times the launch and not the kernel. Call "
-                  "cudaDeviceSynchronize() before the clock is read, or use events."};
+                  "A launch returns before the kernel has finished. So the clock measures only the "
+                  "launch, and not the kernel. Call cudaDeviceSynchronize() before the clock is "
+                  "read, or use events."};
       if (stop->caller.file != nullptr)
         fault.places.push_back({stop->caller, "is the call that leads there"});
       fault.places.push_back({line_of(launch.place), "launches " + launch.name});

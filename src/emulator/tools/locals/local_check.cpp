@@ -265,12 +265,11 @@ class LocalCheck final : public Tool {
                           value.computed_at != nullptr ? value.computed_at : user.place};
     faults_.note({"unset-variables", reader.place}, [&] {
       const Launch& launch = *worker.launch;
-      Fault fault{
-          "read of a variable that nothing set" + in_kernel(launch, worker.block->number),
-          {thread_does(launch, user, std::string("uses an unset value ") + how)},
-          "A local variable or array starts with leftovers, not zeros. Give it a value "
-          "where it is declared, as in float sum[4] = {}. A function must return a value on "
-          "every path."};
+      Fault fault{"read of a variable that nothing set" + in_kernel(launch, worker.block->number),
+                  {thread_does(launch, user, std::string("uses an unset value ") + how)},
+                  "A local variable or array starts with leftover values, not with zeros. Give the "
+                  "variable a value where it is declared, as in float sum[4] = {}. A function must "
+                  "return a value on every path."};
       if (!(line_of(reader.place) == line_of(user.place)))
         fault.places = {thread_does(launch, reader, "computes with an unset value"),
                         thread_does(launch, user, std::string("uses the result ") + how)};

@@ -188,9 +188,10 @@ class MemoryCheck final : public Tool {
               {thread_does(launch, value.who,
                            "takes a value from lane " + std::to_string(value.absent_lane) +
                                ", which does not take part"),
-               thread_does(launch, user, "stores what comes of it")},
-              "Such a value is undefined. Let every lane of the warp call, with a neutral value, "
-              "instead of returning early or being left out of the mask."};
+               thread_does(launch, user, "stores a result that depends on that value")},
+              "A value from a lane that does not take part is undefined. Let every lane of the "
+              "warp make the call: no lane should return early, or be left out of the mask. Give "
+              "lanes without data a neutral value, such as 0 for a sum."};
     });
   }
 

@@ -29,8 +29,8 @@ void PendingCopies::check(const Worker& worker, const WarpAccess& access, FaultL
       return {"race with an asynchronous copy" + in_kernel(launch, worker.block->number),
               {thread_does(launch, reader, "reads " + element_at(*access.region, span)),
                thread_does(launch, copier, "has started a copy to it")},
-              "The thread that starts the copy must commit it and wait for it, as with "
-              "__pipeline_commit() and __pipeline_wait_prior(0). Other threads then need "
+              "The thread that starts the copy must commit the copy and wait for it, for example "
+              "with __pipeline_commit() and __pipeline_wait_prior(0). Other threads then need "
               "__syncthreads()."};
     });
   }

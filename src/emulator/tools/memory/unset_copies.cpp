@@ -90,10 +90,11 @@ void report_unset(FaultLog& faults, const std::string& where, const Place& reade
         {reader},
         trail.ignores_pitch ? cure_for_pitch(trail.source)
         : trail.source.space == Space::shared
-            ? "Shared memory starts with leftovers in every block. Let a thread store each "
-              "value that is read, also where the input has ended."
-            : "New memory holds leftovers, not zeros. Fill it first with a copy, cudaMemset "
-              "or a kernel, and wait for that.",
+            ? "Shared memory starts with leftover values in every block. Some thread must write "
+              "each element before the element is read. That includes the elements beyond the end "
+              "of the input."
+            : "New memory holds leftover values, not zeros. Fill the memory first, with a copy, "
+              "cudaMemset or a kernel. That work must finish before the memory is read.",
         "races"};
     for (auto copy = trail.copies.rbegin(); copy != trail.copies.rend(); ++copy)
       fault.places.push_back({line_of(*copy), "copied the value, which was unset already"});

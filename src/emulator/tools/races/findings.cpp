@@ -73,7 +73,8 @@ EventWait vain_wait_in(const Race& race) {
 const char* cure_for_early_read(Update update) {
   switch (update) {
     case Update::swap:
-      return "If the atomicCAS fails, try again in a loop. Use only the value that it returns.";
+      return "If the atomicCAS fails, try again in a loop. Use only the value that atomicCAS "
+             "returns.";
     case Update::add:
       return "Use the value that the atomic function returns, as in place = atomicAdd(count, 1).";
     default:
@@ -88,8 +89,8 @@ std::string cure_for_shared_word(const Race& race) {
   const Site& reader = changes_memory(now.kind) ? before : now;
   const Site& writer = changes_memory(now.kind) ? now : before;
   if (race.takes_lock)
-    return "Two threads can both see that the lock is free, before either has taken it. Take the "
-           "lock with atomicCAS.";
+    return "Two threads can both see that the lock is free, before either thread has taken the "
+           "lock. Take the lock with atomicCAS.";
   if ((now.purpose.is_awaited && !before.is_strong()) ||
       (before.purpose.is_awaited && !now.is_strong()))
     return "Every access to a flag must be volatile or atomic. Set the flag with atomicExch.";
@@ -97,19 +98,19 @@ std::string cure_for_shared_word(const Race& race) {
     return std::string("Another thread's atomic can change the value just after it is read. ") +
            cure_for_early_read(writer.purpose.update);
   if (race.wait != nullptr)
-    return "The wait does not order the two. Call __threadfence() after the data is written, and "
-           "before the flag is set or the lock is released. "
-           "__threadfence_block() is not enough between blocks. If one thread waits or signals for "
-           "its whole block, the block also needs __syncthreads(). "
-           "Every thread that uses the data must take the same lock.";
+    return "Waiting for the flag or the lock is not enough to order these two accesses. Call "
+           "__threadfence() after the data is written, and before the flag is set or the lock is "
+           "released. __threadfence_block() is not enough between blocks. If one thread waits or "
+           "signals for its whole block, the block also needs __syncthreads(). Every thread that "
+           "uses the data must take the same lock.";
   if (now.purpose.is_update && before.purpose.is_update)
-    return "Many threads change one value, and each can overwrite what another has just stored. "
-           "Use an atomic function such as atomicAdd or atomicMax, or give each thread its own "
-           "value.";
+    return "Many threads change one value. Each thread can overwrite what another thread has just "
+           "stored. Use an atomic function such as atomicAdd or atomicMax, or give each thread its "
+           "own value.";
   if (writer.is_atomic() && !changes_memory(reader.kind) && race.distance == Distance::grid)
-    return "Other blocks may still be changing the value. To learn what this thread's own atomic "
-           "has found, use the value that the atomic function returns. For the final value, split "
-           "the kernel in two.";
+    return "Other blocks may still be changing the value. If you need the value that this thread's "
+           "own atomic found, use what the atomic function returns. If you need the final value, "
+           "read it in a second kernel.";
   return "";
 }
 
@@ -119,16 +120,17 @@ std::string cure_in_kernel(const Race& race) {
   const Site& before = *race.before.site;
   const bool on_one_line = line_of(now.place) == line_of(before.place);
   if (changes_memory(now.kind) && changes_memory(before.kind) && on_one_line)
-    return "There are many threads on one value. Give each its own index, such as blockIdx.x * "
-           "blockDim.x + threadIdx.x, or use an atomic function such as atomicAdd.";
+    return "Many threads write to the same element. Give each thread its own index, such as "
+           "blockIdx.x * blockDim.x + threadIdx.x, or use an atomic function such as atomicAdd.";
   if (race.distance == Distance::grid)
-    return "Blocks run in any order, and no barrier joins them. Split the kernel in two, or give "
-           "each thread its own value. "
-           "A flag or a counter orders blocks only if it is volatile or atomic, and its reader "
-           "tests it. Its writer must first call __syncthreads() and __threadfence().";
+    return "Blocks run in any order, and __syncthreads() does not wait for other blocks. Split the "
+           "kernel into two kernels, or give each thread its own value. If you order the blocks "
+           "with a flag or a counter, that variable must be volatile or atomic. The reading thread "
+           "must test the variable. The writing thread must call __syncthreads() and "
+           "__threadfence() before it sets the variable.";
   const std::string barrier = race.distance == Distance::warp ? "__syncwarp()" : "__syncthreads()";
-  return (race.distance == Distance::warp ? "The lanes of a warp need not run in step. "
-                                          : "Nothing orders the two. ") +
+  return (race.distance == Distance::warp ? "The lanes of a warp need not run at the same time. "
+                                          : "These two accesses can happen in either order. ") +
          (on_one_line ? "Read into a variable, call " + barrier + ", and then write. Call " +
                             barrier + " again before the next read."
                       : "Put " + barrier + " between them.");
@@ -136,23 +138,28 @@ std::string cure_in_kernel(const Race& race) {
 
 std::string cure_for(const Race& race) {
   if (const EventWait wait = vain_wait_in(race); wait.place != nullptr)
-    return wait.was_recorded ? "A wait covers only the work that came before the event's last "
-                               "record, on the stream of that record. Record an event on the other "
-                               "stream after its work, and only then wait for the event."
-                             : "A wait for an event that is not yet recorded does nothing. Call "
-                               "cudaEventRecord after the work, and only then wait for the event.";
+    return wait.was_recorded
+               ? "An event stands for the work that was already in its stream at the last "
+                 "cudaEventRecord. A wait for the event does not cover any other work. Record an "
+                 "event on the other stream after its work, and only then wait for the event."
+               : "A wait for an event that is not yet recorded does nothing. Call "
+                 "cudaEventRecord after the work, and only then wait for the event.";
   if (race.distance == Distance::host)
-    return "Launches and Async copies return before their work is done, so a wait is missing. Call "
-           "cudaDeviceSynchronize() or cudaStreamSynchronize() before the host uses the memory.";
+    return "A kernel launch or an asynchronous copy returns before its work is done. The host does "
+           "not wait for that work here. Call cudaDeviceSynchronize() or cudaStreamSynchronize() "
+           "before the host uses the memory.";
   if (is_out_of_scope(*race.now.site, *race.before.site, race.distance))
-    return "An atomic function whose name ends in _block is atomic only within one block, and so "
-           "is one with thread_scope_block. Between blocks, leave out _block, or use "
+    return "An atomic function whose name ends in _block is atomic only within one block. The same "
+           "is true of an atomic with thread_scope_block. Between blocks, leave out _block, or use "
            "thread_scope_device.";
   if (race.distance == Distance::stream)
-    return "Streams do not wait for each other, so a wait is missing. Put both on one stream, or "
-           "put cudaStreamWaitEvent or cudaDeviceSynchronize between them.";
+    return "Streams do not wait for each other, so these two accesses can happen in either order. "
+           "Put both pieces of work on one stream, or put cudaStreamWaitEvent or "
+           "cudaDeviceSynchronize between them.";
   const bool has_volatile = race.now.site->is_volatile() || race.before.site->is_volatile();
-  return (has_volatile ? "volatile makes no access atomic, and makes no thread wait. " : "") +
+  return (has_volatile
+              ? "volatile does not make an access atomic, and does not make a thread wait. "
+              : "") +
          cure_in_kernel(race);
 }
 
