@@ -48,7 +48,7 @@ TEST_F(ProfileCommand, NamesTheLineAndTheCauseAndIsSilentAboutGoodCode) {
   EXPECT_TRUE(
       contains(strided.out,
                "1. kernel copy, line 5: a warp's load touches 32 sectors where 4 would do, because "
-               "neighbouring threads are 32 bytes apart."));
+               "the addresses of neighbouring threads are 32 bytes apart."));
   EXPECT_TRUE(contains(strided.out, "to[threadIdx.x] = from[threadIdx.x * stride];  // ?[2J"));
   const Json kernel = counts()["kernels"].items().at(0);
   EXPECT_EQ(kernel["name"], "copy");
@@ -69,7 +69,7 @@ TEST_F(ProfileCommand, NamesTheLineAndTheCauseAndIsSilentAboutGoodCode) {
   EXPECT_TRUE(contains(read_text(scratch / "runs/profile-2/profile.html"), "ended with status 7"));
 
   const Finished cured = profile({name, "--kernel", "copy", "--", "1", "0"});
-  EXPECT_TRUE(contains(cured.out, "changed   since profile-1, which was of "));
+  EXPECT_TRUE(contains(cured.out, "changed   since profile-1, which profiled "));
   EXPECT_TRUE(contains(cured.out, "sectors 72 → 16"));
 }
 

@@ -42,7 +42,7 @@ std::string change_of(const KernelProfile& before, const KernelProfile& now) {
   compare("wavefronts",
           [](const KernelProfile& kernel) { return shared_traffic(kernel.tally).transfers; });
   compare("atomics", [](const KernelProfile& kernel) { return kernel.tally.atomic_operations; });
-  compare("steps", [](const KernelProfile& kernel) { return kernel.tally.steps; });
+  compare("instructions", [](const KernelProfile& kernel) { return kernel.tally.steps; });
   compare("registers", [](const KernelProfile& kernel) { return kernel.registers; });
   compare("spill bytes", [](const KernelProfile& kernel) { return kernel.spill_bytes; });
   return join(parts, ", ");
@@ -78,7 +78,7 @@ std::vector<std::string> changes_since_last(const ProfileReport& report, const f
       std::vector<std::string> changes = changes_between(profile_from(json), report.profile);
       changes.insert(changes.begin(),
                      format("since {}{}", path.parent_path().filename().string(),
-                            subject == report.subject ? "" : ", which was of " + subject));
+                            subject == report.subject ? "" : ", which profiled " + subject));
       return changes;
     } catch (const InputError&) {
       continue;  // It has no estimates, or is no profile.

@@ -54,7 +54,7 @@ std::vector<LineTime> costliest_lines(const Profile& profile) {
 
 std::string line_time_text(const Profile& profile, const LineTime& time) {
   const KernelProfile& kernel = profile.kernels[time.kernel];
-  return format("{:.0f} % of the estimate for {}, through {}",
+  return format("{:.0f} % of the estimate for {}, mainly because of {}",
                 100 * ratio_of(time.microseconds, kernel.estimate.microseconds), title_of(kernel),
                 in_words(time.limit));
 }
@@ -85,8 +85,8 @@ std::string estimate_text(const ProfileReport& report) {
   double kernels_us = 0;
   for (const KernelProfile& kernel : profile.kernels) kernels_us += kernel.estimate.microseconds;
   std::string text = format(
-      "{} on {} for the kernels below, each by itself.\nThe whole run has launches, copies and "
-      "overlap too. It takes {}, {}.{}\n{}.",
+      "{} on {} for the kernels below, if each kernel runs by itself.\nThe whole run also includes "
+      "launches and copies, and some of its work may overlap.\nThe whole run takes {}, {}.{}\n{}.",
       about(kernels_us), shown_name(report.target.card), about(profile.path_us.sum()),
       cause_of(profile.path_us, report.launches), routines_text(report), estimate_notice);
   if (kernels_us < short_kernels_us) text += format("\n{}.", short_kernels_notice);

@@ -78,28 +78,31 @@ Finding wasteful_access(const KernelProfile& kernel, const LineProfile& line, Ac
   const Count apart = spacing_of(example).bytes;
   const bool is_strided = apart > example.bytes;
   const std::string cause =
-      is_strided  ? format("neighbouring threads are {} bytes apart", with_commas(apart))
-      : apart < 0 ? "its threads' addresses are scattered"
-                  : "its threads take several separate runs of values";
+      is_strided
+          ? format("the addresses of neighbouring threads are {} bytes apart", with_commas(apart))
+      : apart < 0 ? "the threads' addresses are scattered"
+                  : "the threads use several separate ranges of addresses";
   if (is_global(act)) {
-    return {"uncoalesced",
-            format("a warp's {} touches {} sectors where {} would do, because {}", access, cost,
-                   example.needed, cause),
-            format("Let neighbouring threads take neighbouring values.{}",
-                   is_strided && apart <= 64
-                       ? " If they are fields of structs, keep an array for each field."
-                       : ""),
-            saved_by_arranging(kernel, line, act),
-            line.line,
-            act};
+    return {
+        "uncoalesced",
+        format("a warp's {} touches {} sectors where {} would do, because {}", access, cost,
+               example.needed, cause),
+        format("Let neighbouring threads take neighbouring values.{}",
+               is_strided && apart <= 64
+                   ? " If the values are fields of structs, keep a separate array for each field."
+                   : ""),
+        saved_by_arranging(kernel, line, act),
+        line.line,
+        act};
   }
   return {"bank_conflict",
-          format("a warp's {} of shared memory takes {} wavefronts where {} would do, because {}, "
-                 "and several meet in one bank",
+          format("a warp's {} of shared memory takes {} wavefronts where {} would do, because {}. "
+                 "Several of those addresses lie in the same bank",
                  access, cost, example.needed, cause),
           format("Let neighbouring threads take neighbouring words{}.",
-                 is_strided && apart % 32 == 0 ? ". If they go down a column, pad each row by one"
-                                               : ""),
+                 is_strided && apart % 32 == 0
+                     ? ". If the threads go down a column of a tile, pad each row by one element"
+                     : ""),
           saved_by_arranging(kernel, line, act),
           line.line,
           act};
@@ -131,17 +134,16 @@ void find_crowded_atomics(const KernelProfile& kernel, Findings& found) {
     if (!do_lanes_meet &&
         saved_us(kernel, part, {Limit::atomics}, 1) <= kernel.estimate.microseconds / 3)
       continue;
-    found.push_back(
-        {"atomics",
-         format("{} atomics meet on one address, where they must take turns",
-                with_commas(own.most_on_one_address)),
-         do_lanes_meet
-             ? "Combine values within a warp or a block first, or give each a copy of its own."
-             : "Let each block collect many values in shared memory, and then add its results "
-               "once.",
-         saved_us(kernel, part, {Limit::atomics, Limit::l1, Limit::l2, Limit::latency},
-                  1 - 1 / (own.atomics_on_shared > 0 ? crowd : 32)),
-         line.line, Act::atomic});
+    found.push_back({"atomics",
+                     format("{} atomics go to the same address, so they must take turns",
+                            with_commas(own.most_on_one_address)),
+                     do_lanes_meet ? "Combine the values within a warp or a block first. Or give "
+                                     "each warp or block its own copy of the result."
+                                   : "Let each block collect many values in shared memory, and "
+                                     "then add the block's results to global memory once.",
+                     saved_us(kernel, part, {Limit::atomics, Limit::l1, Limit::l2, Limit::latency},
+                              1 - 1 / (own.atomics_on_shared > 0 ? crowd : 32)),
+                     line.line, Act::atomic});
   }
 }
 
@@ -167,21 +169,23 @@ void find_idle_lanes(const KernelProfile& kernel, Findings& found) {
   if (width <= 26 && all.steps >= 512) {
     found.push_back(
         {"partial_warps",
-         format("its warps have {:.0f} of 32 lanes, because of the size of its blocks", width),
+         format("a warp has only {:.0f} of its 32 lanes on average, because of the block size",
+                width),
          "Launch blocks whose size is a multiple of 32.",
          saved_by_fewer_warps(kernel, 1 - width / 32)});
   }
   for (const LineProfile& line : kernel.lines) {
     if (!is_costly_split(kernel, line)) continue;
-    found.push_back({"divergence",
-                     format("a warp's threads part here {} times in {}, which leaves {} of the "
-                            "kernel's lanes idle",
-                            with_commas(line.tally.splits), with_commas(line.tally.branches),
-                            format_percent(ratio_of(line.tally.idled_lanes, 32.0 * all.steps))),
-                     "Let the threads of a warp go the same way, and equally far.",
-                     saved_us(kernel, kernel.estimate.alone_us, {Limit::issue, Limit::l1},
-                              ratio_of(line.tally.idled_lanes, 32.0 * all.steps)),
-                     line.line, Act::branch});
+    found.push_back(
+        {"divergence",
+         format("the threads of a warp take different branches here, {} times out of {}. That "
+                "leaves {} of the kernel's lanes idle",
+                with_commas(line.tally.splits), with_commas(line.tally.branches),
+                format_percent(ratio_of(line.tally.idled_lanes, 32.0 * all.steps))),
+         "Let the threads of a warp take the same branch, and repeat each loop equally often.",
+         saved_us(kernel, kernel.estimate.alone_us, {Limit::issue, Limit::l1},
+                  ratio_of(line.tally.idled_lanes, 32.0 * all.steps)),
+         line.line, Act::branch});
   }
 }
 
@@ -220,13 +224,15 @@ void find_uneven_work(const Profile& profile, const KernelProfile& kernel, const
         {"small_launches",
          format("it is launched {} times, and a launch has only {} threads on average",
                 with_commas(kernel.launches), with_commas(kernel.threads / kernel.launches)),
-         "A launch costs more than so little work: let one take more of it.",
+         "Starting a kernel takes longer than so little work does. Use fewer launches, and give "
+         "each launch more values.",
          profile.path_us[Limit::launches] *
              ratio_of(kernel.launches - 1, profile.overlap.operations)});
     found.back().saves_in_run = true;
   } else if (blocks <= 2 && busiest >= 4000 && could_be_spread(kernel)) {
     found.push_back({"few_blocks",
-                     format("{} of {} all the work, and a block has one multiprocessor",
+                     format("{} of {} all the work. A block runs on only one multiprocessor (SM), "
+                            "so the other SMs are idle",
                             counted(std::lround(blocks), "block"),
                             counted(kernel.threads / kernel.blocks, "thread") +
                                 (blocks < 1.5 ? " does" : " do")),
@@ -238,8 +244,8 @@ void find_uneven_work(const Profile& profile, const KernelProfile& kernel, const
   if (found.size() == before && over_mean >= 4 && busiest >= 400) {
     found.push_back(
         {"imbalance",
-         format("its busiest warp takes {} times as many steps as the mean, and the "
-                "kernel lasts as long as that one",
+         format("its busiest warp runs {} times as many instructions as the average warp. The "
+                "kernel cannot end before that warp does",
                 three_digits(over_mean)),
          "Give each warp about the same amount of work.",
          saved_us(kernel, kernel.estimate.alone_us, {Limit::latency}, 1 - 1 / over_mean)});
@@ -267,7 +273,8 @@ void find_low_occupancy(const KernelProfile& kernel, const Target& target, Findi
   const double share_lost = std::max(1 - std::max(occupancy.share, held), 0.0);
   found.push_back(
       {"occupancy",
-       format("on {} a multiprocessor holds {} of the warps that it could, because {}",
+       format("on {}, a multiprocessor (SM) holds only {} of the warps that it has room for, "
+              "because {}",
               architecture.name, format_percent(occupancy.share), cause),
        advice,
        occupancy.limit == Cause::blocks
@@ -309,21 +316,21 @@ void find_waste_in_streams(const Profile& profile, const Card& card, Findings& f
   const std::size_t first = found.size();
   // The default stream may only have made the input.
   if (profile.overlap.streams > 2 && profile.overlap.share == 0) {
-    found.push_back(
-        {"no_overlap",
-         format("{} are used, but each kernel and copy must wait for the one before",
-                counted(profile.overlap.streams, "stream")),
-         "Look for a wait of the host, an event, the default stream, or a copy to memory "
-         "that is not from cudaMallocHost.",
-         saved_by_overlap(profile)});
+    found.push_back({"no_overlap",
+                     format("{} are used, but each kernel and copy must wait for the one before",
+                            counted(profile.overlap.streams, "stream")),
+                     "Look for what makes the streams wait. The usual causes are a synchronisation "
+                     "on the host, a wait for an event, work on the default stream, and a copy to "
+                     "host memory that is not from cudaMallocHost.",
+                     saved_by_overlap(profile)});
   }
   const double saved = std::min(profile.pageable_us, profile.path_us[Limit::copies]) *
                        (1 - card.pageable_gbs / card.pinned_gbs);
   if (saved > profile.path_us.sum() / 3) {
-    found.push_back(
-        {"pageable_copies",
-         "copies on a stream use pageable memory, which is slow and makes the host wait",
-         "Allocate the host's arrays with cudaMallocHost.", saved});
+    found.push_back({"pageable_copies",
+                     "copies on a stream use pageable (ordinary) host memory. Such copies are "
+                     "slow, and they make the host wait",
+                     "Allocate the host's arrays with cudaMallocHost.", saved});
   }
   for (std::size_t i = first; i < found.size(); ++i) found[i].saves_in_run = true;
 }

@@ -97,10 +97,11 @@ class KernelSection {
   std::string facts() const {
     const Occupancy occupancy = occupancy_of(kernel_, report_.target.architecture);
     return format(
-        "{} launch{}, {} and {}, of which {} touched no memory. The busiest warp took {} times the "
-        "mean number of steps, and the busiest block {} times. A block has {}, {} for each thread, "
-        "and {} of shared memory. So a multiprocessor of {} ({}) holds {}, and the occupancy is "
-        "{}. The multiprocessor has no room for more {}.",
+        "The kernel had {} launch{}, with {} and {} in all. Of those warps, {} touched no memory. "
+        "The busiest warp ran {} times as many instructions as the average warp. The busiest block "
+        "ran {} times as many as the average block. A block has {}, {} for each thread, and {} of "
+        "shared memory. So a multiprocessor (SM) of {} ({}) holds {}, and the occupancy is {}. The "
+        "SM has no room for more {}.",
         with_commas(kernel_.launches), kernel_.launches == 1 ? "" : "es",
         counted(kernel_.blocks, "block"), counted(kernel_.warps, "warp"),
         with_commas(kernel_.idle_warps), three_digits(busiest_over_mean(kernel_.warp_balance)),

@@ -76,7 +76,7 @@ Drawing lanes_drawing(const Example& example) {
 
 std::string cost_of(const Example& example, const char* unit) {
   return counted(example.transfers, unit) + (example.transfers == example.needed
-                                                 ? ", which is the least."
+                                                 ? ", which is the least possible."
                                                  : format(", where {} would do.", example.needed));
 }
 
@@ -107,7 +107,8 @@ std::string draw_sectors(const Example& example, Drawing& drawing) {
       drawing.text("small", left + wide * (start + 0.5), targets_top + 41, number);
   }
   return cost_of(example, "sector") +
-         " Each box is 32 bytes that must be moved; the filled ones are used.";
+         " Each box is a sector of 32 bytes, which must be moved whole. The filled parts are the "
+         "bytes that the lanes use.";
 }
 
 // A row for each wavefront. Lanes that want other words of one bank go in different rows.
@@ -149,7 +150,8 @@ std::string draw_banks(const Example& example, Drawing& drawing) {
   }
   drawing.shapes += words_drawn;
   return cost_of(example, "wavefront") +
-         " Each row is one. In it a bank gives one word, to all lanes that want that word.";
+         " Each row is one wavefront. In a wavefront, each bank gives one word to all the lanes "
+         "that want that word.";
 }
 
 std::string draw_addresses(const Example& example, Drawing& drawing) {
@@ -165,8 +167,8 @@ std::string draw_addresses(const Example& example, Drawing& drawing) {
     drawing.text(style, x, targets_top + lane_height / 2, "×" + std::to_string(lanes.size()));
     x += wide;
   }
-  return format("{} on {} address{}. Those on one address take turns.",
-                counted(example.transfers, "operation"), example.needed,
+  return format("{} on {} address{}. Atomics on the same address take turns.",
+                counted(example.transfers, "atomic"), example.needed,
                 example.needed == 1 ? "" : "es");
 }
 
@@ -175,7 +177,8 @@ std::string describe_lanes(const Example& example) {
   const int taken = __builtin_popcount(example.taken);
   if (example.act == Act::step) return format("{} active, and {} idle.", active, 32 - active);
   return format(
-      "the warp splits, {} one way (A) and {} another (B). Each way runs while the other waits.",
+      "the warp splits, with {} on one path (A) and {} on the other (B). While one path runs, the "
+      "lanes of the other path wait.",
       counted(taken, "lane"), active - taken);
 }
 
@@ -250,11 +253,13 @@ std::string streams_figure(const emulator::Overlap& overlap) {
   drawing.shapes.insert(0, arrows);
   return figure_of(
       drawing,
-      "An arrow leads to what must wait. Boxes that no path joins may overlap. The width "
-      "of a box does not show its time." +
+      "Each box is a kernel or a copy. An arrow points to the box that must wait. Two boxes may "
+      "overlap in time if no chain of arrows joins them. The width of a box does not show its "
+      "time." +
           (shown == overlap.operations
                ? ""
-               : format(" The first {} on the first streams are drawn.", shown)));
+               : format(" Only the first {} kernels and copies, on the first streams, are drawn.",
+                        shown)));
 }
 
 std::string html_text(const std::string& text) {

@@ -42,12 +42,11 @@ ProfileReport::ProfileReport(Profile counts, const std::string& source, const st
       target(std::move(target)),
       launches(sum_of(profile.kernels).launches),
       findings(findings_in(profile, this->target)) {
-  if (!trouble.empty())
-    warnings.push_back(trouble + ". Put that right before you trust the counts");
+  if (!trouble.empty()) warnings.push_back(trouble + ". Fix that before you trust the counts");
   for (const KernelProfile& kernel : profile.kernels) {
     if (kernel.was_stopped)
       warnings.push_back(title_of(kernel) +
-                         " was stopped, so its counts are only those until then");
+                         " was stopped, so its counts cover only the part that ran");
   }
   if (warnings.empty()) return;
   profile.path_us = {};

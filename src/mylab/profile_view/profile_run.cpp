@@ -100,7 +100,9 @@ Profiled profile_toy(const ProfileOptions& options, const VariantBuilder& builde
   std::vector<std::string> words{setup.toy, setup.input};
   if (exercise.empty()) words.push_back(format("OPERATIONS={}", setup.operations));
   for (const auto& [name, value] : setup.switches) words.push_back(join({name, value}, "="));
-  return {setup.toy, format("{}, the step {}", shell_text(words), name_of(step)),
+  return {setup.toy,
+          format("{}, one call of {}", shell_text(words),
+                 step == Step::kernels ? "launch()" : "complete()"),
           run.succeeded() ? exit_fine : exit_check_failed,
           run.succeeded() ? "" : (finished.ok() ? "" : "the program ") + run.failure, false};
 }
@@ -192,7 +194,10 @@ int run_profile(const ProfileOptions& options) {
   std::fflush(stdout);
   write_record(report, folder.path(), json);
   for (const std::string& warning : report.warnings) warn(warning);
-  print("\npage      {}\n", (folder.path() / "profile.html").string());
+  print(
+      "\npage      {}\n          Open this file in a browser to see the counts beside your "
+      "source.\n",
+      (folder.path() / "profile.html").string());
   return run->status;
 }
 

@@ -54,7 +54,7 @@ std::string estimates_text(const ProfileReport& report) {
   label = "\nchanged   ";
   for (const std::string& change : report.changes)
     text += format("{}{}\n", std::exchange(label, "          "), printable(change));
-  return text + format("\n{}The hits and the share of the roof are estimates too.\n",
+  return text + format("\n{}The cache hits and the share of the roof are estimates too.\n",
                        text_table(work_table(report)));
 }
 
@@ -80,13 +80,16 @@ std::string profile_text(const ProfileReport& report) {
   if (report.profile.kernels.empty()) return text + "No kernel ran." + routines_text(report) + '\n';
   if (report.is_estimated()) text += estimates_text(report);
   text += format(
-      "\n{}\nglobal, shared: requests. lanes: active, of 32. busiest: that warp's steps over the "
-      "mean.\n"
+      "\n{}\n"
+      "global, shared: the number of requests to global memory and to shared memory.\n"
+      "lanes: how many of a warp's 32 lanes are active, on average.\n"
+      "busiest: the instructions of the busiest warp, divided by those of the average warp.\n"
       "Occupancy is for {}. These are counts of the compiled code: see docs/profile.md.\n\n",
       text_table(kernels_table(report)), report.target.architecture.name);
   for (const ListedLine& line : lines_that_matter(report))
     text += listed_text(report.profile, line);
-  text += format("\nstreams   {}\n", overlap_text(report.profile.overlap));
+  text += format("\nstreams   {}\n",
+                 replaced(overlap_text(report.profile.overlap), "\n", "\n          "));
   if (report.is_estimated() && report.profile.overlap.share > 0)
     text += format("          {}\n", timeline_text(report.profile));
   text += '\n';

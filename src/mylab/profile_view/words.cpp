@@ -71,7 +71,7 @@ std::string counts_text(const Tally& tally, Act act) {
   if (act == Act::atomic) {
     if (tally.atomic_requests == 0) return "";
     return format("{}, {}, at most {} on one address", counted(tally.atomic_requests, "request"),
-                  counted(tally.atomic_operations, "operation"),
+                  counted(tally.atomic_operations, "atomic"),
                   with_commas(tally.most_on_one_address));
   }
   if (act == Act::branch) {
@@ -82,7 +82,7 @@ std::string counts_text(const Tally& tally, Act act) {
   if (act == Act::step) {
     if (tally.active_lanes == 32 * tally.steps) return "";
     return format("{} of 32 active, over {}", three_digits(mean_active_lanes(tally)),
-                  counted(tally.steps, "step"));
+                  counted(tally.steps, "instruction"));
   }
   const Traffic& traffic = tally[act];
   if (traffic.requests == 0) return "";
@@ -95,16 +95,17 @@ std::string counts_text(const Tally& tally, Act act) {
 }
 
 std::string overlap_text(const emulator::Overlap& overlap) {
-  const std::string work = format("{} on {}", counted(overlap.operations, "operation"),
-                                  counted(overlap.streams, "stream"));
-  if (overlap.share == 0) return work + ". Nothing can overlap.";
-  return format(
-      "{}, in chains of at most {}: {} of the work can overlap{}.", work,
-      with_commas(overlap.longest_chain), format_percent(overlap.share),
-      overlap.copied_bytes == 0
-          ? ""
-          : format(", and {} of the copied bytes can move beside a kernel",
-                   format_percent(ratio_of(overlap.bytes_beside_kernels, overlap.copied_bytes))));
+  std::string text = format("{} {} on {}.", with_commas(overlap.operations),
+                            overlap.operations == 1 ? "kernel or copy" : "kernels and copies",
+                            counted(overlap.streams, "stream"));
+  if (overlap.share == 0) return text + " Nothing can overlap.";
+  text += format(
+      "\nThe longest chain that must run in order has {} of them.\n{} of the work can overlap.",
+      with_commas(overlap.longest_chain), format_percent(overlap.share));
+  if (overlap.copied_bytes == 0) return text;
+  return text +
+         format("\n{} of the copied bytes can move while a kernel runs.",
+                format_percent(ratio_of(overlap.bytes_beside_kernels, overlap.copied_bytes)));
 }
 
 std::vector<std::string> lines_of(const Profile& profile, const std::string& file) {
