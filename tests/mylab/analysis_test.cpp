@@ -131,6 +131,12 @@ TEST(Analysis, SweepMarksTheBestRowAndNeverAFailedOne) {
   EXPECT_FALSE(contains(record_text(record), "samples_ms"));
 }
 
+TEST(Analysis, ASweepOnAGpuKeepsItsOneTable) {
+  const Analysis analysis = analyse(recorded("sweep"));
+  ASSERT_EQ(analysis.tables_to_read().size(), 1U);
+  EXPECT_EQ(text_table(analysis.tables_to_read()[0]), text_table(analysis.table));
+}
+
 TEST(Analysis, ARunKeepsItsTimeOnlyIfItEndedWellWithTheSwitchesAskedFor) {
   const mylab::Run stored = recorded("sweep").runs[0];
   const Json report = stored.report->json;
@@ -183,7 +189,8 @@ TEST(Analysis, RooflineFlagsAndExplainsAPointAboveARoof) {
       contains(said_about(record),
                "OPERATIONS=1024 is above the roof: the kernel cannot have done every operation"));
   EXPECT_TRUE(
-      contains(said_about(record), "OPERATIONS=1 is above the roof: the data is small beside L2"));
+      contains(said_about(record),
+               "OPERATIONS=1 is above the roof: the data is small compared with the L2 cache"));
 }
 
 TEST(Analysis, TuneBelievesADifferenceOnlyWhenFreshRunsOfThatChoiceConfirmIt) {

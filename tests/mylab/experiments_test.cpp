@@ -61,6 +61,35 @@ TEST_F(Experiments, ASweepLeavesAFolderThatExplainsItselfAndMytoyAsItWas) {
             run_process({{"python3", "-c", "import matplotlib"}}).ok());
 }
 
+TEST_F(Experiments, ASweepShowsTheCountsOfAProfileInASecondTableAndStoresOneTable) {
+  const Finished result = sweep({"OPERATIONS=1,2"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  std::vector<std::string> headings;
+  for (const std::string& line : split(result.out, '\n')) {
+    if (!starts_with(line, "OPERATIONS  ")) continue;
+    EXPECT_LE(line.size(), 110U) << line;
+    headings.push_back(join(split(line, ' '), " "));
+  }
+  if (mylab_uses_gpu()) {
+    EXPECT_EQ(headings.size(), 1U) << result.out;
+    return;
+  }
+  EXPECT_EQ(
+      headings,
+      (std::vector<std::string>{
+          "OPERATIONS estimate_ms estimated_limit estimated_overlap launches streams blocks "
+          "threads check mark",
+          "OPERATIONS sectors bytes_used_% instructions active_lanes idle_warps_% occupancy_%"}));
+  EXPECT_TRUE(contains(result.out, "\n\nOPERATIONS  sectors"));
+  const std::string note = read_text(out + "/note.md");
+  EXPECT_TRUE(contains(note, "| threads | check | mark |\n"));
+  EXPECT_TRUE(contains(note, "|\n\n| OPERATIONS | sectors | bytes\\_used\\_% | instructions |"));
+  EXPECT_TRUE(contains(
+      read_text(out + "/table.csv"),
+      ",threads,sectors,bytes_used_%,steps,active_lanes,idle_warps_%,occupancy_%,check,mark\n"));
+  EXPECT_GT(record()["table"].items().at(0)["steps"].count(), 0);
+}
+
 TEST_F(Experiments, AFailedRowCostsOnlyThatRow) {
   save(toy, wrong_at_two.source().text);
   EXPECT_EQ(sweep({"OPERATIONS=1,2,3"}).status, 1);

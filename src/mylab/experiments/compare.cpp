@@ -119,8 +119,8 @@ void judge_estimates(double a_ms, double b_ms, Analysis& analysis) {
   analysis.findings = {
       format("By the estimates, B takes {} times as long as A.", three_digits(ratio)),
       is_decided ? format("Verdict: B is {}, by the estimates.", verdict)
-                 : format("Verdict: undecided. The model cannot tell times apart that are within "
-                          "{} times of each other.",
+                 : format("Verdict: undecided. The model can tell two times apart only if one is "
+                          "more than {} times the other.",
                           estimate_error)};
 }
 

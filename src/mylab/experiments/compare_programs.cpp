@@ -34,13 +34,15 @@ void analyse_programs(const Record& record, Analysis& analysis) {
   }
   judge_estimates(estimates_ms[0], estimates_ms[1], analysis);
   if (1e3 * std::max(estimates_ms[0], estimates_ms[1]) < short_kernels_us)
-    analysis.findings.push_back(format("{}, and another winner.", short_kernels_notice));
+    analysis.findings.push_back(
+        format("{}, and the other program may then be faster.", short_kernels_notice));
   analysis.findings.emplace_back(
       record.plan.boundary == Step::kernels
           ? "Each estimate is the sum of a program's kernels. --boundary complete adds launches "
             "and copies."
           : "Each estimate has a program's launches, kernels and copies, without its host code.");
-  analysis.findings.emplace_back("Nothing has checked that both programs compute the same.");
+  analysis.findings.emplace_back(
+      "Nothing has checked that both programs compute the same results.");
 }
 
 }  // namespace

@@ -19,10 +19,10 @@ std::vector<std::string> describe_properties(const DeviceFacts& device) {
   const int threads = device.threads_per_multiprocessor;
   const int blocks = device.blocks_per_multiprocessor;
   std::vector<std::string> findings{
-      format("{} multiprocessors (SMs) run at up to {} MHz. A block stays on one of them.",
+      format("{} multiprocessors (SMs) run at up to {} MHz. Each block runs on one SM.",
              device.multiprocessors, three_digits(device.clock_mhz)),
-      format("An SM holds {} threads ({} warps of 32) in at most {} blocks, so blocks under {} "
-             "threads cannot fill it.",
+      format("An SM has room for {} threads ({} warps of 32), but for at most {} blocks. So blocks "
+             "of fewer than {} threads cannot fill an SM.",
              with_commas(threads), threads / 32, blocks, threads / blocks),
       format("It takes {} threads to fill the GPU.",
              with_commas(Index{device.multiprocessors} * threads)),
@@ -30,9 +30,9 @@ std::vector<std::string> describe_properties(const DeviceFacts& device) {
              "cache.",
              format_bytes(device.free_memory_bytes), format_bytes(device.memory_bytes),
              three_digits(device.peak_memory_gbs), format_bytes(device.l2_bytes)),
-      format(
-          "Copy engines, which work beside the kernels: {}. With two, copies in and out overlap.",
-          device.copy_engines)};
+      format("Copy engines: {}. A copy engine copies while kernels run. With two engines, a copy "
+             "to the GPU can also overlap a copy from the GPU.",
+             device.copy_engines)};
   if (device.watchdog)
     findings.emplace_back(
         "This GPU drives a display, whose watchdog stops kernels after a few seconds.");

@@ -63,7 +63,7 @@ Analysis analyse(const Record& record) {
   if (any_run([](const Run& run) { return run.report && run.report->has_sampled_blocks; })) {
     analysis.findings.emplace_back(
         "Runs with much work are estimated from a sample of their blocks. commands.txt says what "
-        "each has checked.");
+        "was checked in each run.");
   }
   return analysis;
 }

@@ -115,17 +115,19 @@ std::string measurement_section(const Record& record) {
   const auto repetitions = [&](const Report& report) {
     return std::to_string(report.of(boundary).times.value_or(Times{}).repetitions);
   };
-  text += bullet(format(
-      "Each run is a process. Warm-ups: {}. Timed repetitions: {}. Before each, the input is "
-      "restored and L2 is flushed; after each, the results are checked.",
-      distinct(record, " or ", warm_ups), distinct(record, " or ", repetitions)));
+  text +=
+      bullet(format("Each run is a process. Warm-ups: {}. Timed repetitions: {}. Before each "
+                    "repetition, the input is restored and the L2 cache is flushed. After each "
+                    "repetition, the results are checked.",
+                    distinct(record, " or ", warm_ups), distinct(record, " or ", repetitions)));
   return text + bullet(format("Other processes on the GPU: {}. Throttling: {}.",
                               distinct(record, " or ", describe_other_processes),
                               distinct(record, " or ", describe_throttling)));
 }
 
 std::string observation_section(const Record& record) {
-  std::string text = markdown_table(record.analysis.table) + "\n";
+  std::string text;
+  for (const Table& table : record.analysis.tables_to_read()) text += markdown_table(table) + "\n";
   if (record.replay_of)
     text += "The old record beside this one:\n\n" + markdown_table(replay_table(record)) + "\n";
   for (const std::string& finding : record.analysis.findings) text += bullet(finding);

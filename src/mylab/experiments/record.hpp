@@ -49,6 +49,12 @@ struct Analysis {
   std::vector<std::string> warnings;
   Json::Members summary;  // what the chart needs beside the table
   Table table;
+  std::vector<Table> parts;  // of the table, if it is too wide to read in one piece
+
+  // What the terminal and the note show. table.csv and record.json always have the whole table.
+  std::vector<Table> tables_to_read() const {
+    return parts.empty() ? std::vector<Table>{table} : parts;
+  }
 };
 
 struct ReplayedRecord {

@@ -59,7 +59,8 @@ std::string why_above(const Record& record, const Run& run, bool memory_bound) {
            "shortcut? If not, the roof was measured while the GPU was busy or slow";
   }
   if (record.device.emulated || run.report->bytes_moved < 8.0 * record.device.l2_bytes) {
-    return "the data is small beside L2, so many writes never reached memory. Use a larger input";
+    return "the data is small compared with the L2 cache, so many writes never reached memory. Use "
+           "a larger input";
   }
   return "the kernel moved data faster than a device copy did. Was the GPU busy while the roof was "
          "measured?";

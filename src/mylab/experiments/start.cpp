@@ -27,8 +27,8 @@ void draw_chart(const fs::path& folder) {
 void finish(Experiment& experiment, bool complete) {
   experiment.save(complete);
   const Record& record = experiment.record();
-  print("device    {}\n\n{}\n", printable(describe(record.device)),
-        text_table(record.analysis.table));
+  print("device    {}\n\n", printable(describe(record.device)));
+  for (const Table& table : record.analysis.tables_to_read()) print("{}\n", text_table(table));
   if (record.replay_of) {
     print("Old ({}, {}) beside new:\n{}\n", printable(record.replay_of->started),
           printable(record.replay_of->device.name), text_table(replay_table(record)));

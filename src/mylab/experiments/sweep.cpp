@@ -39,8 +39,12 @@ void add_profile_cells(const ProfileTotals& totals, Row& row) {
                          {"occupancy_%", 100 * count("occupancy.share")}});
 }
 
+Row settings_of(const Run& run, const std::vector<std::string>& names) {
+  return setting_cells(run, names.empty() ? std::vector<std::string>{"TOY"} : names);
+}
+
 Row sweep_row(const Record& record, const Run& run, const std::vector<std::string>& names) {
-  Row row = setting_cells(run, names.empty() ? std::vector<std::string>{"TOY"} : names);
+  Row row = settings_of(run, names);
   const bool complete = record.plan.boundary == Step::complete;
   if (run.is_timed()) {
     const Times& times = record.times_of(run);
@@ -67,6 +71,26 @@ Row sweep_row(const Record& record, const Run& run, const std::vector<std::strin
   if (!run.profile.empty()) add_profile_cells(run.profile, row);
   row.emplace_back("check", check_cell(run));
   return row;
+}
+
+// With a profile's counts, the table is too wide for a terminal. So the counts get a second table,
+// which repeats the settings.
+std::vector<Table> with_counts_apart(const Record& record, const std::vector<std::string>& names,
+                                     Table table) {
+  Table counts;
+  for (const Run& run : record.runs) {
+    Row& whole = table[counts.size()];
+    Row& row = counts.emplace_back(settings_of(run, names));
+    Row cells;
+    if (!run.profile.empty()) add_profile_cells(run.profile, cells);
+    for (const auto& cell : cells) {
+      whole.erase(std::find_if(whole.begin(), whole.end(),
+                               [&](const auto& other) { return other.first == cell.first; }));
+      // Stored records and the chart know the count of instructions as "steps".
+      row.emplace_back(cell.first == "steps" ? "instructions" : cell.first, cell.second);
+    }
+  }
+  return {table, counts};
 }
 
 enum class Ranking { by_time, by_rate };
@@ -99,13 +123,18 @@ void mark_best(const Record& record, const Runs& runs, const std::vector<std::st
                             : format("Best rate: {}, {} {} GFLOP/s.", label, at,
                                      three_digits((*best)->report->flops / best_ms / 1e6));
   if (std::isfinite(cost(*worst)))
-    finding += format(" The worst is {} times as slow.", three_digits(cost(*worst) / cost(*best)));
+    finding +=
+        format(" The worst row is {} times as slow.", three_digits(cost(*worst) / cost(*best)));
   if (close > 0) {
-    finding += are_estimates
-                   ? format(" Within the model's error of the best: {} (only a GPU can decide).",
-                            counted(close, "row"))
-                   : format(" Within noise of the best: {} (mylab compare can decide).",
-                            counted(close, "row"));
+    finding +=
+        are_estimates
+            ? format(
+                  " The model cannot tell {} from the best (marked close). Only a GPU can decide.",
+                  counted(close, "row"))
+            : format(
+                  " Noise could explain the gap between the best and {} (marked close). mylab "
+                  "compare can decide.",
+                  counted(close, "row"));
   }
   analysis.findings.push_back(finding);
 }
@@ -130,14 +159,15 @@ void analyse_sweep(const Record& record, Analysis& analysis) {
   const auto has_profile = [](const Run& run) { return !run.profile.empty(); };
   const auto lacks_one = [&](const Run& run) { return run.succeeded() && !has_profile(run); };
   if (std::any_of(record.runs.begin(), record.runs.end(), has_profile)) {
+    analysis.parts = with_counts_apart(record, names, analysis.table);
     analysis.findings.push_back(
-        format("The columns from sectors on are those of mylab profile, with the occupancy of {}.",
+        format("The second table has the counts of mylab profile. Its occupancy is for {}.",
                record.plan.card.architecture.name));
   }
   if (record.device.emulated && std::any_of(record.runs.begin(), record.runs.end(), lacks_one))
     analysis.findings.emplace_back(
-        "Rows without sectors have too much work for a quick profile, or failed in it: try mylab "
-        "profile.");
+        "Some rows have no counts from a profile. Those rows have too much work for a quick "
+        "profile, or their profile failed. Try mylab profile on them.");
 }
 
 }  // namespace

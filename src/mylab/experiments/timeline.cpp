@@ -36,16 +36,15 @@ void analyse_timeline(const Record& record, Analysis& analysis) {
                          {kind + "overlap", reached},
                          {"most_kernels_at_once", overlap.most_kernels_at_once},
                          {kind + "copy_beside_kernel_ms", overlap.copy_beside_kernel_us / 1e3}});
-  analysis.findings = {
-      format("Overlap: {} of kernels and copies ran in {}, which is {} at a time. Kernels at once: "
-             "at most {}.",
-             format_ms(overlap.summed_us / 1e3), format_ms(overlap.busy_us / 1e3),
-             three_digits(reached), overlap.most_kernels_at_once),
-      "Open trace.json at https://ui.perfetto.dev to zoom in."};
+  analysis.findings = {format("Overlap: {} of kernels and copies ran within {}. So on average, {} "
+                              "ran at a time. Kernels at once: at most {}.",
+                              format_ms(overlap.summed_us / 1e3), format_ms(overlap.busy_us / 1e3),
+                              three_digits(reached), overlap.most_kernels_at_once),
+                       "Open trace.json at https://ui.perfetto.dev to zoom in."};
   if (traced_ms > 1.2 * untraced_ms) {
     analysis.warnings.push_back(
-        format("tracing slows launches: the step takes {} untraced and {} in the picture, so its "
-               "gaps are too wide",
+        format("tracing slows launches: complete() takes {} without tracing, and {} in the "
+               "picture. So the gaps in the picture are too wide",
                format_ms(untraced_ms), format_ms(traced_ms)));
   }
 }

@@ -189,15 +189,15 @@ Row tune_row(const Record& record, const TunedCase& one, const std::string& fixe
 std::string effect_of_input(const Record& record, const TunedCases& group) {
   const Compromise shared = compromise_for(record, group);
   if (shared.worst_loss <= negligible) {
-    return format("makes no difference: {} is within {} of the best for each", shared.choice,
-                  format_percent(shared.worst_loss - 1));
+    return format("makes no difference: {} is within {} of the best choice for each input",
+                  shared.choice, format_percent(shared.worst_loss - 1));
   }
   if (record.device.emulated) {
-    return format("{}: {} is the best choice for all of them, and loses an estimated {} on one",
-                  shared.worst_loss > estimate_error
-                      ? "matters"
-                      : "makes no difference that the model can tell",
-                  shared.choice, format_percent(shared.worst_loss - 1));
+    return format(
+        "{}: {} is the best single choice for all inputs, and loses an estimated {} on one input",
+        shared.worst_loss > estimate_error ? "matters"
+                                           : "makes no difference that the model can tell",
+        shared.choice, format_percent(shared.worst_loss - 1));
   }
   double confirmed_loss = 1;
   for (const TunedCase& one : group) {
@@ -205,8 +205,10 @@ std::string effect_of_input(const Record& record, const TunedCases& group) {
     if (ratio && ratio->low > 1) confirmed_loss = std::max(confirmed_loss, ratio->estimate);
   }
   if (confirmed_loss <= negligible) return "makes no difference that fresh runs confirm";
-  return format("matters: {} is the best choice for all of them, and loses {} on one in fresh runs",
-                shared.choice, format_percent(confirmed_loss - 1));
+  return format(
+      "matters: {} is the best single choice for all inputs, and loses {} on one input in fresh "
+      "runs",
+      shared.choice, format_percent(confirmed_loss - 1));
 }
 
 void analyse_tune(const Record& record, Analysis& analysis) {
@@ -220,7 +222,8 @@ void analyse_tune(const Record& record, Analysis& analysis) {
         (record.device.emulated ? record.estimate_of(one.winner()).limit
                                 : one.winner().report->limit) == "launches") {
       analysis.warnings.push_back(
-          one.label + " is limited by launches, which hide what is tuned here: try MU5=whole");
+          one.label +
+          " is limited by launches, so MU3 and UNROLL make little difference: try MU5=whole");
     }
   }
   for (const auto& [operations, group] : by_operations(cases)) {
