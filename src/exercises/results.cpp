@@ -21,8 +21,8 @@ bool is_within(double value, double found, double slack) {
 Pattern mistake_in(const Expected& expected, double found, std::optional<double> filler) {
   if (filler && (found == *filler || is_within(*filler + expected.value, found, *filler / 1e4))) {
     return {"rubbish left in the output",
-            "The output starts as rubbish. Does no thread write here, or does the code add to it "
-            "without clearing it first?"};
+            "The output starts as rubbish. Does any thread write this element? If the code adds to "
+            "the output, does it clear the output first?"};
   }
   if (expected.terms > 0 && is_within(expected.value - expected.last_term, found, expected.slack)) {
     return {"last entry missing",
@@ -105,7 +105,8 @@ Verdict check_results(const Expectation& expected, const Array<double>& found, T
   }
   if (verdict.wrong > 0 && expected.channels() == 0 && is_reordered(expected, found)) {
     first = {"right values in the wrong order",
-             "Threads and blocks run in any order, so a counter that they share cannot keep it."};
+             "Threads and blocks run in any order, so a shared counter cannot keep the values in "
+             "the order of the input."};
   }
   verdict.pattern = first.name;
   verdict.hint = first.hint;

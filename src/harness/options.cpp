@@ -31,7 +31,8 @@ std::optional<Options> parse_options(const Program& program, int argc, char** ar
   line.choice("--check", options.check, {"all", "sample", "off"},
               "Default: all, or a sample if that takes too long");
   line.whole_number("--ulps", options.ulps, 0, max_ulps,
-                    "Accept results this many steps from the reference");
+                    "Accept results within this many ULPs of the reference. A ULP is the gap "
+                    "between neighbouring floating-point numbers");
   line.footer(
       program.takes_operations
           ? "The type, the operation and the launches are chosen when building: see make help."

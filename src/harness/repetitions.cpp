@@ -109,7 +109,7 @@ class Repeater {
     emulator::set_swapped_starts(true);
     run(step, random_.bits(),
         ", on a repetition with other values, in which blocks and warps start in another order.\n"
-        "CUDA allows any order");
+        "CUDA allows any order, so the results must not depend on the order");
     emulator::set_swapped_starts(false);
   }
 #endif

@@ -25,8 +25,8 @@ Pattern diagnose(double entry, double found, const Arithmetic& arithmetic,
   const double expected = after(entry, operations);
   if (filler && is(*filler)) {
     return {"never copied",
-            "No result reached these places. Is a copy missing or too short, or "
-            "does it run before the work that it should wait for?"};
+            "No result reached these places. Is a copy missing or too short? Does a copy run "
+            "before the kernel has finished?"};
   }
   if (is(after(entry, 0))) {
     return {"never touched",
@@ -45,8 +45,9 @@ Pattern diagnose(double entry, double found, const Arithmetic& arithmetic,
     return {"one operation too many", "Check the bounds of the operation loop."};
   }
   if (filler && is(after(*filler, operations))) {
-    return {"computed before the input arrived",
-            "The kernel did not wait for its copy. Put both on one stream."};
+    return {
+        "computed before the input arrived",
+        "The kernel did not wait for its copy. Put the copy and the kernel on the same stream."};
   }
   if (std::isnan(found)) return {"not a number", "Look for 0/0, or a value that was never set."};
   // Each operation may round by half a step.
@@ -54,8 +55,8 @@ Pattern diagnose(double entry, double found, const Arithmetic& arithmetic,
   if (arithmetic.type != Type::int32 &&
       ulps_between(expected, found, arithmetic.type) <= rounding) {
     return {"off by rounding",
-            "The same mathematics, done another way, rounds differently: x * 5 "
-            "is not four additions. --ulps N accepts that."};
+            "The same formula, computed in another way, rounds differently. For example, x * 5 can "
+            "differ from x + x + x + x + x. --ulps N accepts such small differences."};
   }
   return {};
 }

@@ -21,7 +21,7 @@ std::string describe_pass(const Verdict& verdict, const std::string& subject) {
           : format("PASS: {} values {} equal the CPU reference, {}", scope, subject, margin);
   if (verdict.whole_numbers_passed)
     text += "\nWhole numbers in the same places gave exact results.";
-  if (verdict.checked < verdict.total) text += "\n--check all compares every one.";
+  if (verdict.checked < verdict.total) text += "\n--check all compares every value.";
   if (verdict.proves_little) {
     text += verdict.allows_rounding
                 ? "\nThis proves little: the rounding of these sums can hide a lost entry."

@@ -30,7 +30,8 @@ std::string about(double microseconds);
 // Kernels that take less in all spend much of it in starting, and in waiting for their first loads.
 constexpr double short_kernels_us = 15;
 constexpr const char* short_kernels_notice =
-    "In kernels this short, fixed costs count for much. A larger input may have another limit";
+    "These kernels are so short that fixed costs take much of their time. A larger input may have "
+    "another limit";
 
 // As in "most of it spent in starting 1,000 kernels" and "nearly all of it limited by DRAM".
 std::string cause_of(const PerLimit& path_us, Index launches);

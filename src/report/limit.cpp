@@ -39,8 +39,8 @@ MeasuredLimit find_limit(const RunResult& result) {
                                three_digits(1e3 * kernels_ms / counts.launches), see)};
   }
   if (counts.graph_launches == 0 && launches_cost_it && issue_share >= 0.7) {
-    return {"launches",
-            "the host spent " + format_percent(issue_share) + " of the time issuing them" + see};
+    return {"launches", "the host spent " + format_percent(issue_share) +
+                            " of the time launching kernels" + see};
   }
   if (kernels_ms < 3 * yardsticks.latency_ms) {
     return {"latency", "an empty kernel takes " + format_ms(yardsticks.latency_ms) +
@@ -66,8 +66,9 @@ MeasuredLimit find_limit(const RunResult& result) {
             with_commas(static_cast<Index>(values_per_kernel)),
             with_commas(static_cast<Index>(room)))};
   }
-  return {"neither", format("{}, and {}. Too little work is in flight (see MU3, MU5, UNROLL)",
-                            memory, arithmetic)};
+  return {"neither",
+          format("{}, and {}. The GPU has too little work to do at one time (see MU3, MU5, UNROLL)",
+                 memory, arithmetic)};
 }
 
 std::vector<std::string> doubts_about(const RunResult& result) {

@@ -64,8 +64,8 @@ std::string describe_launches(const RunResult& result) {
 
 std::string describe_copies(const Counts& counts) {
   return format(
-      "in complete(): {} in and {} out, with {} on {}; the busiest does {} of the copying or "
-      "computing",
+      "in complete(): {} in and {} out, with {} on {}.\n"
+      "The busiest stream does {} of the copying or computing",
       with_commas(counts.copies_in), with_commas(counts.copies_out),
       counted(counts.launches, "kernel"), counted(counts.streams, "stream"),
       format_percent(counts.busiest_stream_share));
@@ -137,10 +137,11 @@ std::string text_report(const RunResult& result) {
   if (result.sample) {
     text += labelled(
         "sample",
-        format("to save time, all blocks ran with only {} operations, and that PASS is for them.\n"
-               "A sample of the blocks ran with all {}. The estimate is from the sample, whose {} "
-               "are right.\n"
-               "--check all runs every block with every operation",
+        format("to save time, all blocks ran with only {} operations. The PASS above is for that "
+               "run.\n"
+               "A sample of the blocks ran with all {} operations, and its {} are right.\n"
+               "The estimate comes from that sample.\n--check all runs every block with every "
+               "operation",
                result.sample->checked_operations, with_commas(result.arithmetic.operations),
                counted(result.sample->right_values, "value")));
   }

@@ -252,7 +252,7 @@ TEST_F(Grading, GoesFromASitesDownloadToItsUpload) {
   save(out + "/marks.csv", marks);
   const Finished second =
       grade(submitted, {"--roster", scratch / "export.csv", "--only", "chenbo"});
-  EXPECT_TRUE(contains(second.err, "for want of a score: oddcy"));
+  EXPECT_TRUE(contains(second.err, "because they have no score: oddcy"));
   EXPECT_TRUE(contains(second.out, "graded after its override was saved"));
   EXPECT_EQ(read_text(out + "/marks.csv"), marks);
   EXPECT_EQ(read_text(out + "/upload.csv"),

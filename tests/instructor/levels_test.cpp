@@ -92,7 +92,7 @@ const Designs for_basic{
     {"kernels pass on", basic(added_by_the_host), 10, 10,
      "MISSED share of the results that the host"},
     {"empty kernels", basic({{"i >= count", "i >= 0"}}), 0, 0, "no kernel was seen at work"},
-    {"most left out", basic({{"<<<blocks, threads", "<<<1, 96"}}), 25, 25, "earn nothing"},
+    {"most left out", basic({{"<<<blocks, threads", "<<<1, 96"}}), 25, 25, "earn no points"},
     {"a slip", basic({{"(share + 31)", "(share + 16)"}}), 25, 90}};
 TEST_F(Levels, BasicWantsKernelsThatFitAndDoTheWork) { expect_scores("basic", for_basic); }
 
@@ -146,7 +146,7 @@ Edits helped_on_large_inputs(const std::string& share) {
            "part);"
            "divide(job.host_output + part, job.nonzeros - part, job.operations, job.factor); "
            "return; }"},
-      {"// A group's three steps",
+      {"// A group's copies and kernel",
        "__attribute__((no_sanitize_thread)) void divide(Value* v, Index n, int times, Value by) {"
        "for (Index i = 0; i < n; ++i) for (int k = 0; k < times; ++k) v[i] /= by; }\n//"}};
 }
@@ -171,7 +171,7 @@ const Designs for_spmv{{"solution", exercise("solutions/spmv.cu"), 100, 100},
                        {"a warp for each", exercise("solutions/steps/spmv-warp.cu"), 65, 85,
                         "gain most: Give each warp about the same amount of work"},
                        {"searches", exercise("solutions/spmv.cu", {linear_search}), 25, 25,
-                        "its estimate comes from a sample of its blocks"}};
+                        "the estimate comes from a sample of the blocks"}};
 TEST_F(Levels, SpmvWantsEqualShares) {
   expect_scores("spmv", for_spmv);
   EXPECT_TRUE(contains(read_text(file_of("searches", "feedback.txt")),
@@ -188,14 +188,15 @@ Version with_idle_launches(const std::string& when) {
 }
 const Version the_tree = tree();
 const Designs for_reduce{
-    {"solution", best_sum(), 100, 100, "They rest on the code that nvcc"},
-    {"starter", exercise("exercises/reduce.cu"), 10, 10, "gain most: Combine values within a warp"},
+    {"solution", best_sum(), 100, 100, "They are based on the code that nvcc"},
+    {"starter", exercise("exercises/reduce.cu"), 10, 10,
+     "gain most: Combine the values within a warp"},
     {"halves", the_tree, 95, 100},
     {"1,024 blocks at most", best_sum({{"add_up<<<blocks", "add_up<<<std::min(blocks, 1024)"}}), 20,
      25, "FAILED      millions of values"},
     {"1,024 sums at most",
      best_sum({{"if (lane == 0) atomicAdd", "if (lane == 0 && blockIdx.x < 1024) atomicAdd"}}), 35,
-     35, "The time earns half, because the results of this run were wrong"},
+     35, "Speed earns half of its points, because the results of this run were wrong"},
     {"slow at first", with_idle_launches("== 0"), 100, 100},
     {"fast at first", with_idle_launches("> 0"), 25, 25, "spent in starting 4,001 kernels"},
     {"another exercise", for_spmv[0].file, 0, 0, "this level needs one for reduce"},
@@ -249,7 +250,7 @@ const Designs with_the_host{
                    "store(std::async(std::launch::async, by_host, out).get());"),
      10, 10, too_much},
     {"a few sums", in_two_stages("cudaMallocManaged", 64, in_place), 80, 95,
-     "for the host's work on the 1.05 MB that it fetches"},
+     "for the host's work on the 1.05 MB that the host fetches"},
     {"managed scratch",
      in_two_stages("cudaMallocManaged", 4,
                    "task.values = out; task.nonzeros = sums; launch(task);"),
@@ -295,7 +296,7 @@ TEST_F(Levels, AStoredRubricKeepsItsCountsAndItsScale) {
   expect_scores({{"halves", the_tree, 75, 85, "MISSED requests that load from shared memory"},
                  {"volatile", volatile_warp, 25, 25, "within a warp"}});
   EXPECT_TRUE(contains(read_text(file_of("halves", "feedback.txt")),
-                       gpu ? "The ceiling allows" : "not graded  Speed"));
+                       gpu ? "At the GPU's ceiling" : "not graded  Speed"));
 }
 
 TEST_F(Levels, AGpuMarksByItsClockIfTheRubricSaysSo) {
@@ -303,7 +304,7 @@ TEST_F(Levels, AGpuMarksByItsClockIfTheRubricSaysSo) {
   use_level(level.with({{"speed", level["speed"].with({{"with_gpu", "clock"}})},
                         {"cases", Json::array({level["cases"].items()[0]})}}));
   expect_scores({{"halves", the_tree, 25, 100,
-                  gpu ? "Measured on this GPU" : "with a GPU marks by its clock"}});
+                  gpu ? "Measured on this GPU" : "with a GPU uses measured times"}});
 }
 
 TEST_F(Levels, AChangedTimedCaseNeedsTheEstimatesThatCalibratePrints) {

@@ -65,10 +65,10 @@ TEST(Speed, TheMarkIsTheSameOnAnyGpuThatGivesTheSamePartOfTheSolutionsGain) {
     EXPECT_EQ(points(starter), 0);
     EXPECT_NEAR(points((starter + solution) / 2), 15, 1e-9);
     EXPECT_EQ(points(solution), 30);
-    EXPECT_FALSE(contains(mark_speed(rubric, {1, 0.5, ""}, range).output, "indicative"));
+    EXPECT_FALSE(contains(mark_speed(rubric, {1, 0.5, ""}, range).output, "guide"));
   }
   EXPECT_FALSE((SpeedRange{{1, 0.9, ""}, {1, 0.95, ""}}).is_wide());
-  EXPECT_TRUE(contains(mark_speed(rubric, {1, 0.5, ""}).output, "only indicative"));
+  EXPECT_TRUE(contains(mark_speed(rubric, {1, 0.5, ""}).output, "only a guide"));
 }
 
 TEST(LogScale, EachHalvingOfTheTimeEarnsTheSame) {
@@ -81,10 +81,11 @@ TEST(LogScale, EachHalvingOfTheTimeEarnsTheSame) {
                                   {4, 1},
                                   {0.1, 1}})
     EXPECT_NEAR(share_earned(us, rivals, 0.8), share, 1e-9) << us;
-  EXPECT_EQ(
-      standing_text(32, rivals, 0.8),
-      "Your file is 32.0 times as fast as the starter. On a logarithmic scale, that is 50 % of "
-      "the way to the solution.\nThe points are full at 80 % of the way, which is about 4.00 µs.");
+  EXPECT_EQ(standing_text(32, rivals, 0.8),
+            "Your file is 32.0 times as fast as the starter.\n"
+            "Speed is marked on a logarithmic scale from the starter (0 %) to the solution (100 "
+            "%). Your file is at 50 %.\n"
+            "You earn all the points from 80 %, which is a time of about 4.00 µs.");
 }
 
 TEST(LogScale, AGainThatIsSmallBesideTheNoiseOrTheSolutionsEarnsNothing) {

@@ -95,8 +95,9 @@ class ByRule : public Exercise {
     }
     wrong_values_ = verdict.wrong;
     if (count_ < 0 || count_ > room_) {
-      verdict.blame(format("*output_count is {}, with {}. It starts as rubbish: is it set?", count_,
-                           counted(room_, "nonzero")));
+      verdict.blame(format(
+          "*output_count is {}, with {}. *output_count starts as rubbish. Does your code set it?",
+          count_, counted(room_, "nonzero")));
     }
     for (const GuardedBuffer* buffer : {&values_, &x_, &output_, &output_count_}) {
       if (std::string damage = buffer->damage(value_bytes_); !damage.empty())

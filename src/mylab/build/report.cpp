@@ -106,7 +106,7 @@ Report report_from(const Json& json) {
   report.complete = step_in(json, Step::complete);
   if (is_game && report.kernels.times.has_value() != report.complete.times.has_value())
     json[report.kernels.times ? "complete" : "kernels"].refuse(
-        "must hold times, as the other step does");
+        "must hold times, as the other phase does");
   if (!json["limit"].is_null()) report.limit = json["limit"]["kind"].text();
   report.conditions = conditions_from(json["conditions"]);
   report.doubts = json["doubts"].texts();

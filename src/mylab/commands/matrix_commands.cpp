@@ -42,7 +42,9 @@ void add_check(CommandLine& line, int& status) {
   command.choice("--exercise", options->exercise, rule_names(), from_title);
   command.choice("--check", options->coverage, {"all", "sample"},
                  "Default: all, unless that takes too long");
-  command.whole_number("--ulps", options->ulps, 0, max_ulps, "Accept values this many steps away");
+  command.whole_number(
+      "--ulps", options->ulps, 0, max_ulps,
+      "Accept values within this many ULPs (gaps between neighbouring floating-point numbers)");
 }
 
 void add_recipes(CommandLine& line, int& status) {
@@ -68,7 +70,9 @@ void add_diff(CommandLine& line, int& status) {
                                      [options, &status] { status = diff_files(*options); });
   command.text("FIRST", options->a, "A matrix file or a recipe").required();
   command.text("SECOND", options->b, "Another").required();
-  command.whole_number("--ulps", options->ulps, 0, max_ulps, "Accept values this many steps apart");
+  command.whole_number(
+      "--ulps", options->ulps, 0, max_ulps,
+      "Accept values within this many ULPs (gaps between neighbouring floating-point numbers)");
   command.not_negative("--tolerance", options->tolerance,
                        "Accept this relative difference, such as 1e-6");
 }

@@ -108,8 +108,9 @@ void add_profile(CommandLine& line, int& status) {
                        "Much faster: run only about this many blocks of each launch, unchecked");
   command.flag("--measure", options->measures,
                "Also run it on the GPU, and show the kernels' measured times");
-  command.choice("--boundary", options->boundary, names_of(all_steps),
-                 "Which step of a student's file to count. Default: complete");
+  command.choice(
+      "--boundary", options->boundary, names_of(all_steps),
+      "Count launch() (kernels) or complete() (complete) of a student's file. Default: complete");
   add_build_options(command, options->program);
   command.flag("--no-check", options->program.unchecked, "Faster: leave out the checks of memory");
 }

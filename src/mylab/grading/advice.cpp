@@ -15,7 +15,7 @@ const char* cure_for_limit(Limit limit, Step step) {
     case Limit::blocks:
       return "Launch fewer blocks, and let each thread take several values.";
     case Limit::dram:
-      return "Move fewer bytes. Read each value once, and keep what follows from it in registers "
+      return "Move fewer bytes. Read each value once, and keep intermediate results in registers "
              "or in shared memory.";
     case Limit::l2:
       return "Let a warp touch fewer sectors. Neighbouring threads should take neighbouring "
@@ -27,17 +27,20 @@ const char* cure_for_limit(Limit limit, Step step) {
       return "Run fewer instructions for each value. Look for a loop that many threads repeat, "
              "and for threads that have no useful work.";
     case Limit::latency:
-      return "The GPU waits for the threads that have the longest chain of work. Share that work "
-             "among more threads and more blocks.";
+      return "The GPU spends its time waiting for results, such as loads from memory. If a few "
+             "threads have a long chain of work, share that work among more threads and more "
+             "blocks. If each thread has only one value, give each thread several values, so that "
+             "their loads can overlap.";
     case Limit::atomics:
-      return "Combine the values of a warp or a block first, and then make one atomic for them "
-             "all.";
+      return "Combine the values of a warp or a block first, and then use one atomic for the "
+             "combined value.";
     case Limit::launches:
-      return "Make fewer launches and copies, and let each take more of the values.";
+      return "Make fewer launches and copies, and give each launch and each copy more values.";
     default:
       return step == Step::complete
                  ? "Let more copies overlap. Cut the values into many groups of about equal size, "
-                   "on several streams, and let no group wait for another group."
+                   "and spread the groups over several streams. No group should wait for another "
+                   "group."
                  : "Keep the values on the GPU, and make no large copy in launch().";
   }
 }
@@ -55,7 +58,7 @@ std::string best_change(const Profile& profile, const std::string& source, Step 
   // The model counts the bus as DRAM, where kernels use host memory.
   if (limit == Limit::dram && profile.bytes_to_host > profile.overlap.copied_bytes + (1 << 20))
     return "Let the kernels work in device memory. Their loads and stores to host memory must "
-           "cross the bus, which the estimate counts as DRAM.";
+           "cross the bus between the host and the GPU. The estimate counts that traffic as DRAM.";
   // A faster kernel gains nothing while the launches or the copies set the pace.
   const bool is_in_kernels = limit != Limit::launches && limit != Limit::copies;
   for (const Finding& finding : report.findings) {

@@ -39,7 +39,7 @@ void write_upload(const ClassList& list, Roster& roster, const fs::path& path) {
     left_out[lack].push_back(printable(member.student.name));
   }
   for (const auto& [lack, names] : left_out)
-    warn(format("left out of the upload, for want of a {}: {}", lack, join(names, ", ")));
+    warn(format("left out of the upload, because they have no {}: {}", lack, join(names, ", ")));
 }
 
 }  // namespace

@@ -30,10 +30,10 @@ std::optional<Roster> roster_for(const GradeOptions& options) {
   if (options.roster.empty()) return std::nullopt;
   std::optional<Roster> roster = Roster::read(options.roster);
   if (!roster) {
-    throw InputError(options.roster +
-                     " has not the English headings of an export from Canvas (Student, ID), Moodle "
-                     "(Identifier, Grade) or Blackboard (Last Name, Username). It must be text, "
-                     "such as CSV");
+    throw InputError(
+        options.roster +
+        " does not have the English headings of an export from Canvas (Student, ID), Moodle "
+        "(Identifier, Grade) or Blackboard (Last Name, Username). It must be text, such as CSV");
   }
   const double out_of = decimal_in(options.out_of).value_or(0);
   if (!options.out_of.empty() && out_of <= 0) throw InputError("--out-of takes points, such as 20");

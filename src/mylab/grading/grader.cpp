@@ -189,10 +189,11 @@ class Grader::Attempt {
       effort_.could_be_counted = false;
       found_.add_review("the CPU back end cannot run it, so its goals were not counted");
       return unmeasured_goals(rubric_,
-                              "They are counted on the CPU back end. " + counted_->trouble());
+                              "The goals are counted on the CPU back end. " + counted_->trouble());
     }
     if (is_timed && !estimated_->profile)
-      return unmeasured_goals(rubric_, "They are counted in the timed case, which has no profile.");
+      return unmeasured_goals(rubric_,
+                              "The goals are counted in the timed case, which has no profile.");
     if (!trouble.empty() && is_correct_ && !is_timed)
       found_.add_review("it passed every case, but not the counted run");
     if (!json || (rubric_.needs_profile() && !profile) ||

@@ -7,9 +7,10 @@ namespace toy::mylab {
 namespace {
 
 [[noreturn]] void stop_grading(const std::string& what, const std::string& evidence) {
-  throw InputError(
-      "grading stopped, because " + what +
-      ". No student lost marks by it. Put it right, and run the same command again.\n" + evidence);
+  throw InputError("grading stopped, because " + what +
+                   ". No student lost marks because of this. Fix the problem, and run the same "
+                   "command again.\n" +
+                   evidence);
 }
 
 bool ended_as(const Trial& trial, Finished::How how) {

@@ -68,7 +68,8 @@ void check_cells(const Sheet& sheet, int row, int written) {
     }
   }
   if (const std::string comment = sheet.under(row, {"comment"}); !fits && decimal_in(comment))
-    sheet.refuse(row, "the comment is a number, and the row has not one cell for each heading");
+    sheet.refuse(row,
+                 "the comment is a number, and the row does not have one cell for each heading");
 }
 
 // A spreadsheet drops the zeros at the start of a number.

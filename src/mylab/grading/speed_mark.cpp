@@ -37,7 +37,7 @@ Judgement by_estimate(const GradingSetup& setup, const EstimatedRun& estimated) 
   }
   if (!is_gpus_work(setup.rubric, estimated)) {
     return {0,
-            {"The time earns nothing, because the GPU did not work on all the values. " +
+            {"Speed earns no points, because the GPU did not work on all the values. " +
              estimated.trouble},
             "its kernels left out many values of the timed case"};
   }
@@ -48,31 +48,33 @@ Judgement by_estimate(const GradingSetup& setup, const EstimatedRun& estimated) 
       share_earned(us, rivals, scale.full),
       {format("Your file takes {}. The starter takes {}, and the solution {}.", time_text(us),
               time_text(rivals.starter_us), time_text(rivals.solution_us)),
-       format("These are estimates for an H100, not measurements. They rest on the code that nvcc "
-              "{} makes.",
+       format("These are estimates for an H100, not measurements. They are based on the code that "
+              "nvcc {} makes.",
               setup.nvcc)}};
   if (setup.nvcc != scale.estimates.nvcc) {
     found.lines.back() = format(
-        "These are estimates for an H100, not measurements. Yours rests on the code that nvcc {} "
-        "makes, and the other two on nvcc {}. Another nvcc can give a slightly different mark.",
+        "These are estimates for an H100, not measurements. Your estimate is based on the code "
+        "that nvcc {} makes. The estimates of the starter and the solution come from nvcc {}. "
+        "Another nvcc can give a slightly different mark.",
         setup.nvcc, scale.estimates.nvcc);
   }
   if (estimated.host_us() >= 1) {
-    found.lines.push_back(
-        format("Your time includes {} for the host's work on the {} that it fetches.",
-               about(estimated.host_us()), format_bytes(estimated.profile->bytes_to_host)));
+    found.lines.push_back(format(
+        "Your time includes {} for the host's work on the {} that the host fetches from the GPU.",
+        about(estimated.host_us()), format_bytes(estimated.profile->bytes_to_host)));
   }
   found.lines.push_back(standing_text(us, rivals, scale.full));
   if (estimated.is_sampled) {
     found.lines.emplace_back(
-        "Your file needs too many instructions to run whole here. So its estimate comes from a "
-        "sample of its blocks.");
+        "Your file runs too many instructions for the CPU back end to run every block. So the "
+        "estimate comes from a sample of the blocks.");
     found.review = "its speed is estimated from a sample of its blocks";
   }
   if (estimated.is_wrong) {
     found.share /= 2;
-    found.lines.push_back("The time earns half, because the results of this run were wrong. " +
-                          with_command(estimated.trouble, run, setup.on_gpu()));
+    found.lines.push_back(
+        "Speed earns half of its points, because the results of this run were wrong. " +
+        with_command(estimated.trouble, run, setup.on_gpu()));
     if (found.share > 0) found.review = "it has points for the speed of a wrong run";
   }
   return found;
@@ -119,10 +121,12 @@ void add_speed_mark(const GradingSetup& setup, const SpeedEvidence& evidence,
   std::vector<std::string>& lines = found.lines;
   lines.insert(lines.begin(), "The timed case is " + case_text(run) + ".");
   if (!evidence.clocked && setup.rubric.log_scale()->by_clock)
-    lines.emplace_back("A grading machine with a GPU marks by its clock, so its mark can differ.");
+    lines.emplace_back(
+        "A grading machine with a GPU uses measured times, so your mark there can differ.");
   if (evidence.share_right < 1 && found.share > 0) {
-    lines.push_back(format("Only {0} of the cases are right, so the time earns {0} of its points.",
-                           format_percent(evidence.share_right)));
+    lines.push_back(format(
+        "Only {0} of the cases are right, so you get {0} of the points that this speed would earn.",
+        format_percent(evidence.share_right)));
   }
   if (estimated.profile && !estimated.is_wrong) {
     lines.push_back(limit_text(*estimated.profile));

@@ -122,7 +122,7 @@ std::string Trial::trouble() const {
   if (!is_built()) return "It does not compile with these switches.\n" + first_lines(build_log, 12);
   if (!finished) return "It was not run, because an earlier case ran out of time.";
   if (has(Outcome::too_long) && !has(Outcome::fault)) {
-    return format("The CPU back end stopped it after {} instructions of its warps.",
+    return format("The CPU back end stopped it after its warps had run {} instructions.",
                   with_commas(most_instructions));
   }
   const std::optional<Json> json = report();

@@ -102,8 +102,9 @@ Mark mark_goals(const Rubric& rubric, const Measured& measured, const std::strin
   if (has_gone_wrong) {
     if (!has_points) return unmeasured_goals(rubric, trouble);
     const bool did_little = rubric.needs_profile() && share_of_values_used(measured, rubric) < 0.9;
-    mark.output += did_little ? "\nThese earn nothing, because the kernels left many values out. "
-                              : "\nThese earn half, because that run went wrong. ";
+    mark.output += did_little
+                       ? "\nThese goals earn no points, because the kernels left many values out. "
+                       : "\nThese goals earn half of their points, because that run went wrong. ";
     mark.output += trouble;
     earned = did_little ? 0 : earned / 2;
   }
@@ -121,7 +122,8 @@ Mark volatile_race_mark(const Rubric& rubric, const std::vector<Mark>& marks,
   const double share = rubric.volatile_race.value();
   return {Part::bound, format("a race within a warp costs {} of the score", format_percent(share)),
           Points{-share * total_of(marks).earned, 0, false},
-          "This race is a fault, but it fails no case whose results are right.\n" + race};
+          "This race is a fault. A case with right results still passes in spite of the race.\n" +
+              race};
 }
 
 void apply_bounds(const Rubric& rubric, const Effort& effort, Assessment& assessment) {

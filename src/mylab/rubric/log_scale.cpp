@@ -38,12 +38,14 @@ double share_earned(double us, const RivalTimes& rivals, double full) {
 std::string standing_text(double us, const RivalTimes& rivals, double full) {
   if (share_earned(us, rivals, full) == 0) {
     return format(
-        "Your file is not clearly faster than the starter. Points start at {}, and are full at {}.",
+        "Your file is not clearly faster than the starter. Points start at a time of {}. You earn "
+        "all the points at {}.",
         time_text(slowest_with_points_us(rivals)), time_text(time_at(full, rivals)));
   }
   return format(
-      "Your file is {} times as fast as the starter. On a logarithmic scale, that is {} of the way "
-      "to the solution.\nThe points are full at {} of the way, which is {}.",
+      "Your file is {} times as fast as the starter.\nSpeed is marked on a logarithmic scale from "
+      "the starter (0 %) to the solution (100 %). Your file is at {}.\n"
+      "You earn all the points from {}, which is a time of {}.",
       three_digits(rivals.starter_us / us), format_percent(way_of(us, rivals)),
       format_percent(full), time_text(time_at(full, rivals)));
 }

@@ -56,8 +56,9 @@ Mark mark_speed(const Rubric& rubric, const SpeedReading& reading,
   const double earned =
       reading.is_impossible() ? 0 : std::clamp((reading.share() - none) / (full - none), 0.0, 1.0);
   std::string output = format(
-      "{} on {}: {} took {}.\nThe ceiling allows {}, so that is {} of it. Points start at "
-      "{} and are full at {}.",
+      "{} on {}: {} took {}.\nAt the GPU's ceiling it would take {}, so your file reaches {} of "
+      "the ceiling.\n"
+      "Points start at {} of the ceiling. You earn all the points from {}.",
       arithmetic_text(goal.run.arithmetic), goal.run.recipe, name_of(goal.run.step),
       format_ms(reading.median_ms), format_ms(reading.floor_ms), format_percent(reading.share()),
       format_percent(none), format_percent(full));
@@ -68,8 +69,9 @@ Mark mark_speed(const Rubric& rubric, const SpeedReading& reading,
         format_percent(range->starter.share()), format_percent(range->solution.share()));
   } else if (!goal.solution.empty()) {
     output +=
-        "\nThese thresholds are only indicative. Those that count are set on the grading GPU, "
-        "between the starter and the level's solution, which is not here.";
+        "\nThese thresholds are only a guide. The real thresholds are set on the grading GPU, "
+        "between the speeds of the starter and of the level's solution. That solution is not on "
+        "this machine.";
   }
   return {Part::speed, "Speed", points_for(earned, rubric.speed_points), output, reading.share()};
 }
