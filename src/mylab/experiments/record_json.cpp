@@ -163,8 +163,11 @@ Record record_from(const Json& json) {
     // Every run's input must be among them.
     if (!is_of_programs) record.inputs[input] = json["inputs"][input].text();
   }
-  record.analysis = {json["findings"].texts(), json["warnings"].texts(), json["summary"].members(),
-                     table_from(json["table"])};
+  record.analysis = {json["findings"].texts(),
+                     json["warnings"].texts(),
+                     json["summary"].members(),
+                     table_from(json["table"]),
+                     {}};
   if (json.has("replay_of")) {
     const Json old = json["replay_of"];
     record.replay_of = {old["started"].text(), device_from(old["device"]),
