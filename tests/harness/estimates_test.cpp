@@ -78,7 +78,7 @@ TEST_F(Estimates, AreOnlyForResultsThatAreKnownToBeRight) {
 TEST_F(Estimates, FromASampleAreNearThoseOfAllBlocksAndSaySo) {
   const Finished sampled = run_long(estimated_plainly);
   EXPECT_EQ(sampled.status, 0);
-  EXPECT_TRUE(contains(sampled.out, "A sample of the blocks ran with all 32,768."));
+  EXPECT_TRUE(contains(sampled.out, "A sample of the blocks ran with all 32,768 operations,"));
   EXPECT_LT(estimate()["block_sample"]["right_values"].count(), 33'000 / 3);
   const double sampled_us = kernels_us();
 

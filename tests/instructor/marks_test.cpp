@@ -92,7 +92,8 @@ TEST(LogScale, AGainThatIsSmallBesideTheNoiseOrTheSolutionsEarnsNothing) {
   EXPECT_EQ(share_earned(800, {1024, 1}, 0.85), 0);
   EXPECT_GT(share_earned(800, {1024, 512}, 0.85), 0);
   EXPECT_EQ(share_earned(950, {1024, 512}, 0.85), 0);
-  EXPECT_TRUE(contains(standing_text(800, {1024, 1}, 0.85), "Points start at about 724 µs"));
+  EXPECT_TRUE(
+      contains(standing_text(800, {1024, 1}, 0.85), "Points start at a time of about 724 µs"));
 }
 
 // Correctness and two goals, of which the first has the points and the second a cap of 40.

@@ -83,7 +83,7 @@ TEST_F(Experiments, ASweepShowsTheCountsOfAProfileInASecondTableAndStoresOneTabl
   EXPECT_TRUE(contains(result.out, "\n\nOPERATIONS  sectors"));
   const std::string note = read_text(out + "/note.md");
   EXPECT_TRUE(contains(note, "| threads | check | mark |\n"));
-  EXPECT_TRUE(contains(note, "|\n\n| OPERATIONS | sectors | bytes\\_used\\_% | instructions |"));
+  EXPECT_TRUE(contains(note, "|\n\n| OPERATIONS | sectors | bytes_used_% | instructions |"));
   EXPECT_TRUE(contains(
       read_text(out + "/table.csv"),
       ",threads,sectors,bytes_used_%,steps,active_lanes,idle_warps_%,occupancy_%,check,mark\n"));

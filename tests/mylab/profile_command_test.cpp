@@ -130,7 +130,7 @@ TEST_F(ProfileCommand, SaysWhenTheProgramHasAFaultOrLeavesNoProfile) {
   EXPECT_FALSE(fs::exists(scratch / "runs/profile-2"));
 }
 
-TEST_F(ProfileCommand, CountsOneStepOfAStudentsFileOnce) {
+TEST_F(ProfileCommand, CountsOnePhaseOfAStudentsFileOnce) {
   const Finished starter = profile({sample});
   EXPECT_EQ(starter.status, 0) << starter.err;
   const Json kernel = counts()["kernels"].items().at(0);
