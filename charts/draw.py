@@ -33,7 +33,7 @@ COUNTS = {
     "sectors": ("sectors", 0),
     "bytes_used_%": ("bytes\nused (%)", 100),
     "wavefronts": ("wavefronts", 0),
-    "steps": ("steps", 0),
+    "steps": ("instructions", 0),
     "active_lanes": ("active\nlanes", 32),
     "idle_warps_%": ("idle\nwarps (%)", 100),
     "occupancy_%": ("occupancy\n(%)", 100),
@@ -136,9 +136,6 @@ def draw_sweep(figure: Figure, record: Record) -> str:
     axes.xaxis.set_major_formatter(PLAIN)
     if columns:
         axes.set(xlim=(0, 1.6 * max(sizes, default=1)), xticks=[])
-    elif sizes and max(sizes) > 30 * min(sizes) > 0:
-        use_log_scale(axes, "x")
-        axes.set_xlabel(axes.get_xlabel() + ", logarithmic")
     axes.margins(x=0.2)
     method = whiskers(record) if has_times else ""
     hidden = len(record["runs"]) - len(runs)
@@ -259,7 +256,7 @@ def draw_timeline(figure: Figure, record: Record) -> str:
     axes.legend(handles=keys, ncol=3, loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
     hidden = record["summary"]["streams"] - shown
     more = f" {hidden:,} more streams are in trace.json." if hidden else ""
-    return f"One complete() step; overlap {record['summary']['overlap']:.2f}.{more}"
+    return f"One call of complete(); overlap {record['summary']['overlap']:.2f}.{more}"
 
 
 def draw_device(figure: Figure, record: Record) -> str:

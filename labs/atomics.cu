@@ -1,7 +1,6 @@
-// Lab 14: how many nonzeros has each row of a sparse matrix? The matrix is stored column after
-// column, so a row's nonzeros lie all over the array, and many threads add to the same counter.
+// The lab of handout 14: a kernel counts the nonzeros in each row of a sparse matrix.
 //
-//   make labs && labs/bin/atomics
+//   ./mylab run labs/atomics.cu
 #include <string>
 
 #include "common/random.hpp"
@@ -9,29 +8,20 @@
 using namespace toy;
 
 constexpr int block_size = 256;
-constexpr int nonzeros_per_block = 8192;  // with private copies
-constexpr int rows = 1000;                // a counter for each must fit in shared memory
-constexpr int column_length = 8;
+constexpr int share = 4096;  // the nonzeros that one block takes
+constexpr int rows = 1000;
 
-__global__ void count_in_global(const int* row_of, Index nonzeros, int* counts) {
-  const Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < nonzeros) atomicAdd(&counts[row_of[i]], 1);
-}
-
-// A block counts its share of the nonzeros in a copy of its own, and then adds that to the result.
-__global__ void count_in_private(const int* row_of, Index nonzeros, int* counts) {
-  __shared__ int own[rows];
-  for (unsigned row = threadIdx.x; row < rows; row += block_size) own[row] = 0;
-  __syncthreads();  // the copy is clear
-
-  const Index first = Index{blockIdx.x} * nonzeros_per_block;
-  for (unsigned k = threadIdx.x; k < nonzeros_per_block; k += block_size) {
-    if (first + k < nonzeros) atomicAdd(&own[row_of[first + k]], 1);
+// `row_of` has the row of each nonzero. `counts` has a counter for each row, and starts as zeros.
+__global__ void count_rows(const int* row_of, Index nonzeros, int* counts) {
+  const Index first = Index{blockIdx.x} * share;
+  for (int k = threadIdx.x; k < share; k += block_size) {
+    if (first + k < nonzeros) atomicAdd(&counts[row_of[first + k]], 1);
   }
-  __syncthreads();  // the copy is complete
-
-  for (unsigned row = threadIdx.x; row < rows; row += block_size) atomicAdd(&counts[row], own[row]);
 }
+
+// The rest makes the matrices, times the kernel and checks the results. You need not read it.
+
+constexpr int column_length = 8;
 
 // The row of each nonzero. Every column has one in each of the first `hot` rows. The other rows
 // are cut into equal bands, and the column has one at a random place in each band.
@@ -46,35 +36,30 @@ std::vector<int> make_rows(Index columns, int hot) {
   return row_of;
 }
 
-void compare_on(Demo& demo, Index columns, int hot) {
+// Returns the time of the count, and its largest error.
+std::pair<Measurement, double> try_counting(Demo& demo, Index columns, int hot) {
   const Index nonzeros = columns * column_length;
   const std::vector<int> host_row_of = make_rows(columns, hot);
   std::vector<int> expected(rows);
   for (const int row : host_row_of) ++expected[row];
   const DeviceArray<int> row_of = to_device(host_row_of);
   const DeviceArray<int> counts(rows);
-
-  const auto run = [&](const char* name, auto kernel, int share) {
-    const Index blocks = (nonzeros + share - 1) / share;
-    const Measurement time = demo.measure([&] {
-      CUDA_CHECK(cudaMemsetAsync(counts, 0, rows * sizeof(int)));
-      kernel<<<blocks, block_size>>>(row_of, nonzeros, counts);
-    });
-    const double error = max_error(counts, rows, [&](Index row) { return expected[row]; });
-    demo.row(name, time, 1.0 * nonzeros * sizeof(int), error);
-  };
-  const std::string kind = hot == 0 ? "Even rows" : std::to_string(hot) + " hot rows";
-  demo.heading(kind + ", " + std::to_string(nonzeros) + " nonzeros", "GB/s", Demo::Counts::atomics);
-  run("global atomics", count_in_global, block_size);
-  run("private copies", count_in_private, nonzeros_per_block);
+  const Measurement time = demo.measure([&] {
+    CUDA_CHECK(cudaMemsetAsync(counts, 0, rows * sizeof(int)));
+    count_rows<<<(nonzeros + share - 1) / share, block_size>>>(row_of, nonzeros, counts);
+  });
+  return {time, max_error(counts, rows, [&](Index row) { return expected[row]; })};
 }
 
-void compare_histograms(Demo& demo) {
-  const Index columns = demo.large_count() / column_length;
-  compare_on(demo, columns, 0);
-  compare_on(demo, columns, 4);
-  // This size leaves the last block and the last warp partly empty. It is here for the check.
-  compare_on(demo, 1237, 2);
+void try_matrices(Demo& demo) {
+  const Index nonzeros = large_count / 4;
+  demo.heading(with_commas(nonzeros) + " nonzeros", "GB/s", Demo::Counts::atomics);
+  for (const int hot : {0, 4}) {
+    const auto [time, error] = try_counting(demo, nonzeros / column_length, hot);
+    demo.row(hot == 0 ? "even rows" : "4 hot rows", time, 1.0 * nonzeros * sizeof(int), error);
+  }
+  // This size leaves the last block and the last warp partly empty.
+  demo.check("9,896 nonzeros", try_counting(demo, 1237, 2).second);
 }
 
-int main(int argc, char** argv) { return Demo::run(argc, argv, compare_histograms); }
+int main(int argc, char** argv) { return Demo::run(argc, argv, try_matrices); }

@@ -1,125 +1,108 @@
-// Lab 6: vector addition and multiplication, and three ways to get a wrong bandwidth from them.
+// The lab of handout 6: kernels add two arrays, and the host copies an array to the device.
 //
-//   make labs && labs/bin/bandwidth
-#include <cstdio>
+//   ./mylab run labs/bandwidth.cu
+#include <cstdlib>
 #include <string>
 
 #include "gpu/demo.hpp"
 using namespace toy;
 
-// One index for any shape of grid and block. x changes fastest, so a warp reads neighbours.
-__device__ Index index_in_grid() {
-  const Index x = Index{blockIdx.x} * blockDim.x + threadIdx.x;
-  const Index y = Index{blockIdx.y} * blockDim.y + threadIdx.y;
-  const Index z = Index{blockIdx.z} * blockDim.z + threadIdx.z;
-  const Index width = Index{gridDim.x} * blockDim.x;
-  const Index height = Index{gridDim.y} * blockDim.y;
-  return (z * height + y) * width + x;
+// Each array is a table of floats, which is stored row after row.
+constexpr int width = 4096;
+constexpr int height = large_count / width;
+constexpr dim3 block(256, 1);
+
+__global__ void add(const float* a, const float* b, float* c) {
+  const Index x = blockIdx.x * blockDim.x + threadIdx.x;
+  const Index y = blockIdx.y * blockDim.y + threadIdx.y;
+  const Index i = y * width + x;
+  c[i] = a[i] + b[i];
 }
 
-__global__ void add(const float* a, const float* b, float* c, Index count) {
-  const Index i = index_in_grid();
-  if (i < count) c[i] = a[i] + b[i];
+// A float4 is four floats, which a thread loads with one instruction.
+__global__ void add_fours(const float4* a, const float4* b, float4* c) {
+  const Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  const float4 p = a[i];
+  const float4 q = b[i];
+  c[i] = make_float4(p.x + q.x, p.y + q.y, p.z + q.z, p.w + q.w);
 }
 
-__global__ void multiply(const float* a, const float* b, float* c, Index count) {
-  const Index i = index_in_grid();
-  if (i < count) c[i] = a[i] * b[i];
+// Gets the host memory from which the last table copies.
+float* get_host_memory(size_t bytes) {
+  float* memory;
+  memory = static_cast<float*>(malloc(bytes));
+  return memory;
 }
+
+void free_host_memory(float* memory) { free(memory); }
+
+// The rest makes the arrays, times the kernels and checks the results. You need not read it.
 
 struct Vectors {
-  explicit Vectors(Index count)
-      : count(count), a(random_floats(count, 1)), b(random_floats(count, 2)) {}
-
   // Each element of the result costs two reads and a write.
   static double bytes_for(Index elements) { return 3.0 * sizeof(float) * elements; }
-  void add_first(Index elements) const { add<<<elements / 256, 256>>>(on_a, on_b, on_c, elements); }
+  void add_all() const {
+    add<<<dim3(width / block.x, height / block.y), block>>>(on_a, on_b, on_c);
+  }
   double error_of_sum(Index elements) const {
     return max_error(on_c, elements, [&](Index i) { return a[i] + b[i]; });
   }
 
-  Index count;
-  std::vector<float> a;
-  std::vector<float> b;
+  std::vector<float> a = random_floats(large_count, 1);
+  std::vector<float> b = random_floats(large_count, 2);
   DeviceArray<float> on_a = to_device(a);
   DeviceArray<float> on_b = to_device(b);
   DeviceArray<float> on_c{a.size()};
 };
 
-void show_warm_up(Demo& demo, const Vectors& v) {
-  if (!emulated) std::printf("context   %.0f ms, before any kernel\n", demo.context_ms());
-  demo.heading("Launches one by one", "GB/s");
-  for (int launch = 1; launch <= 4; ++launch) {
-    const double ms = time_on_device([&] { v.add_first(v.count); }).total_ms;
-    demo.row("launch " + std::to_string(launch), {{ms}}, Vectors::bytes_for(v.count),
-             v.error_of_sum(v.count));
+void show_first_launches(Demo& demo, const Vectors& v) {
+  demo.heading("The first launches", "GB/s", Demo::Counts::none);
+  for (int launch = 1; launch <= 3; ++launch) {
+    const Measurement time = Demo::measure_once([&] { v.add_all(); });
+    demo.row("launch " + std::to_string(launch), time, Vectors::bytes_for(large_count),
+             v.error_of_sum(large_count));
   }
 }
 
-void show_shapes(Demo& demo, const Vectors& v) {
-  struct Shape {
-    std::string name;
-    dim3 grid;
-    dim3 block;
-  };
-  const auto blocks = static_cast<unsigned>(v.count / 256);
-  demo.heading("Blocks of 256 threads, " + std::to_string(v.count) + " floats", "GB/s");
-  for (const Shape& shape : {Shape{"1D, 256", dim3(blocks), dim3(256)},
-                             Shape{"2D, 32 x 8", dim3(64, blocks / 64), dim3(32, 8)},
-                             Shape{"3D, 32 x 4 x 2", dim3(16, 16, blocks / 256), dim3(32, 4, 2)},
-                             Shape{"3D, 4 x 8 x 8", dim3(16, 16, blocks / 256), dim3(4, 8, 8)}}) {
-    const Measurement sum =
-        demo.measure([&] { add<<<shape.grid, shape.block>>>(v.on_a, v.on_b, v.on_c, v.count); });
-    demo.row("add, " + shape.name, sum, Vectors::bytes_for(v.count), v.error_of_sum(v.count));
-    const Measurement product = demo.measure(
-        [&] { multiply<<<shape.grid, shape.block>>>(v.on_a, v.on_b, v.on_c, v.count); });
-    demo.row("multiply, " + shape.name, product, Vectors::bytes_for(v.count),
-             max_error(v.on_c, v.count, [&](Index i) { return v.a[i] * v.b[i]; }));
-  }
-}
-
-// Here each thread takes four floats in one load, which is quick enough to show the cache.
-__global__ void add_fours(const float4* a, const float4* b, float4* c) {
-  const Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x;
-  const float4 x = a[i];
-  const float4 y = b[i];
-  c[i] = make_float4(x.x + y.x, x.y + y.y, x.z + y.z, x.w + y.w);
+void show_shape(Demo& demo, const Vectors& v) {
+  demo.heading("Blocks, " + with_commas(large_count) + " floats", "GB/s", Demo::Counts::sectors);
+  const Measurement time = demo.measure([&] { v.add_all(); });
+  demo.row(std::to_string(block.x) + " x " + std::to_string(block.y), time,
+           Vectors::bytes_for(large_count), v.error_of_sum(large_count));
 }
 
 // The usual way to time a short kernel: many launches in a row, on the same arrays.
 void show_sizes(Demo& demo, const Vectors& v) {
-  const int launches = emulated ? 1 : 50;
+  constexpr int launches = 50;
   const auto fours = [](float* values) { return reinterpret_cast<float4*>(values); };
-  demo.heading("The same arrays again and again", "GB/s");
-  for (Index elements = std::max<Index>(v.count / 512, 1024); elements <= v.count; elements *= 2) {
+  demo.heading("The same arrays, 50 times", "GB/s", Demo::Counts::none);
+  for (Index elements = 1 << 17; elements <= large_count; elements *= 2) {
     const auto work = [&] {
       for (int i = 0; i < launches; ++i)
         add_fours<<<elements / 1024, 256>>>(fours(v.on_a), fours(v.on_b), fours(v.on_c));
     };
-    const Measurement measurement = demo.measure(work, Demo::Cache::warm);
-    demo.row(std::to_string(3 * sizeof(float) * elements / 1024) + " KiB in all", measurement,
+    const Measurement time = demo.measure(work, Demo::Cache::warm);
+    demo.row(format_bytes(Vectors::bytes_for(elements)) + " in all", time,
              launches * Vectors::bytes_for(elements), v.error_of_sum(elements));
   }
 }
 
-void show_transfers(Demo& demo, const Vectors& v) {
-  const size_t bytes = v.count * sizeof(float);
-  const PinnedArray<float> pinned(v.count);
-  std::copy(v.a.begin(), v.a.end(), pinned.get());
-  demo.heading("From the host to the device", "GB/s");
-  const auto copy_from = [&](const char* name, const float* host) {
-    const Measurement copy =
-        demo.measure([&] { CUDA_CHECK(cudaMemcpy(v.on_c, host, bytes, cudaMemcpyHostToDevice)); });
-    demo.row(name, copy, bytes, max_error(v.on_c, v.count, [&](Index i) { return v.a[i]; }));
-  };
-  copy_from("pageable (std::vector)", v.a.data());
-  copy_from("pinned (cudaMallocHost)", pinned);
+void show_copy(Demo& demo, const Vectors& v) {
+  const size_t bytes = large_count * sizeof(float);
+  float* host = get_host_memory(bytes);
+  std::copy(v.a.begin(), v.a.end(), host);
+  demo.heading("From the host to the device", "GB/s", Demo::Counts::none);
+  const Measurement time =
+      demo.measure([&] { CUDA_CHECK(cudaMemcpy(v.on_c, host, bytes, cudaMemcpyHostToDevice)); });
+  demo.row("one copy of " + format_bytes(bytes), time, bytes,
+           max_error(v.on_c, large_count, [&](Index i) { return v.a[i]; }));
+  free_host_memory(host);
 }
 
 int main(int argc, char** argv) {
   return Demo::run(argc, argv, [](Demo& demo) {
-    const Vectors vectors(demo.large_count());
-    for (const auto show : {show_warm_up, show_shapes, show_sizes, show_transfers})
+    const Vectors vectors;
+    for (const auto show : {show_first_launches, show_shape, show_sizes, show_copy})
       show(demo, vectors);
   });
 }

@@ -6,7 +6,7 @@ STARTERS := $(EXERCISES:%=exercises/%.cu)
 FOR_GRADING := grading/rubric.json grading/starter.cu $(wildcard $(EXERCISES:%=grading/starter-%.cu))
 # A list of what students get, so that nothing new reaches them by accident.
 HANDED_OUT := README.md CHANGELOG.md Makefile mytoy.cu environment.yml ruff.toml .clang-format .clang-tidy .gitignore \
-              mk src charts/draw.py $(FOR_GRADING) $(wildcard labs/*.cu) $(STARTERS) sparsematrices handouts \
+              mk src charts/draw.py $(FOR_GRADING) $(wildcard labs/*.cu) labs/broken $(STARTERS) sparsematrices handouts \
               notebooks .devcontainer cluster docs web tests
 # The emulator's test programs have sums, scans and pipelines that come close to answers.
 HELD_BACK := tests/instructor tests/released tests/emulator tests/programs/*.cu* tests/mylab/page_in_browser.py \

@@ -40,7 +40,7 @@ GROUP_common = $(call cpp_in,src/common src/report src/profile src/profile/write
 GROUP_tests = $(call cpp_in,tests tests/*)
 GROUP_toys = $(filter mytoy.cu exercises/%.cu solutions/%.cu tests/toys/%.cu,$(SOURCES))
 GROUP_marks = $(wildcard bench/marks/*/*.cu)
-GROUP_labs = $(wildcard labs/*.cu)
+GROUP_labs = $(wildcard labs/*.cu labs/broken/*.cu)
 
 ifneq ($(filter lint,$(MAKECMDGOALS)),)
   ALONE := $(filter-out $(foreach name,$(GROUPS),$(GROUP_$(name))),$(filter %.cpp %.cu,$(SOURCES)))

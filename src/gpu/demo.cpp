@@ -9,8 +9,6 @@
 #include "common/parallel.hpp"
 #include "common/random.hpp"
 #include "common/statistics.hpp"
-#include "common/stopwatch.hpp"
-#include "common/text.hpp"
 #include "device/errors.hpp"
 #include "matrix/numbers.hpp"
 
@@ -26,11 +24,18 @@ namespace {
 [[maybe_unused]] const bool is_counting = (emulator::start_profile(), true);
 
 const char* headings_of(Demo::Counts counts) {
-  if (counts == Demo::Counts::memory)
-    return "   loads  sectors/load  sectors/store  wavefronts/request";
-  if (counts == Demo::Counts::atomics)
-    return "  global atomics  most on one  shared atomics  most on one";
-  return "  requests   sectors  bytes used     steps  active lanes";
+  switch (counts) {
+    case Demo::Counts::sectors:
+      return "  requests    sectors  used %";
+    case Demo::Counts::lanes:
+      return "  instructions  lanes  sectors";
+    case Demo::Counts::tiles:
+      return "      loads  sectors/load  sectors/store  wavefronts/request";
+    case Demo::Counts::atomics:
+      return "  global atomics  most on one  shared atomics  most on one";
+    default:
+      return "";
+  }
 }
 
 std::string cost_of_request(const Traffic& traffic) {
@@ -44,9 +49,9 @@ std::string counts_of_row(Demo::Counts counts) {
   for_each_count([](const emulator::CountName&, Count& count, Count old) { count -= old; }, own,
                  earlier);
   const emulator::Crowds crowds = emulator::take_crowds();
-  if (own.steps == 0) return "";
-  if (counts == Demo::Counts::memory) {
-    return format("{:>8}{:>14}{:>15}{:>20}", with_commas(own[Act::global_load].requests),
+  if (counts == Demo::Counts::none) return "";
+  if (counts == Demo::Counts::tiles) {
+    return format("{:>11}{:>14}{:>15}{:>20}", with_commas(own[Act::global_load].requests),
                   cost_of_request(own[Act::global_load]), cost_of_request(own[Act::global_store]),
                   cost_of_request(shared_traffic(own)));
   }
@@ -56,14 +61,21 @@ std::string counts_of_row(Demo::Counts counts) {
         with_commas(crowds.global), with_commas(own.atomics_on_shared), with_commas(crowds.shared));
   }
   const Traffic global = global_traffic(own);
-  return format("{:>10}{:>10}{:>12}{:>10}{:>14.1f}", with_commas(global.requests),
-                with_commas(global.transfers), format_percent(used_share(global)),
-                with_commas(own.steps), mean_active_lanes(own));
+  if (counts == Demo::Counts::lanes) {
+    return format("{:>14}{:>7.1f}{:>9}", with_commas(own.steps), mean_active_lanes(own),
+                  with_commas(global.transfers));
+  }
+  return format("{:>10}{:>11}{:>8}", with_commas(global.requests), with_commas(global.transfers),
+                three_digits(100 * used_share(global)));
 }
 #else
 const char* headings_of(Demo::Counts /*counts*/) { return ""; }
 std::string counts_of_row(Demo::Counts /*counts*/) { return ""; }
 #endif
+
+struct TimedEvent : Owner<cudaEvent_t, cudaEventDestroy> {
+  TimedEvent() { CUDA_CHECK(cudaEventCreate(&handle_)); }
+};
 
 template <typename Value>
 double largest_error(Value* results, Index count, const std::function<Value(Index)>& expected) {
@@ -86,13 +98,8 @@ double largest_error(Value* results, Index count, const std::function<Value(Inde
 
 }  // namespace
 
-double Measurement::median_ms() const { return median(samples_ms); }
-
-Demo::Demo(DeviceFacts device, double context_ms, bool show_samples)
-    : device_(std::move(device)),
-      context_ms_(context_ms),
-      show_samples_(show_samples),
-      cache_(device_) {}
+Demo::Demo(const DeviceFacts& device, bool show_samples)
+    : show_samples_(show_samples), cache_(device) {}
 
 int Demo::run(int argc, char** argv, const std::function<void(Demo&)>& body) {
   return exit_status_of(argv[0], [&] {
@@ -108,10 +115,9 @@ int Demo::run(int argc, char** argv, const std::function<void(Demo&)>& body) {
         throw InputError("the arguments are [DEVICE] [--samples]");
       }
     }
-    const Stopwatch watch;
-    DeviceFacts device = open_device(number);
-    Demo demo(std::move(device), watch.elapsed_ms(), show_samples);
-    print("device    {}\n", describe(demo.device_));
+    const DeviceFacts device = open_device(number);
+    Demo demo(device, show_samples);
+    print("device    {}\n", describe(device));
     collect_faults(true);
     body(demo);
     if (const std::string faults = take_faults(); !faults.empty())
@@ -121,17 +127,25 @@ int Demo::run(int argc, char** argv, const std::function<void(Demo&)>& body) {
   });
 }
 
-Index Demo::large_count() const {
-  if (emulated) return 1 << 16;
-  Index count = 1 << 24;
-  while (count < device_.l2_bytes && 64 * count < device_.free_memory_bytes) count *= 2;
-  return count;
+Measurement Demo::measure_once(const std::function<void()>& work) {
+  if (!emulated) return {{time_on_device(work).total_ms}};
+  const TimedEvent start;
+  const TimedEvent end;
+  time_on_device([&] {
+    CUDA_CHECK(cudaEventRecord(start));
+    work();
+    CUDA_CHECK(cudaEventRecord(end));
+  });
+  float estimate_ms = 0;
+  CUDA_CHECK(cudaEventElapsedTime(&estimate_ms, start, end));
+  return {{estimate_ms}};
 }
 
 Measurement Demo::measure(const std::function<void()>& work, Cache cache) const {
-  time_on_device(work);
+  Measurement first = measure_once(work);
+  if (emulated) return first;
   Measurement measurement;
-  for (int i = 0; i < 21 && !emulated; ++i) {
+  for (int i = 0; i < 21; ++i) {
     if (cache == Cache::flushed) cache_.flush();
     measurement.samples_ms.push_back(time_on_device(work).total_ms);
   }
@@ -140,25 +154,28 @@ Measurement Demo::measure(const std::function<void()>& work, Cache cache) const 
 
 void Demo::heading(const std::string& title, const std::string& rate, Counts counts) {
   counts_ = counts;
-  print("\n{:<42}{:>10}", title, "max error");
-  print("{}\n",
-        emulated ? headings_of(counts) : format("{:>12}{:>8}{:>10}", "median", "spread", rate));
+  heading_ = emulated ? format("\n{:<28}{:>12}{:>14}{}\n", title, "estimate", "est. " + rate,
+                               headings_of(counts))
+                      : format("\n{:<28}{:>12}{:>8}{:>10}\n", title, "median", "spread", rate);
+}
+
+void Demo::check(const std::string& label, double max_error) {
+  counts_of_row(counts_);  // so that the next row has only its own counts
+  if (max_error == 0) return;
+  failed_ = true;
+  print("{}  {:<26}  WRONG: a result differs from the CPU's by {:.3g}\n",
+        std::exchange(heading_, ""), label, max_error);
 }
 
 void Demo::row(const std::string& label, const Measurement& measurement, double amount,
                double max_error) {
-  const bool right = max_error == 0;
+  if (max_error != 0) return check(label, max_error);
   const std::vector<double>& samples = measurement.samples_ms;
-  failed_ |= !right;
-  print("  {:<40}{:>10.3g}", label, max_error);
-  if (!right || emulated) {
-    const std::string counts = counts_of_row(counts_);
-    print("{}\n", right ? counts : "  WRONG");
-    return;
-  }
-  print("{:>12}{:>8}{:>10}\n", format_ms(median(samples)),
-        samples.size() < 3 ? "-" : format_percent(spread(samples)),
-        three_digits(amount / median(samples) / 1e6));
+  const std::string rate = three_digits(amount / median(samples) / 1e6);
+  print("{}  {:<26}{:>9} µs", std::exchange(heading_, ""), label,
+        three_digits(1000 * median(samples)));
+  if (emulated) return print("{:>14}{}\n", rate, counts_of_row(counts_));
+  print("{:>8}{:>10}\n", samples.size() < 3 ? "-" : format_percent(spread(samples)), rate);
   if (!show_samples_) return;
   print("    ms:");
   for (const double sample : samples) print(" {:.4f}", sample);

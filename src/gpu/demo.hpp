@@ -6,15 +6,18 @@
 #include <string>
 #include <vector>
 
+#include "common/text.hpp"
 #include "device/device.hpp"
 #include "measure/clock.hpp"
 
 namespace toy {
 
-struct Measurement {
-  std::vector<double> samples_ms;  // none on the CPU back end
+// How many floats make a large array. On a GPU that is several times L2. The CPU back end gets
+// fewer, so that a lab takes seconds.
+constexpr Index large_count = emulated ? 1 << 22 : 1 << 26;
 
-  double median_ms() const;
+struct Measurement {
+  std::vector<double> samples_ms;  // on the CPU back end, one estimate
 };
 
 class Demo {
@@ -23,37 +26,35 @@ class Demo {
   // [DEVICE] [--samples]; the option prints every sample under its row.
   static int run(int argc, char** argv, const std::function<void(Demo&)>& body);
 
-  const DeviceFacts& device() const { return device_; }
-  double context_ms() const { return context_ms_; }
-
-  // How many floats make an array several times L2, as a power of two. Few on the CPU back end.
-  Index large_count() const;
-
+  // `work` must use the default stream.
+  static Measurement measure_once(const std::function<void()>& work);
   enum class Cache { flushed, warm };
-  // A warm-up, then 21 repetitions. `work` must give the same results each time.
+  // On a GPU: a warm-up, then 21 repetitions. `work` must give the same results each time.
   Measurement measure(const std::function<void()>& work, Cache cache = Cache::flushed) const;
 
   enum class Counts {
-    warps,    // global requests and their sectors, steps and active lanes
-    memory,   // global loads, and the sectors or wavefronts of a request
+    none,
+    sectors,  // global requests and their sectors
+    lanes,    // instructions, their active lanes, and sectors
+    tiles,    // global loads, and the sectors or wavefronts of a request
     atomics,  // how many, and the most on one address, in global and in shared memory
   };
-  // Starts a table. `rate` names its last column, such as "GB/s". Without a GPU it has `counts`.
-  void heading(const std::string& title, const std::string& rate, Counts counts = Counts::warps);
+  // Starts a table. `rate` names a column, such as "GB/s". Without a GPU it also has `counts`.
+  void heading(const std::string& title, const std::string& rate, Counts counts);
   // `amount` is what the rate counts in one repetition, such as bytes. `max_error` is the largest
   // difference from the CPU's results: anything but 0 fails the row, which then shows no time.
-  // Without a GPU a row shows a profile's counts instead.
   void row(const std::string& label, const Measurement& measurement, double amount,
            double max_error);
+  // For a run that is made only for its results. It gets a row only if those are wrong.
+  void check(const std::string& label, double max_error);
 
  private:
-  Demo(DeviceFacts device, double context_ms, bool show_samples);
+  Demo(const DeviceFacts& device, bool show_samples);
 
-  DeviceFacts device_;
-  double context_ms_;
   bool show_samples_;
   CacheFlusher cache_;
-  Counts counts_ = Counts::warps;
+  std::string heading_;  // waits for the first row, so that no note of the run comes between them
+  Counts counts_ = Counts::none;
   bool failed_ = false;
 };
 

@@ -50,7 +50,7 @@ Pattern diagnose(double entry, double found, const Arithmetic& arithmetic,
         "The kernel did not wait for its copy. Put the copy and the kernel on the same stream."};
   }
   if (std::isnan(found)) return {"not a number", "Look for 0/0, or a value that was never set."};
-  // Each operation may round by half a step.
+  // Each operation may round by half a ULP.
   const std::uint64_t rounding = 4 + operations / 2;
   if (arithmetic.type != Type::int32 &&
       ulps_between(expected, found, arithmetic.type) <= rounding) {

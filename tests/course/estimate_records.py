@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Estimate the handouts' recorded runs, and count the pairs that are in the right order.
+"""Estimate an H100's recorded runs of the game and the exercises.
 
+It prints the errors, and counts the pairs that are in the right order.
 A pair is two runs of one record with the same input and OPERATIONS, whose measured times differ by
 over 1.25 times. Run this from the top of a project that is built for the CPU back end. It takes
 about 20 minutes, so CI leaves it out.
@@ -13,6 +14,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+RECORDS = ("handouts/records", "bench/estimates/recorded")
 # The files that stood in the place of a student's own.
 SOLUTIONS = {
     "work/tree.cu": "solutions/steps/reduce-tree.cu",
@@ -39,7 +41,7 @@ def estimate_ms(run, step, folder):
 
 
 errors, pairs, ordered = [], 0, 0
-for path in sorted(Path("handouts/records").glob("*/record.json")):
+for path in sorted(path for top in RECORDS for path in Path(top).glob("*/record.json")):
     record = json.loads(path.read_text())
     step = record["plan"]["boundary"]
     runs = {json.dumps(run["setup"]): run for run in record["runs"] if run["role"] != "settings"}

@@ -39,6 +39,21 @@ TEST_F(HandingIn, BeginGivesEachLevelItsOwnFileAndReplacesNothing) {
     EXPECT_EQ(read_text(lab / file), "mine");
 }
 
+TEST_F(HandingIn, AHandoutWithoutALevelGivesItsLabsAndPacksTheProgramsThatItNames) {
+  for (const char* handout : {"5", "17"}) EXPECT_EQ(mylab({"begin", handout}).status, 0);
+  EXPECT_EQ(read_text(lab / "work/strides.cu"), read_text("labs/strides.cu"));
+  EXPECT_EQ(read_text(lab / "work/reverse.cu"), read_text("labs/broken/reverse.cu"));
+  save(lab / "work/reverse.cu", "// mine");
+  mylab({"begin", "17"});
+  EXPECT_EQ(read_text(lab / "work/reverse.cu"), "// mine");
+
+  fs::remove(lab / "work/count.cu");
+  const Finished packed = mylab({"hand-in", "17", "ana"});
+  EXPECT_EQ(packed.status, 0) << packed.err;
+  for (const char* file : {"scale.cu", "reverse.cu"}) EXPECT_TRUE(contains(packed.out, file));
+  for (const char* file : {"strides.cu", "count.cu"}) EXPECT_FALSE(holds(packed.out, file));
+}
+
 TEST_F(HandingIn, TheGraderFindsTheNameTheCodeItsHeadersAndTheAnswers) {
   for (const char* handout : {"2", "3"}) mylab({"begin", handout});
   const std::string code = "#include \"my.h\"\n" + replaced(starter, "= block_size;", "= count;");

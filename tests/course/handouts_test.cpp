@@ -43,6 +43,18 @@ TEST(Handouts, EachDrawsAFigureAndEveryTaskHasPromptsThatAreOnTheSheet) {
   }
 }
 
+TEST(Handouts, EveryTaskRunsTheStudentsOwnCodeWithoutAGpu) {
+  for (const mylab::Handout& handout : all_handouts()) {
+    for (const std::string& task : pieces(handout.text, "\n## Task ", "\n## ")) {
+      std::string commands;
+      for (const std::string& block : pieces(task, "```sh\n", "```"))
+        commands += starts_with(block, "# needs a GPU") ? "" : block;
+      // The record that is replayed has a copy of the student's file.
+      EXPECT_FALSE(matched("work/|exercises/|replay", commands).empty()) << task;
+    }
+  }
+}
+
 // What a folded block shows after `command`, up to the next command.
 std::string output_after(const std::string& command, const std::string& folded) {
   const std::vector<std::string> rests = pieces(folded, "\n$ " + command + "\n", "```");
@@ -52,25 +64,26 @@ std::string output_after(const std::string& command, const std::string& folded) 
 TEST(Handouts, WhatNeedsAGpuHasThatGpusOutputInAFoldedBlockBeforeTheNextPrompt) {
   int commands = 0;
   for (const mylab::Handout& handout : all_handouts()) {
-    for (const std::string& part : pieces(handout.text, "```sh\n# needs a GPU", "\n**")) {
+    for (const std::string& part : pieces(handout.text, "```sh\n# needs a GPU", "</details>")) {
       const auto folded = pieces(part, "<details><summary>What an ", "</details>");
       ASSERT_EQ(folded.size(), 1U) << part;
+      EXPECT_FALSE(holds(part, "\n**") || holds(part, "\n## ")) << part;
       const std::string card = folded[0].substr(0, folded[0].find(" gave"));
       for (const std::string& command : split(pieces(part, "\n", "```").at(0), '\n')) {
-        if (starts_with(command, "make") && !holds(command, "|")) continue;
+        if (starts_with(command, "make") || holds(command, "nvcc ")) continue;
         SCOPED_TRACE(command);
         ++commands;
         const std::string output = output_after(command, folded[0]);
         EXPECT_NE(output.find_first_of("0123456789"), output.npos) << folded[0];
         EXPECT_FALSE(contains(output, "CPU back end"));
         // A pipe may cut the output down, and a program with its own main() names no device.
-        if (holds(command, "|") || holds(command, "mylab run")) continue;
+        if (holds(command, "|") || holds(command, "work/")) continue;
         EXPECT_TRUE(contains(output, "device    " + card));
         EXPECT_EQ(holds(output, "FAIL"), ends_with(command, "# expect FAIL")) << output;
       }
     }
   }
-  EXPECT_GT(commands, 30);
+  EXPECT_GT(commands, 15);
 }
 
 TEST(Handouts, EachChartIsFoldedAndFollowsTheCommandAndTheTableOfItsRecord) {

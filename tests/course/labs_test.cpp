@@ -1,5 +1,3 @@
-#include <regex>
-
 #include "support/programs.hpp"
 
 namespace toy::test {
@@ -19,7 +17,6 @@ class Labs : public OnBothBackends {
     const Finished result = run_process({{program}});
     EXPECT_EQ(result.status, 0) << result.err;
     EXPECT_TRUE(contains(result.out, "check     PASS"));
-    EXPECT_EQ(result.out.find(" ms") != std::string::npos, on_gpu());
     return with_single_spaces(result.out);
   }
 
@@ -36,56 +33,44 @@ class Labs : public OnBothBackends {
   }
 };
 
-TEST_P(Labs, EachChecksItsOwnResultsAndShowsTimesOnAGpuAndCountsWithout) {
-  std::string tables;
-  for (const char* name : {"strides", "bandwidth", "divergence", "registers"})
-    tables += tables_of(name);
-  if (on_gpu()) return;
-  for (const char* row : {
-           "stride 1 0 4,096 16,384 100 %",
-           "stride 4 0 4,096 65,536 25 %",
-           "add, 3D, 4 x 8 x 8 0 6,144 49,152 50 %",
-           "between warps 0 1,024 4,096 100 %",
-       })
-    EXPECT_TRUE(contains(tables, row));
-  // The steps depend on the version of nvcc. Half of the lanes idle in nearly all of them.
-  EXPECT_TRUE(std::regex_search(tables, std::regex(R"(within a warp .* 16\.\d\n)"))) << tables;
-}
-
-TEST_P(Labs, ATileCoalescesATransposePaddingEndsItsConflictsAndAProductLoadsLess) {
+// run_handouts.sh runs each lab with the handouts' edits too.
+TEST_P(Labs, ALabShowsMeasuredTimesOnAGpuAndEstimatesWithCountsWithout) {
   const std::string tables = tables_of("tiles");
+  EXPECT_EQ(holds(tables, "median spread GB/s"), on_gpu());
+  EXPECT_EQ(holds(tables, "estimate est. GB/s"), !on_gpu());
+  EXPECT_FALSE(holds(tables, "70 x 45"));
   if (on_gpu()) return;
-  EXPECT_TRUE(
-      contains(tables, R"(64 x 128 max error loads sectors/load sectors/store wavefronts/request
- copy 0 256 4.0 4.0 -
- naive 0 256 4.0 32.0 -
- tile 0 256 4.0 4.0 16.5
- padded tile 0 256 4.0 4.0 1.0
-)"));
-  EXPECT_TRUE(contains(tables, " plain 0 12,288 2.5 4.0 -\n tiled 0 384 4.0 4.0 1.0\n"));
+  const auto microseconds = [&](const std::string& label, const std::string& counts) {
+    const auto row = matched((label + " ([0-9.]+) µs [0-9,]+ " + counts + "\n").c_str(), tables);
+    EXPECT_FALSE(row.empty()) << label << tables;
+    return row.empty() ? 0 : std::stod(row[1]);
+  };
+  // 2,048 x 2,048 floats make 131,072 loads. The product's row has none of the run before it.
+  EXPECT_GT(microseconds("transpose", "131,072 4.0 32.0 -"),
+            2 * microseconds("copy", "131,072 4.0 4.0 -"));
+  EXPECT_GT(microseconds("product", "1,572,864 2.5 4.0 -"), 0);
 }
 
-// The most on one address falls from the first row to the second, so it must be each row's own.
-TEST_P(Labs, HotRowsCrowdOneCounterAndPrivateCopiesKeepThatWithinBlocks) {
+// The most on one address is far lower for the even rows, so it must be each row's own.
+TEST_P(Labs, HotRowsCrowdOneCounter) {
   const std::string tables = tables_of("atomics");
   if (on_gpu()) return;
-  for (const char* rows :
-       {" global atomics 0 65,536 92 0 0\n private copies 0 8,000 8 65,536 21\n",
-        " global atomics 0 65,536 8,192 0 0\n private copies 0 8,000 8 65,536 1,024\n"})
-    EXPECT_TRUE(contains(tables, rows));
+  for (const char* counts : {" 1,048,576 1,148 0 0\n 4 hot rows", " 1,048,576 131,072 0 0\n"})
+    EXPECT_TRUE(contains(tables, counts));
 }
 
-TEST_P(Labs, AGridThatLeavesOutPartialTilesFailsEveryKernelOfTheTilesLab) {
-  const std::string tables = tables_when_broken("tiles", "(rows + height - 1) /", "rows /");
-  for (const std::string row : {"copy", "naive", "\n tile", "padded tile", "plain", "tiled"}) {
-    for (const char* error : {" 0[ \n]", " [^ ]+ WRONG"})
-      EXPECT_FALSE(matched((row + error).c_str(), tables).empty()) << row << error << tables;
-  }
+TEST_P(Labs, AGridThatLeavesOutPartialTilesFailsTheOddSizesOfTheTilesLab) {
+  const std::string tables = tables_when_broken("tiles", "(rows + 31) /", "rows /");
+  for (const char* row : {"transpose of 70 x 45 WRONG", "product of 37 x 50 by 50 x 41 WRONG"})
+    EXPECT_TRUE(contains(tables, row));
+  EXPECT_FALSE(holds(tables, "transpose WRONG") || holds(tables, "product WRONG"));
 }
 
-TEST_P(Labs, ALostLastNonzeroFailsBothKernelsOfTheAtomicsLab) {
+TEST_P(Labs, ALostLastNonzeroFailsEachMatrixOfTheAtomicsLabAndGetsNoTime) {
   const std::string tables = tables_when_broken("atomics", "< nonzeros)", "< nonzeros - 1)");
-  EXPECT_TRUE(contains(tables, " global atomics 1 WRONG\n private copies 1 WRONG\n"));
+  for (const std::string row : {"even rows", "4 hot rows", "9,896 nonzeros"})
+    EXPECT_TRUE(contains(tables, row + " WRONG: a result differs from the CPU's by 1\n"));
+  EXPECT_FALSE(holds(tables, "µs"));
 }
 
 TEST_P(Labs, ARowThatIsWrongOrNotANumberFailsTheProgram) {
@@ -101,8 +86,8 @@ TEST_P(Labs, ARowThatIsWrongOrNotANumberFailsTheProgram) {
       })");
   const Finished result = run_process({{build_program(path, scratch, builder())}});
   EXPECT_EQ(result.status, 1);
-  EXPECT_TRUE(contains(result.out, "0.5  WRONG"));
-  EXPECT_TRUE(contains(result.out, "inf  WRONG"));
+  EXPECT_TRUE(contains(result.out, "WRONG: a result differs from the CPU's by 0.5"));
+  EXPECT_TRUE(contains(result.out, "WRONG: a result differs from the CPU's by inf"));
 }
 
 ON_BOTH_BACKENDS(Labs);

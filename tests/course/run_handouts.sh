@@ -2,17 +2,18 @@
 # Does what the handouts say, in the current folder, which should be a copy of the project.
 #
 #   ```sh            Each line is a command. One that ends in "# expect FAIL" must exit with 1. A block
-#                    that starts with "# needs a GPU" runs only with --gpu or --only-gpu.
+#                    that starts with "# needs a GPU" runs only with --gpu.
 #   ```cpp           If the first line is "// PATH", the block is saved as that file.
-#   ```diff          Copies the file after "---" to that after "+++", with one line replaced.
+#   ```diff          Copies the file after "---" to that after "+++", which may be the same file.
+#                    The lines after "-" are replaced by those after "+". Those after " " stay.
 #   ```text printed  Without a GPU, some command of that page prints each of these lines.
 #
 # Each page's commands, with their output and their seconds, are kept in runs/handouts/.
 #
-# usage: run_handouts.sh [--gpu | --only-gpu] [HANDOUT...]
+# usage: run_handouts.sh [--gpu] [HANDOUT...]
 set -u
 mode=
-if [[ ${1-} == --gpu || ${1-} == --only-gpu ]]; then
+if [[ ${1-} == --gpu ]]; then
   mode=$1
   shift
 fi
@@ -28,35 +29,36 @@ fail() {
 run() {
   # A student edits an exercise between its profiles. Here it stays as it is.
   [[ $1 == './mylab profile '*TOY=exercises* ]] && grep -qxF -- "\$ $1" "$log" && return
-  local expected=0 started=$SECONDS output command=$1
-  # A page shows several parts of one lab's profile, which is the same each time.
-  if [[ $1 =~ ^(\./mylab\ profile\ labs/([a-z]+)\.cu)(\ \|.*) ]]; then
-    local kept=runs/handouts/${BASH_REMATCH[2]}.profile
-    command="{ [ -f $kept ] || ${BASH_REMATCH[1]} >$kept; } && cat $kept${BASH_REMATCH[3]}"
-  fi
+  local expected=0 started=$SECONDS output
   [[ $1 == *'# expect FAIL' ]] && expected=1
-  output=$(bash -c "$command" 2>&1 </dev/null)
+  output=$(bash -c "$1" 2>&1 </dev/null)
   if [ $? = $expected ]; then passed=$((passed + 1)); else fail "$1"$'\n'"$output"; fi
   printf '$ %s\n%s\n# %d s\n' "$1" "$output" $((SECONDS - started)) >>"$log"
 }
 
+apply_diff() {
+  local line text old= new=
+  text=$(<"${block[0]#--- }")$'\n'
+  for line in "${block[@]:2}"; do
+    [[ $line == +* ]] || old+=${line:1}$'\n'
+    [[ $line == -* ]] || new+=${line:1}$'\n'
+  done
+  [[ $text == *"$old"* ]] || fail "${block[0]#--- } lacks these lines:"$'\n'"$old"
+  printf '%s' "${text/"$old"/"$new"}" >"${block[1]#+++ }"
+}
+
 use_block() {
-  local line text
+  local line
   case $kind:${block[0]} in
     'sh:# needs a GPU'*) [ -z "$mode" ] || for line in "${block[@]:1}"; do run "$line"; done ;;
-    sh:*) [ "$mode" = --only-gpu ] || for line in "${block[@]}"; do run "$line"; done ;;
+    sh:*) for line in "${block[@]}"; do run "$line"; done ;;
     'cpp:// '*/*.c[up]*) printf '%s\n' "${block[@]}" >"${block[0]#// }" ;;
-    diff:*)
-      text=$(<"${block[0]#--- }")
-      [[ $text == *"${block[2]#-}"* ]] || fail "the file lacks the line ${block[2]}"
-      printf '%s\n' "${text/"${block[2]#-}"/"${block[3]#+}"}" >"${block[1]#+++ }"
-      ;;
+    diff:*) apply_diff ;;
     'text printed:'*) [ -n "$mode" ] || shown+=("${block[@]}") ;;
   esac
 }
 
 mkdir -p work runs/handouts
-rm -f runs/handouts/*.profile
 for page in "$@"; do
   log=runs/handouts/$(basename "$page" .md).txt
   : >"$log"

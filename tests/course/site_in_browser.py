@@ -34,9 +34,9 @@ def check_search(page):
 
 def check_a_record_is_folded_and_printed_at_the_end(page):
     page.goto((SITE / "handouts/7-roofline.html").as_uri())
-    in_place, at_the_end = page.locator("img[src*='7-double']").all()
+    in_place, at_the_end = page.locator("img[src*='7-device']").all()
     expect(in_place).to_be_hidden()
-    page.locator("details", has=page.locator("img[src*='7-double']")).locator("summary").click()
+    page.locator("details", has=page.locator("img[src*='7-device']")).locator("summary").click()
     expect(in_place).to_be_visible()
     expect(at_the_end).to_be_hidden()
     page.emulate_media(media="print")

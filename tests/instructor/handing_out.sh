@@ -70,6 +70,9 @@ grep -q '__host__ function' "$AUTOGRADER/results/results.json" || fail "nvcc has
 # Gradescope's set-up has unpacked and built the archive, as a student would.
 cd "$AUTOGRADER/source/mytoy-lab"
 make run
+examples=$(sed -n '/^```text/,/^```$/p' README.md | grep -vx -e '```.*' -e '\.\.\.')
+sed -n 's/^\$ //p' <<<"$examples" | bash >"$work/printed" 2>&1
+! grep -v '^\$ ' <<<"$examples" | grep -vxFf "$work/printed" || fail "the README's commands do not print that"
 bash tests/course/run_handouts.sh
 make site # which fails if a link leads to what was held back
 python3 tests/course/site_in_browser.py

@@ -48,7 +48,7 @@ TEST(Migration, GivesAnEarlyReportItsLaterFieldsAndLeavesTodaysRecordAlone) {
   EXPECT_EQ(report_from(first_report(later)).kernels.counts.launches,
             first_report(early)["counts"]["kernels"]["launches"].count());
   EXPECT_EQ(first_report(later)["counts"]["complete"]["warps"], 0);
-  const Json today = Json::read("handouts/records/7-double/record.json");
+  const Json today = Json::read("handouts/records/9-tune/record.json");
   EXPECT_EQ(migrated(today, "."), today);
 }
 

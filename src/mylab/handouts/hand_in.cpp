@@ -1,4 +1,5 @@
 // mylab begin and mylab hand-in: a student's own files for a handout, and the zip that holds them.
+#include <regex>
 #include <set>
 
 #include "common/format.hpp"
@@ -29,6 +30,12 @@ struct OwnFiles {
   std::optional<std::string> starter;  // if the source is graded
 };
 
+// The .cu files that the handout names in a folder, such as work/hello.cu.
+std::set<std::string> programs_named_in(const Handout& handout, const std::string& folder) {
+  const std::regex name(folder + R"(/[a-z/]+\.cu)");
+  return {std::sregex_token_iterator(handout.text.begin(), handout.text.end(), name), {}};
+}
+
 void add_file(const fs::path& path, const std::string& text) {
   fs::create_directories(path.parent_path());
   write_text(path, text);
@@ -47,14 +54,15 @@ void add_cited_records(const std::string& sheet, const fs::path& members) {
   }
 }
 
-void add_code(const OwnFiles& own, const fs::path& members) {
-  const Submission submission = submission_at(own.source);
+void add_code(const fs::path& source, const std::optional<std::string>& starter,
+              const fs::path& members) {
+  const Submission submission = submission_at(source);
   for (const auto& [name, header] : submission.source->headers) add_file(members / name, header);
   const std::string& text = submission.source->text;
-  add_file(members / own.source.filename(), text);
-  if (!submission.doubt.empty()) warn(own.source.string() + ": " + submission.doubt);
-  if (own.starter && is_same_program(text, *own.starter)) {
-    warn(own.source.string() +
+  add_file(members / source.filename(), text);
+  if (!submission.doubt.empty()) warn(source.string() + ": " + submission.doubt);
+  if (starter && is_same_program(text, *starter)) {
+    warn(source.string() +
          " is still the starter. If your work is in another file, copy it there and pack again");
   }
 }
@@ -70,6 +78,8 @@ void begin_handout(const Handout& handout) {
   const OwnFiles own(handout);
   provide("answers", own.sheet, blank_sheet(handout));
   if (own.starter) provide("code", own.source, *own.starter);
+  for (const fs::path lab : programs_named_in(handout, "labs"))
+    provide("code", "work" / lab.filename(), read_text(project_root() / lab));
 }
 
 void pack_hand_in(const Handout& handout, const std::string& student) {
@@ -90,7 +100,13 @@ void pack_hand_in(const Handout& handout, const std::string& student) {
   const fs::path members = scratch / student;
   add_file(members / "note.md", sheet);
   add_cited_records(sheet, members);
-  if (fs::exists(own.source)) add_code(own, members);
+  if (own.starter) {
+    add_code(own.source, own.starter, members);  // alone, so that the grader has no doubt
+  } else {
+    for (const std::string& source : programs_named_in(handout, "work")) {
+      if (fs::exists(source)) add_code(source, std::nullopt, members);
+    }
+  }
   if (const std::vector<std::string> open = unanswered_in(sheet); !open.empty())
     warn(own.sheet.string() + " lacks an answer under: " + join(open, ", "));
 
