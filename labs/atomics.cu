@@ -59,7 +59,7 @@ void try_matrices(Demo& demo) {
     demo.row(hot == 0 ? "even rows" : "4 hot rows", time, 1.0 * nonzeros * sizeof(int), error);
   }
   // This size leaves the last block and the last warp partly empty.
-  demo.check("9,896 nonzeros", try_counting(demo, 1237, 2).second);
+  demo.check("a small extra matrix", try_counting(demo, 1237, 2).second);
 }
 
 int main(int argc, char** argv) { return Demo::run(argc, argv, try_matrices); }

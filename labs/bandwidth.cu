@@ -9,7 +9,7 @@ using namespace toy;
 
 // Each array is a table of floats, which is stored row after row.
 constexpr int width = 4096;
-constexpr int height = large_count / width;
+constexpr int height = large_count / width;  // large_count is 4 Mi, or 64 Mi with a GPU
 constexpr dim3 block(256, 1);
 
 __global__ void add(const float* a, const float* b, float* c) {
@@ -19,7 +19,7 @@ __global__ void add(const float* a, const float* b, float* c) {
   c[i] = a[i] + b[i];
 }
 
-// A float4 is four floats, which a thread loads with one instruction.
+// The same sum, with four floats for each thread. A float4 is a struct of four floats.
 __global__ void add_fours(const float4* a, const float4* b, float4* c) {
   const Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   const float4 p = a[i];
@@ -102,7 +102,7 @@ void show_copy(Demo& demo, const Vectors& v) {
 int main(int argc, char** argv) {
   return Demo::run(argc, argv, [](Demo& demo) {
     const Vectors vectors;
-    for (const auto show : {show_first_launches, show_shape, show_sizes, show_copy})
+    for (const auto show : {show_first_launches, show_sizes, show_shape, show_copy})
       show(demo, vectors);
   });
 }

@@ -6,7 +6,7 @@
 #include "gpu/demo.hpp"
 using namespace toy;
 
-constexpr Index count = large_count / 8;
+constexpr Index count = large_count / 8;  // 512 Ki, or 8 Mi with a GPU
 
 // Says which of the two loops value i takes.
 __host__ __device__ bool adds(Index i) { return i < count / 2; }

@@ -15,7 +15,7 @@ __global__ void running_sums(const float* in, float* out) {
   const Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   float v[length];
 #pragma unroll
-  for (float& element : v) element = in[i];
+  for (float& element : v) element = in[i];  // sets each element of v
 
   float sum = 0;
 #pragma unroll 1

@@ -6,7 +6,7 @@
 #include "gpu/demo.hpp"
 using namespace toy;
 
-constexpr Index count = large_count;
+constexpr Index count = large_count;  // 4 Mi, or 64 Mi with a GPU
 constexpr size_t bytes = count * sizeof(float);
 constexpr int strides[] = {1};  // the table has a row for each
 

@@ -30,7 +30,7 @@ endef
 why_not_with_own_nvcc = $(if $(and $(filter $(known_archs),$(CUDA_ARCH)),$(shell $(LIST_GPUS) | grep '^driver 1[3-9]...')),,$\
                           because this GPU or its driver needs CUDA 12. To use the GPU, see environment.yml.)
 
-ELSEWHERE := To build for a GPU elsewhere, as on a cluster's login node, name it: make CUDA_ARCH=sm_80
+ELSEWHERE := If the program is to run on another machine that has a GPU, name that GPU: make CUDA_ARCH=sm_80
 ifeq ($(BACKEND),cpu)
   WHY_CPU := as asked.
 else ifeq ($(BUILDS),)

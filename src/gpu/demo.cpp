@@ -83,15 +83,16 @@ double largest_error(Value* results, Index count, const std::function<Value(Inde
   CUDA_CHECK(cudaMemcpy(found.data(), results, count * sizeof(Value), cudaMemcpyDeviceToHost));
   CUDA_CHECK(cudaMemset(results, 0xFF, count * sizeof(Value)));
   double largest = 0;
+  const auto keep_larger = [](double& kept, double error) {
+    if (std::isnan(error) || std::abs(error) > std::abs(kept)) kept = error;
+  };
   std::mutex lock;
   parallel_for(count, 1 << 14, [&](Index begin, Index end) {
     double own = 0;
-    for (Index i = begin; i < end; ++i) {
-      const double error = std::abs(static_cast<double>(found[i]) - expected(i));
-      own = std::isnan(error) ? HUGE_VAL : std::max(own, error);
-    }
+    for (Index i = begin; i < end; ++i)
+      keep_larger(own, static_cast<double>(found[i]) - expected(i));
     const std::lock_guard guard(lock);
-    largest = std::max(largest, own);
+    keep_larger(largest, own);
   });
   return largest;
 }
@@ -163,8 +164,10 @@ void Demo::check(const std::string& label, double max_error) {
   counts_of_row(counts_);  // so that the next row has only its own counts
   if (max_error == 0) return;
   failed_ = true;
-  print("{}  {:<26}  WRONG: a result differs from the CPU's by {:.3g}\n",
-        std::exchange(heading_, ""), label, max_error);
+  print("{}  {:<26}  WRONG: a result is {}\n", std::exchange(heading_, ""), label,
+        std::isnan(max_error)
+            ? "not a number"
+            : format("{:g} too {}", std::abs(max_error), max_error < 0 ? "low" : "high"));
 }
 
 void Demo::row(const std::string& label, const Measurement& measurement, double amount,

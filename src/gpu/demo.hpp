@@ -64,8 +64,9 @@ std::vector<float> random_floats(Index count, int seed);
 template <typename Value = float>
 DeviceArray<Value> to_device(const std::vector<Value>& values);
 
-// The largest difference between results[i] and expected(i), over `count` results on the device; a
-// NaN is infinitely wrong. The results are then spoilt, so that the next kernel must write its own.
+// The difference results[i] - expected(i) that is furthest from 0, over `count` results on the
+// device. It is NaN if any result is. The results are then spoilt, so that the next kernel must
+// write its own.
 double max_error(float* results, Index count, const std::function<float(Index)>& expected);
 double max_error(int* results, Index count, const std::function<int(Index)>& expected);
 

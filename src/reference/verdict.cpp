@@ -20,7 +20,7 @@ std::string describe_pass(const Verdict& verdict, const std::string& subject) {
           ? format("PASS: the value {} equals the CPU reference, {}", subject, margin)
           : format("PASS: {} values {} equal the CPU reference, {}", scope, subject, margin);
   if (verdict.whole_numbers_passed)
-    text += "\nWhole numbers in the same places gave exact results.";
+    text += "\nA second run, with small whole numbers as the values, gave exact results.";
   if (verdict.checked < verdict.total) text += "\n--check all compares every value.";
   if (verdict.proves_little) {
     text += verdict.allows_rounding

@@ -26,7 +26,7 @@ std::string cause_of(const PerLimit& path_us, Index launches) {
   if (limit == Limit::launches && launches >= 10)
     return format("{} of it spent in starting {}", part, counted(launches, "kernel"));
   if (limit == Limit::launches)
-    return format("{} of it the fixed cost of starting work and waiting for it", part);
+    return format("{} of it spent in the fixed costs of launches and waits", part);
   if (limit == Limit::copies) return format("{} of it spent in copies", part);
   return format("{} of it in kernels that are limited by {}", part, in_words(limit));
 }

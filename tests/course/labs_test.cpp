@@ -68,8 +68,8 @@ TEST_P(Labs, AGridThatLeavesOutPartialTilesFailsTheOddSizesOfTheTilesLab) {
 
 TEST_P(Labs, ALostLastNonzeroFailsEachMatrixOfTheAtomicsLabAndGetsNoTime) {
   const std::string tables = tables_when_broken("atomics", "< nonzeros)", "< nonzeros - 1)");
-  for (const std::string row : {"even rows", "4 hot rows", "9,896 nonzeros"})
-    EXPECT_TRUE(contains(tables, row + " WRONG: a result differs from the CPU's by 1\n"));
+  for (const std::string row : {"even rows", "4 hot rows", "a small extra matrix"})
+    EXPECT_TRUE(contains(tables, row + " WRONG: a result is 1 too low\n"));
   EXPECT_FALSE(holds(tables, "µs"));
 }
 
@@ -86,8 +86,8 @@ TEST_P(Labs, ARowThatIsWrongOrNotANumberFailsTheProgram) {
       })");
   const Finished result = run_process({{build_program(path, scratch, builder())}});
   EXPECT_EQ(result.status, 1);
-  EXPECT_TRUE(contains(result.out, "WRONG: a result differs from the CPU's by 0.5"));
-  EXPECT_TRUE(contains(result.out, "WRONG: a result differs from the CPU's by inf"));
+  EXPECT_TRUE(contains(result.out, "WRONG: a result is 0.5 too high"));
+  EXPECT_TRUE(contains(result.out, "WRONG: a result is not a number"));
 }
 
 ON_BOTH_BACKENDS(Labs);

@@ -42,7 +42,7 @@ TEST(Shortcuts, AreTakenOnlyWhereResultsFaultsAndProfilesStayTheSame) {
   }
   EXPECT_TRUE(starts_with(run_process({{program, "printing_is_repeated"}}).out, "0,0,0,"));
   EXPECT_TRUE(contains(run_process({{program, "wrong_after_a_copy_of_unset_values"}}).err,
-                       "(32,768 like it"));
+                       "(32,768 times in all"));
 
   const auto profile_of = [&](const std::string& name, const std::string& setting, int on_one) {
     std::vector<std::string> environment = asking_for_profile(scratch / "profile");

@@ -121,6 +121,12 @@ TEST(Analysis, ARecordThatLacksAKeyIsUsableOrNamesTheFileAndTheKey) {
     EXPECT_EQ(needed.count(key), 1U) << key;
 }
 
+TEST(Analysis, ATimelineAddsUpTheCopiesInTheKernelsAndTheCopiesOutApart) {
+  const Record record = recorded("timeline");
+  EXPECT_EQ(analyse(record).findings.at(0),
+            "Times, added up: copies in 0.377 ms, kernels 10.5 ms, copies out 0.322 ms.");
+}
+
 TEST(Analysis, SweepMarksTheBestRowAndNeverAFailedOne) {
   Record record = recorded("sweep");
   EXPECT_TRUE(contains(said_about(record), "Best: MU5=whole"));

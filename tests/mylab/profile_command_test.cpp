@@ -71,6 +71,8 @@ TEST_F(ProfileCommand, NamesTheLineAndTheCauseAndIsSilentAboutGoodCode) {
   const Finished cured = profile({name, "--kernel", "copy", "--", "1", "0"});
   EXPECT_TRUE(contains(cured.out, "changed   since profile-1, which profiled "));
   EXPECT_TRUE(contains(cured.out, "sectors 72 → 16"));
+  // The same arguments as the first run: that profile counts, although a newer one lies beside it.
+  EXPECT_TRUE(contains(profile({name, "--", "8", "0"}).out, "changed   since profile-1\n"));
 }
 
 TEST_F(ProfileCommand, ScalesASampleOfBlocksUpAndRaisesNoFalseAlarm) {

@@ -51,7 +51,7 @@ std::string FaultLog::Entry::text(bool with_count) const {
     if (place.line.file != nullptr)
       text.append("      ").append(place.line.text().substr(0, 160)) += '\n';
   }
-  const std::string alike = with_count && count > 1 ? with_commas(count) + " like it; " : "";
+  const std::string alike = with_count && count > 1 ? with_commas(count) + " times in all; " : "";
   return text + indented_and_wrapped(fault.cure) + "  (" + alike + "docs/faults.md#" +
          std::string(key.topic) + ")\n";
 }

@@ -39,8 +39,8 @@ float estimated_ms(Device& device, const CUevent_st& start, const CUevent_st& st
   print_note_once(device,
                   "this runs on the CPU back end, so cudaEventElapsedTime gives an estimate for " +
                       shown_name(estimated_card()) +
-                      " with cold caches. It is a model's figure, not a measurement, and it "
-                      "leaves out the host's own code.");
+                      ". It is a model's figure, not a measurement, and it leaves out the host's "
+                      "own code.");
   if (has_estimated_managed_memory())
     print_note_once(device,
                     "the estimate leaves out the page faults of managed memory. They can make a "

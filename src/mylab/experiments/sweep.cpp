@@ -122,19 +122,17 @@ void mark_best(const Record& record, const Runs& runs, const std::vector<std::st
                             ? format("Best: {}, {} {} ms.", label, at, three_digits(best_ms))
                             : format("Best rate: {}, {} {} GFLOP/s.", label, at,
                                      three_digits((*best)->report->flops / best_ms / 1e6));
-  if (std::isfinite(cost(*worst)))
-    finding +=
-        format(" The worst row is {} times as slow.", three_digits(cost(*worst) / cost(*best)));
+  const std::string gap = three_digits(cost(*worst) / cost(*best));
+  if (std::isfinite(cost(*worst)) && gap != "1.00") {
+    finding += ranking == Ranking::by_time
+                   ? format(" The worst row is {} times as slow.", gap)
+                   : format(" That is {} times the rate of the worst row.", gap);
+  }
   if (close > 0) {
-    finding +=
-        are_estimates
-            ? format(
-                  " The model cannot tell {} from the best (marked close). Only a GPU can decide.",
-                  counted(close, "row"))
-            : format(
-                  " Noise could explain the gap between the best and {} (marked close). mylab "
-                  "compare can decide.",
-                  counted(close, "row"));
+    finding += format("\nMarked close: {}. ", counted(close, "row")) +
+               (are_estimates ? "The model cannot tell such a row from the best. Only a GPU can."
+                              : "Noise could explain such a row's gap to the best. mylab compare "
+                                "can decide.");
   }
   analysis.findings.push_back(finding);
 }
@@ -166,8 +164,8 @@ void analyse_sweep(const Record& record, Analysis& analysis) {
   }
   if (record.device.emulated && std::any_of(record.runs.begin(), record.runs.end(), lacks_one))
     analysis.findings.emplace_back(
-        "Some rows have no counts from a profile. Those rows have too much work for a quick "
-        "profile, or their profile failed. Try mylab profile on them.");
+        "Where a row has no counts, its input is too large for a quick profile, or the profile "
+        "did not finish. mylab profile can count such a row.");
 }
 
 }  // namespace

@@ -15,6 +15,14 @@ void measure_timeline(Experiment& experiment) {
     write_text(experiment.folder() / "trace.json", trace->json.one_line() + "\n");
 }
 
+std::string summed(const Trace& trace, std::string_view kind) {
+  double microseconds = 0;
+  for (const Json& event : trace.json["traceEvents"].items()) {
+    if (event["ph"] == "X" && event["cat"].text() == kind) microseconds += event["dur"].number();
+  }
+  return format_ms(microseconds / 1e3);
+}
+
 void analyse_timeline(const Record& record, Analysis& analysis) {
   const Run& run = record.runs.at(0);
   if (!run.trace) {
@@ -36,11 +44,15 @@ void analyse_timeline(const Record& record, Analysis& analysis) {
                          {kind + "overlap", reached},
                          {"most_kernels_at_once", overlap.most_kernels_at_once},
                          {kind + "copy_beside_kernel_ms", overlap.copy_beside_kernel_us / 1e3}});
-  analysis.findings = {format("Overlap: {} of kernels and copies ran within {}. So on average, {} "
-                              "ran at a time. Kernels at once: at most {}.",
-                              format_ms(overlap.summed_us / 1e3), format_ms(overlap.busy_us / 1e3),
-                              three_digits(reached), overlap.most_kernels_at_once),
-                       "Open trace.json at https://ui.perfetto.dev to zoom in."};
+  analysis.findings = {
+      format("Times, added up: copies in {}, kernels {}, copies out {}.",
+             summed(*run.trace, "copy in"), summed(*run.trace, "kernel"),
+             summed(*run.trace, "copy out")),
+      format("Overlap: all the work adds up to {}, and the GPU was busy for {}. So on average, {} "
+             "ran at a time. Kernels at once: at most {}.",
+             format_ms(overlap.summed_us / 1e3), format_ms(overlap.busy_us / 1e3),
+             three_digits(reached), overlap.most_kernels_at_once),
+      "Open trace.json at https://ui.perfetto.dev to zoom in."};
   if (traced_ms > 1.2 * untraced_ms) {
     analysis.warnings.push_back(
         format("tracing slows launches: complete() takes {} without tracing, and {} in the "

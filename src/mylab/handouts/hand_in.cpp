@@ -117,7 +117,8 @@ void pack_hand_in(const Handout& handout, const std::string& student) {
   for (const fs::path& path : std::set<fs::path>(fs::recursive_directory_iterator(members), {})) {
     const std::string name = path.lexically_relative(members);
     if (!fs::is_directory(path))
-      print("          {}{}\n", printable(name), name == "note.md" ? ", your answers" : "");
+      print("          {}{}\n", printable(name),
+            name == "note.md" ? ", your answers from " + own.sheet.string() : "");
   }
 }
 

@@ -67,6 +67,7 @@ std::vector<std::string> changes_between(const Profile& before, const Profile& n
 }  // namespace
 
 std::vector<std::string> changes_since_last(const ProfileReport& report, const fs::path& folder) {
+  std::vector<std::string> since_another_subject;
   for (const fs::path& path :
        report.is_estimated() ? profiles_beside(folder) : std::vector<fs::path>()) {
     try {
@@ -75,16 +76,18 @@ std::vector<std::string> changes_since_last(const ProfileReport& report, const f
           json["estimate"]["card"].text() != report.target.card.name)
         continue;
       const std::string subject = json["subject"].text();
+      const bool is_same = subject == report.subject;
+      if (!is_same && !since_another_subject.empty()) continue;
       std::vector<std::string> changes = changes_between(profile_from(json), report.profile);
-      changes.insert(changes.begin(),
-                     format("since {}{}", path.parent_path().filename().string(),
-                            subject == report.subject ? "" : ", which profiled " + subject));
-      return changes;
+      changes.insert(changes.begin(), format("since {}{}", path.parent_path().filename().string(),
+                                             is_same ? "" : ", which profiled " + subject));
+      if (is_same) return changes;
+      since_another_subject = std::move(changes);
     } catch (const InputError&) {
       continue;  // It has no estimates, or is no profile.
     }
   }
-  return {};
+  return since_another_subject;
 }
 
 }  // namespace toy::mylab

@@ -76,7 +76,7 @@ std::string counts_text(const Tally& tally, Act act) {
   }
   if (act == Act::branch) {
     if (tally.splits == 0) return "";
-    return format("a warp split at {} of {}", with_commas(tally.splits),
+    return format("{} of {} split a warp", with_commas(tally.splits),
                   counted(tally.branches, "test"));
   }
   if (act == Act::step) {
@@ -95,9 +95,10 @@ std::string counts_text(const Tally& tally, Act act) {
 }
 
 std::string overlap_text(const emulator::Overlap& overlap) {
-  std::string text = format("{} {} on {}.", with_commas(overlap.operations),
-                            overlap.operations == 1 ? "kernel or copy" : "kernels and copies",
-                            counted(overlap.streams, "stream"));
+  std::string text =
+      format("{} {} on {}.", with_commas(overlap.operations),
+             overlap.operations == 1 ? "kernel or copy" : "pieces of work (kernels or copies)",
+             counted(overlap.streams, "stream"));
   if (overlap.share == 0) return text + " Nothing can overlap.";
   text += format(
       "\nThe longest chain that must run in order has {} of them.\n{} of the work can overlap.",

@@ -97,7 +97,8 @@ void report_unset(FaultLog& faults, const std::string& where, const Place& reade
               "cudaMemset or a kernel. That work must finish before the memory is read.",
         "races"};
     for (auto copy = trail.copies.rbegin(); copy != trail.copies.rend(); ++copy)
-      fault.places.push_back({line_of(*copy), "copied the value, which was unset already"});
+      fault.places.push_back(
+          {line_of(*copy), "this line copied the value, which was unset already"});
     fault.places.push_back(birthplace_of(trail.source));
     return fault;
   });
