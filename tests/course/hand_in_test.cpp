@@ -89,7 +89,7 @@ TEST_F(HandingIn, WarnsOfTheStarterAndOfMissingAnswersButPacksThem) {
   const Finished packed = mylab({"hand-in", "4", "bo"});
   EXPECT_EQ(packed.status, 0);
   EXPECT_TRUE(contains(packed.err, "work/advanced.cu is still the starter"));
-  EXPECT_TRUE(contains(packed.err, "Task 4, Task 5, Your code\n"));
+  EXPECT_TRUE(contains(packed.err, "Task 3, Task 4, Your code\n"));
   EXPECT_EQ(graded("hand-in/4-advanced", "advanced").source->text, starter);
 }
 
