@@ -13,9 +13,10 @@ constexpr int unroll = 1;  // of the loop over j
 // Each round replaces the array by its running sums: 1 1 1 becomes 1 2 3, and then 1 3 6.
 __global__ void running_sums(const float* in, float* out) {
   const Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  const float start = in[i];
   float v[length];
 #pragma unroll
-  for (float& element : v) element = in[i];  // sets each element of v
+  for (float& element : v) element = start;  // sets each element of v
 
   float sum = 0;
 #pragma unroll 1

@@ -35,9 +35,10 @@ std::string blank_sheet(const Handout& handout) {
   for (std::string raw; std::getline(lines, raw);) {
     const std::string line(trimmed(raw));
     if (sheet.empty()) {
-      sheet = line +
-              "\n\nWrite each prediction before you run its command, and leave it as it was.\n"
-              "Give each time its unit, and say which GPU it is from.\n";
+      sheet =
+          line +
+          "\n\nWrite each prediction before you run its command, and leave it as it was.\n"
+          "Write every time with its unit, and say whether it is a measurement or an estimate.\n";
     } else if (starts_with(line, "## ")) {
       heading = '\n' + line + '\n';
     } else if (starts_with(line, "**Predict**") || starts_with(line, "**Explain**")) {
