@@ -3,10 +3,11 @@
 .PHONY: dist autograder install
 
 STARTERS := $(EXERCISES:%=exercises/%.cu)
+LAB_SOURCES := $(wildcard labs/*.cu) labs/broken
 FOR_GRADING := grading/rubric.json grading/starter.cu $(wildcard $(EXERCISES:%=grading/starter-%.cu))
 # A list of what students get, so that nothing new reaches them by accident.
 HANDED_OUT := README.md CHANGELOG.md Makefile mytoy.cu environment.yml ruff.toml .clang-format .clang-tidy .gitignore \
-              mk src charts/draw.py $(FOR_GRADING) $(wildcard labs/*.cu) labs/broken $(STARTERS) sparsematrices handouts \
+              mk src charts/draw.py $(FOR_GRADING) $(LAB_SOURCES) $(STARTERS) sparsematrices handouts \
               notebooks .devcontainer cluster docs web tests
 # The emulator's test programs have sums, scans and pipelines that come close to answers.
 HELD_BACK := tests/instructor tests/released tests/emulator tests/programs/*.cu* tests/mylab/page_in_browser.py \
@@ -41,5 +42,5 @@ install: all kit
 	@[ $(BACKEND) = cpu ] || { $(make_again) -s kit BACKEND=cpu CUDA_ARCH= && cp build/config "$$KIT_DIR/build"; }
 	@mkdir -p "$$BIN_DIR" && for program in mytoy mylab; do \
 	  cp $$program "$$BIN_DIR/.draft-$$$$" && mv -f "$$BIN_DIR/.draft-$$$$" "$$BIN_DIR/$$program" || exit; done
-	@$(call copy_into,"$$KIT_DIR",$(if $(filter $(OWN_NVCC),$(NVCC)),.deps/cuda) mytoy.cu $(STARTERS) charts/draw.py $(FOR_GRADING) sparsematrices handouts)
+	@$(call copy_into,"$$KIT_DIR",$(if $(filter $(OWN_NVCC),$(NVCC)),.deps/cuda) mytoy.cu $(STARTERS) charts/draw.py $(FOR_GRADING) $(LAB_SOURCES) sparsematrices handouts)
 	@echo "Installed mytoy and mylab in $$BIN_DIR."

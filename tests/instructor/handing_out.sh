@@ -48,6 +48,7 @@ rm -rf "a clone"
 "a prefix/bin/mylab" sweep uniform MU3=32,64
 "a prefix/bin/mylab" profile uniform
 "a prefix/bin/mylab" grade reduce.cu --level reduce
+"a prefix/bin/mylab" begin 17
 "a prefix/bin/mylab" begin basic
 cp basic.cu work/basic.cu
 "a prefix/bin/mylab" hand-in basic ana
