@@ -74,7 +74,8 @@ make run
 examples=$(sed -n '/^```text/,/^```$/p' README.md | grep -vx -e '```.*' -e '\.\.\.')
 sed -n 's/^\$ //p' <<<"$examples" | bash >"$work/printed" 2>&1
 ! grep -v '^\$ ' <<<"$examples" | grep -vxFf "$work/printed" || fail "the README's commands do not print that"
-bash tests/course/run_handouts.sh
+# Without CI's matplotlib, as most students are. Other tests draw each kind of chart.
+PATH=${PATH#*/.deps/python/bin:} bash tests/course/run_handouts.sh
 make site # which fails if a link leads to what was held back
 python3 tests/course/site_in_browser.py
 echo "handing out works"
