@@ -74,7 +74,8 @@ std::string advice_for(cudaError_t error) {
       return "A kernel used memory that it may not: an index far out of range, or a pointer to "
              "host memory such as job.column_start. make BACKEND=cpu names the line.";
     case cudaErrorMisalignedAddress:
-      return "A vector such as float4 must start at an address that is a multiple of its size.";
+      return "A value such as a float4 must start at an address that is a multiple of the value's "
+             "size.";
     case cudaErrorStreamCaptureUnjoined:
       return "Every stream that took part in a capture must rejoin the first one, through an "
              "event.";
