@@ -70,7 +70,8 @@ TEST(Handouts, WhatNeedsAGpuHasThatGpusOutputInAFoldedBlockBeforeTheNextPrompt) 
       EXPECT_FALSE(holds(part, "\n**") || holds(part, "\n## ")) << part;
       const std::string card = folded[0].substr(0, folded[0].find(" gave"));
       for (const std::string& command : split(pieces(part, "\n", "```").at(0), '\n')) {
-        if (starts_with(command, "make") || holds(command, "nvcc ")) continue;
+        const bool only_builds = starts_with(command, "make") || holds(command, "nvcc ");
+        if (only_builds && !holds(command, "|")) continue;
         SCOPED_TRACE(command);
         ++commands;
         const std::string output = output_after(command, folded[0]);

@@ -20,20 +20,20 @@ class Labs : public OnBothBackends {
     return with_single_spaces(result.out);
   }
 
-  // The tables of a lab that must fail once `from` is replaced by `to`.
-  std::string tables_when_broken(const std::string& name, const std::string& from,
-                                 const std::string& to) const {
+  // The tables of a lab in which `from` is replaced by `to`.
+  std::string tables_when_edited(const std::string& name, const std::string& from,
+                                 const std::string& to, bool passes) const {
     const std::string text = read_text("labs/" + name + ".cu");
     EXPECT_TRUE(contains(text, from));
-    const std::string path = save(scratch / "broken.cu", replaced(text, from, to));
+    const std::string path = save(scratch / "edited.cu", replaced(text, from, to));
     const Finished result = run_process({{build_program(path, scratch, builder())}});
-    EXPECT_EQ(result.status, 1) << result.err;
-    EXPECT_TRUE(contains(result.out, "check     FAIL"));
+    EXPECT_EQ(result.status, passes ? 0 : 1) << result.err;
+    EXPECT_TRUE(contains(result.out, passes ? "check     PASS" : "check     FAIL"));
     return with_single_spaces(result.out);
   }
 };
 
-// run_handouts.sh runs each lab with the handouts' edits too.
+// lab_counts.sh checks the counts that the labs have after the handouts' edits.
 TEST_P(Labs, ALabShowsMeasuredTimesOnAGpuAndEstimatesWithCountsWithout) {
   const std::string tables = tables_of("tiles");
   EXPECT_EQ(holds(tables, "median spread GB/s"), on_gpu());
@@ -51,23 +51,23 @@ TEST_P(Labs, ALabShowsMeasuredTimesOnAGpuAndEstimatesWithCountsWithout) {
   EXPECT_GT(microseconds("product", "1,572,864 2.5 4.0 -"), 0);
 }
 
-// The most on one address is far lower for the even rows, so it must be each row's own.
+// The hot rows go first here. The most on one address then falls, so it must be each row's own.
 TEST_P(Labs, HotRowsCrowdOneCounter) {
-  const std::string tables = tables_of("atomics");
+  const std::string tables = tables_when_edited("atomics", "{0, 4}", "{4, 0}", true);
   if (on_gpu()) return;
-  for (const char* counts : {" 1,048,576 1,148 0 0\n 4 hot rows", " 1,048,576 131,072 0 0\n"})
+  for (const char* counts : {" 1,048,576 131,072 0 0\n even rows", " 1,048,576 1,148 0 0\n"})
     EXPECT_TRUE(contains(tables, counts));
 }
 
 TEST_P(Labs, AGridThatLeavesOutPartialTilesFailsTheOddSizesOfTheTilesLab) {
-  const std::string tables = tables_when_broken("tiles", "(rows + 31) /", "rows /");
+  const std::string tables = tables_when_edited("tiles", "(rows + 31) /", "rows /", false);
   for (const char* row : {"transpose of 70 x 45 WRONG", "product of 37 x 50 by 50 x 41 WRONG"})
     EXPECT_TRUE(contains(tables, row));
   EXPECT_FALSE(holds(tables, "transpose WRONG") || holds(tables, "product WRONG"));
 }
 
 TEST_P(Labs, ALostLastNonzeroFailsEachMatrixOfTheAtomicsLabAndGetsNoTime) {
-  const std::string tables = tables_when_broken("atomics", "< nonzeros)", "< nonzeros - 1)");
+  const std::string tables = tables_when_edited("atomics", "< nonzeros)", "< nonzeros - 1)", false);
   for (const std::string row : {"even rows", "4 hot rows", "a small extra matrix"})
     EXPECT_TRUE(contains(tables, row + " WRONG: a result is 1 too low\n"));
   EXPECT_FALSE(holds(tables, "µs"));

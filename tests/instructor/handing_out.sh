@@ -76,6 +76,7 @@ sed -n 's/^\$ //p' <<<"$examples" | bash >"$work/printed" 2>&1
 ! grep -v '^\$ ' <<<"$examples" | grep -vxFf "$work/printed" || fail "the README's commands do not print that"
 # Without CI's matplotlib, as most students are. Other tests draw each kind of chart.
 PATH=${PATH#*/.deps/python/bin:} bash tests/course/run_handouts.sh
+bash tests/course/lab_counts.sh
 make site # which fails if a link leads to what was held back
 python3 tests/course/site_in_browser.py
 echo "handing out works"
