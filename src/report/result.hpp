@@ -111,4 +111,7 @@ std::vector<std::string> doubts_about(const RunResult& result);
 
 std::string text_report(const RunResult& result);
 
+// One entry of a report. Later lines of `text` are indented like its first.
+std::string labelled(std::string_view label, const std::string& text);
+
 }  // namespace toy

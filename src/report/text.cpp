@@ -6,11 +6,6 @@
 namespace toy {
 namespace {
 
-// Later lines of `text` are indented like its first.
-std::string labelled(std::string_view label, const std::string& text) {
-  return format("{:<10}{}\n", label, join(split(text, '\n'), "\n          "));
-}
-
 std::string describe_settings(const RunResult& result) {
   const Settings& settings = result.settings;
   std::vector<std::string> parts{result.is_game() ? arithmetic_text(result.arithmetic)
@@ -109,6 +104,10 @@ std::string describe_estimates(const RunResult& result) {
 }
 
 }  // namespace
+
+std::string labelled(std::string_view label, const std::string& text) {
+  return format("{:<10}{}\n", label, join(split(text, '\n'), "\n          "));
+}
 
 std::string describe(const DeviceFacts& device) {
   if (!device.stored_description.empty()) return device.stored_description;

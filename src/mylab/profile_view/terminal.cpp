@@ -5,6 +5,7 @@
 #include "common/strings.hpp"
 #include "mylab/profile_view/estimates.hpp"
 #include "mylab/profile_view/words.hpp"
+#include "report/result.hpp"
 
 namespace toy::mylab {
 namespace {
@@ -44,8 +45,7 @@ std::vector<ListedLine> lines_that_matter(const ProfileReport& report) {
 
 std::string estimates_text(const ProfileReport& report) {
   std::string text =
-      format("estimate  {}\n\n{}", replaced(estimate_text(report), "\n", "\n          "),
-             text_table(estimates_table(report)));
+      labelled("estimate", estimate_text(report)) + "\n" + text_table(estimates_table(report));
   const char* label = "\ncostliest ";
   for (const LineTime& time : costliest_lines(report.profile)) {
     text += format("{}{}:{} is {}\n", std::exchange(label, "          "), printable(time.line.file),
@@ -88,8 +88,7 @@ std::string profile_text(const ProfileReport& report) {
       text_table(kernels_table(report)), report.target.architecture.name);
   for (const ListedLine& line : lines_that_matter(report))
     text += listed_text(report.profile, line);
-  text += format("\nstreams   {}\n",
-                 replaced(overlap_text(report.profile.overlap), "\n", "\n          "));
+  text += "\n" + labelled("streams", overlap_text(report.profile.overlap));
   if (report.is_estimated() && report.profile.overlap.share > 0)
     text += format("          {}\n", timeline_text(report.profile));
   text += '\n';
